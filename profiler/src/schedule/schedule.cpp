@@ -1,0 +1,79 @@
+#include "profsim/schedule.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+
+namespace profsim {
+namespace {
+
+// Keeps the sum of a schedule's numbers within 64 bits.
+constexpr std::int64_t largest_number = 1'000'000'000'000'000'000;
+
+void require_range(const char* argument, std::int64_t value, std::int64_t least) {
+  if (value >= least && value <= largest_number) return;
+  throw std::invalid_argument(std::string(argument) + " is " + std::to_string(value) + ", and must be " +
+                              (value < least ? std::to_string(least) + " or more" : "at most 10^18"));
+}
+
+}  // namespace
+
+Schedule::Schedule(const ScheduleOptions& options) : options_(options) {
+  require_range("wait", options.wait, 0);
+  require_range("warmup", options.warmup, 0);
+  require_range("active", options.active, 1);
+  require_range("repeat", options.repeat, 0);
+  require_range("skip_first", options.skip_first, 0);
+  period_ = options.wait + options.warmup + options.active;
+  origin_ = options.skip_first - (options.skip_first_wait ? options.wait : 0);
+  if (options.repeat > 0 && options.repeat <= (forever - largest_number) / period_) {
+    end_ = origin_ + options.repeat * period_;
+  }
+}
+
+Schedule Schedule::cycling(std::vector<Action> actions) {
+  if (actions.empty()) throw std::invalid_argument("the list of actions is empty");
+  if (std::ranges::count(actions, Action::device_stopped) > 0) {
+    throw std::invalid_argument("a schedule must not return DEVICE_STOPPED");
+  }
+  Schedule schedule;
+  schedule.period_ = std::ssize(actions);
+  const bool constant = std::ranges::count(actions, actions.front()) == schedule.period_;
+  schedule.steady_counts_.assign(actions.size(), constant ? forever : 1);
+  for (std::size_t index = actions.size() - 1; index > 0 && !constant; --index) {
+    if (actions[index - 1] == actions[index]) {
+      schedule.steady_counts_[index - 1] += schedule.steady_counts_[index];
+    }
+  }
+  schedule.actions_ = std::move(actions);
+  return schedule;
+}
+
+Action Schedule::action_at(std::int64_t step) const {
+  if (step < options_.skip_first || step >= end_) return Action::none;
+  const std::int64_t place = (step - origin_) % period_;
+  if (!actions_.empty()) return actions_[static_cast<std::size_t>(place)];
+  if (place < options_.wait) return Action::none;
+  if (place < options_.wait + options_.warmup) return Action::warmup;
+  return place + 1 < period_ ? Action::record : Action::record_and_save;
+}
+
+std::int64_t Schedule::steady_step_count(std::int64_t step) const {
+  if (step >= end_) return forever;
+  if (step < options_.skip_first) return options_.skip_first - step;
+  const std::int64_t place = (step - origin_) % period_;
+  if (!actions_.empty()) return steady_counts_[static_cast<std::size_t>(place)];
+  if (place < options_.wait) return options_.wait - place;
+  if (place < options_.wait + options_.warmup) return options_.wait + options_.warmup - place;
+  return std::max<std::int64_t>(1, period_ - 1 - place);
+}
+
+std::int64_t Schedule::cycle_at(std::int64_t step) const {
+  return step < options_.skip_first ? 0 : (step - origin_) / period_;
+}
+
+bool Schedule::ever_saves() const {
+  return actions_.empty() || std::ranges::count(actions_, Action::record_and_save) > 0;
+}
+
+}  // namespace profsim

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Builds the .cpp files under the current folder into a GoogleTest program that links the given libraries.
+function(profsim_test_program name)
+  add_executable(${name})
+  profsim_sources(${name} .)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE GTest::gmock_main rapidcheck rapidcheck_gtest ${ARGN})
+  target_compile_definitions(${name} PRIVATE PROFSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising test code costs more time than it saves.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 600)
+endfunction()
+
+# Each folder with a CMakeLists.txt is one suite, and returns early if what it tests is not being built.
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
