@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "scenario/scenario.hpp"
+
+// What a scenario's `profiler` section comes to, once its host's defaults are filled in.
+namespace profsim {
+
+/// Whether Lightning's own `PyTorchProfiler` drives the schedule.
+bool uses_lightning_wrapper(const Scenario& scenario);
+
+/// False for Lightning's simple and advanced profilers, which only time things.
+bool uses_recorder(const Scenario& scenario);
+
+/// The numbers of the schedule in force, if it has any.
+std::optional<ScheduleOptions> schedule_options(const Scenario& scenario);
+
+/// Throws std::invalid_argument for a schedule that PyTorch refuses.
+Schedule make_schedule(const Scenario& scenario);
+
+ScheduleSpec to_spec(const ScheduleOptions& options);
+
+/// Never `not_passed`: Lightning's default handler and the safe policy write a new file each time.
+Handler effective_handler(const Scenario& scenario);
+
+/// Whether a summary covers every cycle, rather than the last.
+bool accumulates_events(const Scenario& scenario);
+
+/// The batches that a whole window should hold, if the schedule says.
+std::optional<std::int64_t> window_batch_count(const Scenario& scenario);
+
+const ExtraArgument* find_argument(const Scenario& scenario, std::string_view name);
+
+}  // namespace profsim

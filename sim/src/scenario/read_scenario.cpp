@@ -1,0 +1,213 @@
+#include <fmt/core.h>
+
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim {
+namespace {
+
+template <class Choice>
+std::vector<Choice> as_choices(const Node& node) {
+  std::vector<Choice> choices;
+  for (const Node& item : as_items(node)) choices.push_back(as<Choice>(item));
+  return choices;
+}
+
+std::int64_t as_any_integer(const Node& node) { return as_integer(node); }
+std::int64_t as_count(const Node& node) { return as_integer(node, 0); }
+
+/// Python takes True for 1.
+std::int64_t as_integer_or_flag(const Node& node) {
+  const std::optional<bool> flag = parse_boolean(node);
+  return flag ? static_cast<std::int64_t>(*flag) : as_integer(node);
+}
+
+/// Leaves `target` at its default if the key is absent or null.
+template <class Target, class Read>
+void read_key(const Node& map, std::string_view key, Target& target, Read read) {
+  if (const Node* node = given(map, key)) target = read(*node);
+}
+
+Version as_version(const Node& node) {
+  const std::optional<Version> version = node.is_scalar() ? Version::parse(trimmed(node.text)) : std::nullopt;
+  if (!version) reject(node, "a version such as 2.5.1");
+  return *version;
+}
+
+BatchId as_batch(const Node& node) {
+  const std::optional<Span> span = Span::parse(node.text);
+  if (!span || span->count != 1)
+    reject(node, "one batch of train, sanity, val, test or predict, such as val:3");
+  return span->first();
+}
+
+Stack read_stack(const Node& node) {
+  require_keys(node, {"torch", "lightning"});
+  Stack stack = Stack::newest();
+  read_key(node, "torch", stack.torch, as_version);
+  read_key(node, "lightning", stack.lightning, as_version);
+  return stack;
+}
+
+ScheduleSpec read_schedule(const Node& node) {
+  using Kind = ScheduleSpec::Kind;
+  if (node.is_null()) return {Kind::none};
+  if (node.is_scalar()) return {static_cast<Kind>(as_choice(node, words("default", "none")))};
+  require_keys(node, {"wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait", "actions",
+                      "not_callable"});
+  ScheduleSpec spec;
+  const Node* sole = given(node, "actions") != nullptr ? given(node, "actions") : given(node, "not_callable");
+  if (sole == nullptr) {
+    spec = {Kind::numbers, as_integer(required(node, "wait")), as_integer(required(node, "warmup")),
+            as_integer(required(node, "active"))};
+    read_key(node, "repeat", spec.repeat, as_any_integer);
+    read_key(node, "skip_first", spec.skip_first, as_any_integer);
+    read_key(node, "skip_first_wait", spec.skip_first_wait, as_integer_or_flag);
+    return spec;
+  }
+  for (const Node& other : node.items) {
+    if (&other == sole || other.is_null()) continue;
+    throw BadInput(other.key_position, fmt::format("'{}' cannot stand beside '{}'", other.key, sole->key));
+  }
+  if (sole->key == "not_callable") return {.kind = Kind::not_callable, .form = as<NotCallable>(*sole)};
+  spec.kind = Kind::actions;
+  for (const Node& item : as_items(*sole)) {
+    spec.actions.push_back(as_action(item));
+    if (spec.actions.back() == Action::device_stopped) reject(item, "an action that a schedule may return");
+  }
+  if (spec.actions.empty()) reject(*sole, "a list of at least one action");
+  return spec;
+}
+
+std::vector<ExtraArgument> read_arguments(const Node& node) {
+  std::vector<ExtraArgument> arguments;
+  for (const Node& item : node.is_map() ? node.items : as_items(node)) {
+    if (node.is_map() && item.is_null()) continue;
+    arguments.push_back(node.is_map() ? ExtraArgument{item.key, parse_boolean(item)}
+                                      : ExtraArgument{as_text(item)});
+    const std::string& name = arguments.back().name;
+    if (name == "schedule" || name == "acc_events" || name == "record_module_names" ||
+        name == "on_trace_ready") {
+      throw BadInput(item.position, fmt::format("give '{}' as profiler.{}, not as an extra argument", name,
+                                                name == "on_trace_ready" ? "handler" : name));
+    }
+  }
+  return arguments;
+}
+
+ProfilerSpec read_profiler(const Node& node) {
+  require_keys(node, {"policy", "kind", "schedule", "handler", "acc_events", "record_module_names",
+                      "extra_arguments"});
+  ProfilerSpec spec;
+  read_key(node, "policy", spec.policy, as<PolicyKind>);
+  read_key(node, "kind", spec.kind, as<ProfilerKind>);
+  if (const Node* schedule = node.find("schedule")) spec.schedule = read_schedule(*schedule);
+  if (const Node* handler = node.find("handler")) {
+    spec.handler = handler->is_null() ? Handler::none : as<Handler>(*handler);
+  }
+  read_key(node, "acc_events", spec.acc_events, as_boolean);
+  read_key(node, "record_module_names", spec.record_module_names, as_boolean);
+  read_key(node, "extra_arguments", spec.extra_arguments, read_arguments);
+  return spec;
+}
+
+LoopSpec read_loop(const Node& node) {
+  require_keys(node, {"steps", "step_call", "step_every", "resume_step", "then"});
+  LoopSpec spec;
+  read_key(node, "steps", spec.steps, as_count);
+  read_key(node, "step_call", spec.step_call, as<StepCall>);
+  read_key(node, "step_every", spec.step_every, [](const Node& value) { return as_integer(value, 1); });
+  read_key(node, "resume_step", spec.resume_step, as_count);
+  read_key(node, "then", spec.then, as_choices<Call>);
+  return spec;
+}
+
+TrainerSpec read_trainer(const Node& node) {
+  require_keys(
+      node, {"max_epochs", "max_steps", "num_sanity_val_steps", "limit_train_batches", "limit_val_batches",
+             "limit_test_batches", "limit_predict_batches", "val_check_interval", "check_val_every_n_epoch",
+             "accumulate_grad_batches", "fast_dev_run"});
+  TrainerSpec spec;
+  read_key(node, "max_epochs", spec.max_epochs, as_any_integer);
+  read_key(node, "max_steps", spec.max_steps, as_any_integer);
+  read_key(node, "num_sanity_val_steps", spec.num_sanity_val_steps, as_any_integer);
+  for (const Phase phase : data_phases) {
+    read_key(node, fmt::format("limit_{}_batches", name(phase)), spec.limit_batches[phase], as_number);
+  }
+  read_key(node, "val_check_interval", spec.val_check_interval, as_number);
+  if (const Node* every = node.find("check_val_every_n_epoch")) {
+    const bool none = every->is_null() || folded(every->text) == "none";
+    spec.check_val_every_n_epoch = none ? std::nullopt : std::optional(as_integer(*every));
+  }
+  read_key(node, "accumulate_grad_batches", spec.accumulate_grad_batches, as_any_integer);
+  read_key(node, "fast_dev_run", spec.fast_dev_run, as_integer_or_flag);
+  return spec;
+}
+
+Loaders read_loaders(const Node& node) {
+  if (node.is_scalar() && folded(node.text) == "unknown") return {Loaders::Kind::unknown};
+  if (node.is_map()) reject(node, "a number of batches, or a list of them");
+  if (node.items.size() > limits::loader_count) {
+    reject(node, fmt::format("a list within the limit of {} loaders", limits::loader_count));
+  }
+  Loaders loaders{Loaders::Kind::known};
+  for (const Node& item : as_items(node)) loaders.batch_counts.push_back(as_count(item));
+  return loaders;
+}
+
+Faults read_faults(const Node& node) {
+  require_keys(node, {"raise_at", "stop_at", "fail_handler_at", "fail_prepare_at", "fail_start_at",
+                      "fail_stop_at", "device_gives_up_at"});
+  Faults faults;
+  for (const Fault fault : all_of<Fault>) {
+    read_key(node, fmt::format("{}_at", name(fault)), faults.at[fault], as_batch);
+  }
+  read_key(node, "stop_at", faults.stop_at, as_batch);
+  return faults;
+}
+
+}  // namespace
+
+Span as_span(const Node& node) {
+  const std::optional<Span> span = Span::parse(node.text);
+  if (!span) reject(node, "batches such as train:3 or val:2-4");
+  return *span;
+}
+
+Action as_action(const Node& node) {
+  static const std::array names{name(Action::none), name(Action::warmup), name(Action::record),
+                                name(Action::record_and_save), name(Action::device_stopped)};
+  return static_cast<Action>(as_choice(node, names));
+}
+
+Scenario read_scenario(const Node& root) {
+  if (!root.is_map()) throw BadInput(root.position, "a scenario must be a map of keys, such as 'host: loop'");
+  require_keys(root, {"name", "description", "source", "stack", "host", "profiler", "loop", "script",
+                      "trainer", "data", "calls", "resume_epoch", "model", "callbacks", "faults", "expect"});
+  Scenario scenario;
+  read_key(root, "name", scenario.name, as_text);
+  read_key(root, "description", scenario.description, as_text);
+  read_key(root, "source", scenario.source, as_text);
+  read_key(root, "stack", scenario.stack, read_stack);
+  read_key(root, "profiler", scenario.profiler, read_profiler);
+  read_key(root, "loop", scenario.loop, read_loop);
+  read_key(root, "script", scenario.script, as_choices<Call>);
+  read_key(root, "trainer", scenario.trainer, read_trainer);
+  if (const Node* data = given(root, "data")) {
+    require_keys(*data, {"train", "val", "test", "predict", "train_unsized"});
+    for (const Phase phase : data_phases) read_key(*data, name(phase), scenario.data[phase], read_loaders);
+    read_key(*data, "train_unsized", scenario.train_unsized, as_boolean);
+  }
+  read_key(root, "calls", scenario.calls, as_choices<TrainerCall>);
+  read_key(root, "resume_epoch", scenario.resume_epoch, as_count);
+  if (const Node* model = given(root, "model")) {
+    require_keys(*model, {"compiled"});
+    read_key(*model, "compiled", scenario.compiled, as_boolean);
+  }
+  read_key(root, "callbacks", scenario.callbacks, as_choices<Callback>);
+  read_key(root, "faults", scenario.faults, read_faults);
+  scenario.host = as<Host>(required(root, "host"));
+  if (scenario.host == Host::script) required(root, "script");
+  return scenario;
+}
+
+}  // namespace profsim

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "profsim/schedule.hpp"
+#include "scenario/batch.hpp"
+#include "scenario/choices.hpp"
+#include "schedule/per_phase.hpp"
+#include "stack/stack.hpp"
+
+// One job, as docs/scenarios.md describes it. Values that the real stack would refuse are allowed here.
+namespace profsim {
+
+struct ScheduleSpec {
+  enum class Kind : std::uint8_t { not_passed, none, numbers, actions, not_callable };
+
+  Kind kind = Kind::not_passed;
+  std::int64_t wait = 0;
+  std::int64_t warmup = 0;
+  std::int64_t active = 0;
+  // Optional, because passing one at all fails on a release that lacks it.
+  std::optional<std::int64_t> repeat;
+  std::optional<std::int64_t> skip_first;
+  std::optional<std::int64_t> skip_first_wait;
+  std::vector<Action> actions;
+  NotCallable form = NotCallable::name;
+
+  bool operator==(const ScheduleSpec&) const = default;
+};
+
+struct ExtraArgument {
+  std::string name;
+  std::optional<bool> flag;  ///< its value, if that was given and is true or false
+
+  bool operator==(const ExtraArgument&) const = default;
+};
+
+struct ProfilerSpec {
+  PolicyKind policy = PolicyKind::upstream;
+  ProfilerKind kind = ProfilerKind::pytorch;
+  ScheduleSpec schedule;
+  Handler handler = Handler::not_passed;
+  std::optional<bool> acc_events;
+  bool record_module_names = true;
+  std::vector<ExtraArgument> extra_arguments;
+
+  bool operator==(const ProfilerSpec&) const = default;
+};
+
+struct LoopSpec {
+  std::optional<std::int64_t> steps;
+  StepCall step_call = StepCall::after;
+  std::int64_t step_every = 1;
+  std::int64_t resume_step = 0;
+  std::vector<Call> then;
+
+  bool operator==(const LoopSpec&) const = default;
+};
+
+/// A count of batches, or as a double a share of them.
+using BatchLimit = std::variant<std::int64_t, double>;
+
+struct TrainerSpec {
+  std::optional<std::int64_t> max_epochs;
+  std::int64_t max_steps = -1;
+  std::int64_t num_sanity_val_steps = 2;
+  PerPhase<std::optional<BatchLimit>> limit_batches;
+  std::optional<BatchLimit> val_check_interval;
+  std::optional<std::int64_t> check_val_every_n_epoch = 1;
+  std::int64_t accumulate_grad_batches = 1;
+  std::int64_t fast_dev_run = 0;
+
+  bool operator==(const TrainerSpec&) const = default;
+};
+
+struct Loaders {
+  enum class Kind : std::uint8_t { not_given, unknown, known };
+
+  Kind kind = Kind::not_given;
+  std::vector<std::int64_t> batch_counts;
+
+  static Loaders of(std::int64_t batch_count) { return {Kind::known, {batch_count}}; }
+  bool operator==(const Loaders&) const = default;
+};
+
+struct Faults {
+  PerChoice<Fault, std::optional<BatchId>> at;
+  std::optional<BatchId> stop_at;
+
+  bool operator==(const Faults&) const = default;
+};
+
+struct Scenario {
+  std::string name;
+  std::string description;
+  std::string source;
+  Stack stack = Stack::newest();
+  Host host = Host::loop;
+  ProfilerSpec profiler;
+  LoopSpec loop;
+  std::vector<Call> script;
+  TrainerSpec trainer;
+  PerPhase<Loaders> data;
+  bool train_unsized = false;
+  std::vector<TrainerCall> calls{TrainerCall::fit};
+  std::optional<std::int64_t> resume_epoch;
+  bool compiled = false;
+  std::vector<Callback> callbacks;
+  Faults faults;
+
+  bool operator==(const Scenario&) const = default;
+};
+
+/// The phases that have loaders and limits of their own. Sanity batches come from the validation loaders.
+inline constexpr std::array data_phases{Phase::train, Phase::val, Phase::test, Phase::predict};
+
+}  // namespace profsim

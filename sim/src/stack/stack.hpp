@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stack/version.hpp"
+
+namespace profsim {
+
+struct Stack {
+  Version torch;
+  Version lightning;
+
+  /// The newest versions that were measured.
+  static Stack newest();
+  bool operator==(const Stack&) const = default;
+};
+
+/// What differs between releases of PyTorch and Lightning. The rest of the simulator asks this, never a
+/// version.
+struct Behaviour {
+  bool has_start_and_stop = false;
+  bool has_skip_first = false;
+  bool has_skip_first_wait = false;
+  bool has_acc_events = false;
+  bool always_accumulates = false;
+  bool has_compile = false;
+  bool has_device_stopped = false;
+  bool step_label_lags = false;
+  bool unfinished_summary_is_empty = false;
+  bool module_ranges_compile = false;
+  bool stale_range_corrupts = false;
+
+  bool advanced_profiler_copies = false;
+  bool validates_across_epochs = false;
+  bool empty_train_fraction_fails = false;
+  bool sizes_loaders_first = false;
+  bool looks_ahead_despite_limit = false;
+  bool limit_gives_a_length = false;
+  bool restart_reenters_finished_epoch = false;
+  bool restart_skips_finished_validation = false;
+  bool fit_clears_should_stop = false;
+  bool interval_unchecked_without_validation = false;
+};
+
+Behaviour behaviour_of(const Stack& stack);
+
+/// Whether `torch.profiler.profile` takes this keyword argument, other than those with scenario keys.
+bool torch_accepts(const Stack& stack, std::string_view argument);
+/// Whether Lightning's `PyTorchProfiler` reads this keyword argument itself.
+bool lightning_accepts(std::string_view argument);
+
+/// One sentence for each version that predictions were never compared with.
+std::vector<std::string> version_caveats(const Stack& stack, bool uses_lightning);
+
+}  // namespace profsim

@@ -1,0 +1,33 @@
+#include "stack/version.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace profsim {
+
+std::optional<Version> Version::parse(std::string_view text) {
+  if (text.starts_with('v') || text.starts_with('V')) text.remove_prefix(1);
+  const auto take_number = [&text](int& part) {
+    if (text.starts_with('-')) return false;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), part);
+    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+    return error == std::errc{};
+  };
+  const auto take_dot = [&text] {
+    const bool found = text.size() > 1 && text[0] == '.' && text[1] >= '0' && text[1] <= '9';
+    text.remove_prefix(found ? 1 : 0);
+    return found;
+  };
+  Version version;
+  if (!take_number(version.major) || !take_dot() || !take_number(version.minor)) return std::nullopt;
+  if (take_dot() && !take_number(version.patch)) return std::nullopt;
+  for (const std::string_view suffix : {"+", "a", "b", "rc", "dev", ".dev", ".post", "-"}) {
+    if (text.empty() || text.starts_with(suffix)) return version;
+  }
+  return std::nullopt;
+}
+
+std::string Version::text() const { return fmt::format("{}.{}.{}", major, minor, patch); }
+
+}  // namespace profsim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace profsim {
+
+struct Version {
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+
+  /// Takes "2.10", "v2.5.1", "2.8.0+cu128", "2.10.0a0" or "2.5.0.post0".
+  static std::optional<Version> parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+  auto operator<=>(const Version&) const =
+      default;  // NOLINT(modernize-use-nullptr): a false alarm in clang-tidy 14
+};
+
+}  // namespace profsim
