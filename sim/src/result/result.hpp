@@ -1,0 +1,109 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "result/batch_list.hpp"
+#include "result/overview.hpp"
+#include "world/observer.hpp"
+
+// What happened in one job. Whether anyone should care is for the findings to say.
+namespace profsim {
+
+struct StepRun {
+  std::int64_t first_step = 0;
+  std::int64_t count = 0;
+
+  bool operator==(const StepRun&) const = default;
+};
+
+struct Trace {
+  BatchList batches;
+  std::vector<StepRun> steps;  ///< `ProfilerStep#` labels in time order; cut after `longest_list` runs
+  bool partial = false;        ///< only the safe policy says so
+  bool cut_by_stop = false;    ///< the profiler was stopped, rather than stepped out of the window
+  std::optional<Place> first_place;
+  std::optional<Place> last_place;
+
+  bool operator==(const Trace&) const = default;
+};
+
+/// How often something befell a recording, and the first one that it befell.
+struct Tally {
+  std::int64_t count = 0;
+  Trace first;
+
+  void add(const Trace& trace) {
+    if (count++ == 0) first = trace;
+  }
+  explicit operator bool() const { return count > 0; }
+  bool operator==(const Tally&) const = default;
+};
+
+struct TimelineEntry {
+  Span batches;
+  Action action = Action::none;
+
+  bool operator==(const TimelineEntry&) const = default;
+};
+
+/// A point in the job, told by the batches that came before it.
+struct Moment {
+  std::optional<BatchId> last_batch;
+  std::optional<Phase> phase_before;  ///< of the batch before the last
+  std::int64_t recorded_batch_count = 0;
+
+  bool operator==(const Moment&) const = default;
+};
+
+struct StaleRange {
+  RangeKind range = RangeKind::batch;
+  Moment moment;
+
+  bool operator==(const StaleRange&) const = default;
+};
+
+struct Result {
+  std::optional<Failure> failure;
+  Moment failure_moment;
+  std::optional<Unknown> unknown;
+  PerChoice<StackWarning, std::optional<Moment>> warnings;  ///< when each first came
+  std::optional<BatchList> summary;
+
+  std::vector<TimelineEntry> timeline;
+  bool timeline_truncated = false;
+  PerPhase<Overview> overview;
+
+  std::vector<Trace> traces;  ///< the files on disk, oldest first; cut after `longest_list`
+  std::int64_t trace_count = 0;
+
+  // Of those files.
+  Tally empty_traces;
+  Tally short_traces;
+  Tally long_traces;
+  Tally mixed_traces;
+
+  // Recordings that held batches and are in no file.
+  Tally overwritten;
+  Tally dropped_by_schedule;
+  Tally never_written;
+  Tally left_open;
+  Tally lost_to_fault;
+
+  std::int64_t recorded_batch_count = 0;
+  std::int64_t recorded_before_summary = 0;  ///< by the profile that made the summary
+  PerPhase<std::int64_t> longest_call;       ///< the most batches of each phase in one Trainer call
+  PerChoice<Call, std::int64_t> call_counts;
+  PerChoice<Call, std::int64_t> ignored_call_counts;
+  std::optional<StaleRange> stale_range;  ///< the first range to open in one recording and close in another
+
+  [[nodiscard]] bool fails_with(JobError error) const { return failure && failure->error == error; }
+  [[nodiscard]] std::int64_t batch_count() const {
+    std::int64_t total = 0;
+    for (const Overview& phase : overview.values) total += phase.batch_count();
+    return total;
+  }
+  bool operator==(const Result&) const = default;
+};
+
+}  // namespace profsim

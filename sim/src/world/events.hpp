@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "scenario/batch.hpp"
+#include "scenario/choices.hpp"
+#include "schedule/per_phase.hpp"
+
+namespace profsim {
+
+/// Where a batch lies in its trainer's own terms. All three count from 0.
+struct Place {
+  std::int64_t epoch = 0;
+  std::int64_t batch_index = 0;
+  std::int64_t optimizer_step = 0;
+  std::int64_t batches_per_update = 0;  ///< 0 where nothing is trained
+
+  /// The place `count` batches on in the same pass.
+  [[nodiscard]] Place after(std::int64_t count) const {
+    const std::int64_t updates =
+        batches_per_update == 0 ? 0 : (batch_index % batches_per_update + count) / batches_per_update;
+    return {epoch, batch_index + count, optimizer_step + updates, batches_per_update};
+  }
+  bool operator==(const Place&) const = default;
+};
+
+/// What ends a job. `key` is the scenario key to point at.
+struct Failure {
+  JobError error = JobError::invalid_state;
+  std::string cause;
+  std::string key;
+
+  bool operator==(const Failure&) const = default;
+};
+
+/// Why nothing further can be predicted. `key` is the scenario key that would supply a missing fact.
+struct Unknown {
+  enum class Kind : std::uint8_t { missing_fact, over_budget, not_modelled };
+
+  Kind kind = Kind::missing_fact;
+  std::string reason;
+  std::string key;
+
+  bool operator==(const Unknown&) const = default;
+};
+
+// What hosts tell the world. No event names a policy. Every Call of a script is an event too.
+namespace event {
+
+/// Batches of the current phase, with no `step()` between them.
+struct Work {
+  std::int64_t batch_count = 1;
+};
+
+/// `step_count` times over: some batches, then `step()`.
+struct SteppedWork {
+  std::int64_t step_count = 1;
+  std::int64_t batches_per_step = 1;
+};
+
+/// The host assigns to the profile's step number.
+struct SetStep {
+  std::int64_t step = 0;
+};
+
+/// The next batch of `phase` is at `place`.
+struct Locate {
+  Phase phase = Phase::train;
+  Place place;
+};
+
+/// Batches that a trainer runs, which steps its profiler by itself.
+struct TrainerBatches {
+  Phase phase = Phase::train;
+  std::int64_t batch_count = 1;
+  std::int64_t phase_length = 0;  ///< the batches that the trainer expects in a pass of this phase
+};
+
+struct CallBegins {};
+struct CallEnds {};
+struct EpochBegins {};
+struct EpochEnds {};
+
+/// A checkpoint is loaded, which was saved after this many batches of each phase.
+struct Resume {
+  PerPhase<std::int64_t> batch_counts;
+};
+
+/// The module is deep-copied, and with it the trainer's profiler.
+struct Copy {};
+
+struct JobEnds {};
+
+}  // namespace event
+}  // namespace profsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "world/stage.hpp"
+
+namespace profsim {
+
+/// A profiler as the world sees it. Each one picks the events that it acts on, and this base acts on none.
+class Policy {
+ public:
+  virtual ~Policy() = default;
+
+  [[nodiscard]] virtual Action action() const { return Action::none; }
+
+  // From hosts that make the calls themselves.
+  virtual void start() {}
+  virtual void step() {}
+  virtual void stop() {}
+  virtual void key_averages() {}
+  virtual void export_trace() {}
+  virtual void set_step(Phase /*phase*/, std::int64_t /*step*/) {}
+  virtual void enter_phase(Phase /*phase*/) {}
+
+  // From trainers.
+  virtual void begin_call() {}
+  virtual void end_call() {}
+  virtual void resume(const PerPhase<std::int64_t>& /*batch_counts*/) {}
+  virtual void begin_epoch() {}
+  virtual void end_epoch() {}
+  virtual void begin_batch(Phase /*phase*/) {}
+  virtual void end_step_function(Phase /*phase*/, std::int64_t /*phase_length*/) {}
+  virtual void end_batch(Phase /*phase*/) {}
+
+  virtual void end_job() {}
+
+  /// How many more steps like the last one would change nothing but counts.
+  [[nodiscard]] virtual std::int64_t quiet_step_count() const { return Schedule::forever; }
+  virtual void skip_steps(std::int64_t /*count*/) {}
+};
+
+}  // namespace profsim

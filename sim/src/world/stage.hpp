@@ -1,0 +1,38 @@
+#pragma once
+
+#include "scenario/scenario.hpp"
+#include "world/fake_device.hpp"
+#include "world/observer.hpp"
+
+namespace profsim {
+
+/// What the world and its policy share: the job's facts, the device, and how far the job can go on.
+struct Stage {
+  enum class Progress : std::uint8_t {
+    running,
+    unwinding,  ///< an exception is on its way out, and only clean-up still runs
+    halted
+  };
+
+  const Scenario& scenario;
+  Behaviour behaviour;
+  Schedule schedule;
+  const Tables& tables;
+  Observers observers;
+  FakeDevice device;
+  Progress progress = Progress::running;
+
+  template <auto Method, class... Arguments>
+  void tell(const Arguments&... arguments) const {
+    profsim::tell<Method>(observers, arguments...);
+  }
+
+  /// Returns false, for callers that pass the failure up.
+  bool raise(const Failure& failure) {
+    progress = failure.error == JobError::invalid_state ? Progress::halted : Progress::unwinding;
+    tell<&Observer::failed>(failure);
+    return false;
+  }
+};
+
+}  // namespace profsim

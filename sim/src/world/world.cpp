@@ -1,0 +1,246 @@
+#include "world/world.hpp"
+
+#include <algorithm>
+
+#include "document/spelling.hpp"
+#include "world/construction.hpp"
+
+namespace profsim {
+namespace {
+
+// Leaves room in 64 bits for the longest single event on top.
+constexpr std::int64_t most_batches = 1'000'000'000'000'000'000;
+
+template <class Choice>
+Choice counted_from(Call first, Call call) {
+  return static_cast<Choice>(static_cast<int>(call) - static_cast<int>(first));
+}
+
+}  // namespace
+
+World::World(const Scenario& scenario, Observers observers, const RunOptions& options)
+    : stage_{scenario,
+             behaviour_of(scenario.stack),
+             Schedule(ScheduleOptions{}),
+             *options.tables,
+             observers,
+             FakeDevice(observers, scenario.profiler.policy == PolicyKind::safe)},
+      fast_forward_(options.fast_forward),
+      has_faults_(scenario.faults.at != Faults{}.at),
+      budget_(options.budget),
+      budget_left_(options.budget) {
+  if (!construct_profiler(stage_)) {
+    stage_.progress = Stage::Progress::halted;
+  } else if (scenario.profiler.policy == PolicyKind::safe) {
+    policy_ = &safe_;
+  } else if (uses_lightning_wrapper(scenario)) {
+    policy_ = &lightning_;
+  } else if (uses_recorder(scenario)) {
+    policy_ = &torch_;
+    torch_.create();
+  }
+}
+
+void World::apply(Call call) {
+  if (call == Call::stop ? halted() : !running()) return;
+  if (call == Call::batch) return apply(event::Work{});
+  if (call == Call::step) return step();
+  stage_.tell<&Observer::called>(call, 1);
+  if (call >= Call::raise) return inject(counted_from<Fault>(Call::raise, call));
+  if (call >= Call::phase_train) {
+    phase_ = counted_from<Phase>(Call::phase_train, call);
+    return policy_->enter_phase(phase_);
+  }
+  switch (call) {
+    case Call::start: return policy_->start();
+    case Call::stop: return policy_->stop();
+    case Call::key_averages: return policy_->key_averages();
+    default: return policy_->export_trace();
+  }
+}
+
+void World::apply(const event::Work& work) {
+  for (std::int64_t left = work.batch_count; left > 0 && spend();) {
+    const std::int64_t count = fast_forward_ ? std::clamp<std::int64_t>(batches_before_fault(), 1, left) : 1;
+    run_batches(count, false);
+    left -= count;
+  }
+}
+
+void World::apply(const event::SteppedWork& work) {
+  for (std::int64_t left = work.step_count; left > 0 && running();) {
+    const std::int64_t count = skippable_steps(left, work.batches_per_step);
+    if (count > 1 && spend()) {
+      run_batches(count * work.batches_per_step, false);
+      stage_.tell<&Observer::called>(Call::step, count);
+      policy_->skip_steps(count);
+      left -= count;
+    } else {
+      apply(event::Work{work.batches_per_step});
+      if (running()) step();
+      --left;
+    }
+  }
+}
+
+void World::apply(const event::SetStep& event) {
+  if (!running()) return;
+  stage_.tell<&Observer::step_set>(phase_, event.step);
+  policy_->set_step(phase_, event.step);
+}
+
+void World::apply(const event::Locate& event) {
+  if (running())
+    stage_.tell<&Observer::located>(BatchId{event.phase, batch_counts_[event.phase]}, event.place);
+}
+
+void World::apply(const event::TrainerBatches& batches) {
+  phase_ = batches.phase;
+  for (std::int64_t left = batches.batch_count; left > 0 && spend();) {
+    // The first batch always runs in full, since it is how the policy learns of the phase.
+    const std::int64_t count = left < batches.batch_count ? skippable_steps(left, 1) : 0;
+    if (count > 1) {
+      run_batches(count, phase_ == Phase::train);
+      run_updates(count);
+      policy_->skip_steps(count);
+      left -= count;
+    } else {
+      run_trainer_batch(batches.phase_length);
+      --left;
+    }
+  }
+}
+
+void World::apply(event::CallBegins /*event*/) {
+  if (!spend()) return;
+  stage_.tell<&Observer::trainer_call_began>();
+  policy_->begin_call();
+}
+
+void World::apply(event::CallEnds /*event*/) {
+  if (!running()) return;
+  policy_->end_call();
+  stage_.tell<&Observer::trainer_call_ended>();
+}
+
+void World::apply(event::EpochBegins /*event*/) {
+  if (spend()) policy_->begin_epoch();
+}
+
+void World::apply(event::EpochEnds /*event*/) {
+  if (!halted()) policy_->end_epoch();
+}
+
+void World::apply(const event::Resume& event) {
+  if (!running()) return;
+  stage_.tell<&Observer::resumed>(event.batch_counts);
+  policy_->resume(event.batch_counts);
+}
+
+void World::apply(event::Copy /*event*/) {
+  const bool advanced = policy_ == &timing_only_ && stage_.scenario.profiler.kind == ProfilerKind::advanced;
+  if (!advanced || stage_.behaviour.advanced_profiler_copies) return;
+  apply(Failure{JobError::live_profiler_copied,
+                "weight averaging deep-copies the module, and with it the advanced profiler's open cProfile "
+                "object: TypeError, cannot pickle 'Profile' object",
+                "profiler.kind"});
+}
+
+void World::apply(event::JobEnds /*event*/) {
+  if (halted()) return;
+  policy_->end_job();
+  stage_.progress = Stage::Progress::halted;
+  stage_.tell<&Observer::job_ended>();
+}
+
+void World::apply(const Failure& failure) {
+  if (running()) stage_.raise(failure);
+}
+
+void World::apply(const Unknown& unknown) {
+  if (!running()) return;
+  stage_.progress = Stage::Progress::halted;
+  stage_.tell<&Observer::gave_up>(unknown);
+}
+
+std::int64_t World::batches_through(Phase phase, const std::optional<BatchId>& batch) const {
+  const bool ahead = batch && batch->phase == phase && batch->index >= batch_counts_[phase];
+  return ahead ? batch->index - batch_counts_[phase] + 1 : Schedule::forever;
+}
+
+WorldState World::state() const {
+  return {stage_.progress, phase_,           batch_counts_,       stage_.device.state,
+          profile_.state,  lightning_.state, safe_.policy.state()};
+}
+
+void World::restore(const WorldState& state) {
+  stage_.progress = state.progress;
+  phase_ = state.phase;
+  batch_counts_ = state.batch_counts;
+  stage_.device.state = state.device;
+  profile_.state = state.torch;
+  lightning_.state = state.lightning;
+  safe_.policy.restore(state.safe);
+}
+
+std::int64_t World::batches_before_fault() const {
+  std::int64_t count = Schedule::forever;
+  if (!has_faults_) return count;
+  for (const auto& batch : stage_.scenario.faults.at.values) {
+    count = std::min(count, batches_through(phase_, batch) - 1);
+  }
+  return count;
+}
+
+std::int64_t World::skippable_steps(std::int64_t step_count, std::int64_t batches_per_step) const {
+  if (!fast_forward_) return 0;
+  const std::int64_t count = std::min(step_count, policy_->quiet_step_count());
+  return has_faults_ ? std::min(count, batches_before_fault() / batches_per_step) : count;
+}
+
+bool World::spend() {
+  if (--budget_left_ < 0 || batch_counts_[phase_] > most_batches) [[unlikely]] {
+    apply(Unknown{Unknown::Kind::over_budget,
+                  budget_left_ < 0 ? "the job is past the budget of " + grouped(budget_) + " simulated events"
+                                   : "the job is past the budget of 10^18 batches in one phase"});
+  }
+  return running();
+}
+
+void World::step() {
+  stage_.tell<&Observer::called>(Call::step, 1);
+  policy_->step();
+}
+
+void World::inject(Fault fault) {
+  if (fault != Fault::raise) return stage_.device.arm(fault);
+  apply(Failure{JobError::injected_failure, "the scenario raises an exception", "faults.raise_at"});
+}
+
+void World::run_batches(std::int64_t count, bool update_follows) {
+  const Span span{phase_, batch_counts_[phase_], count};
+  stage_.tell<&Observer::batches_ran>(BatchRun{span, policy_->action(), now_ns_, update_follows});
+  stage_.device.note_work();
+  batch_counts_[phase_] += count;
+  now_ns_ += static_cast<std::uint64_t>(count) * batch_duration_ns;
+  if (!has_faults_) return;
+  for (const Fault fault : all_of<Fault>) {
+    if (stage_.scenario.faults.at[fault] == span.last()) inject(fault);
+  }
+}
+
+void World::run_trainer_batch(std::int64_t phase_length) {
+  policy_->begin_batch(phase_);
+  run_batches(1, phase_ == Phase::train);
+  // A trainer's hooks close in `finally` blocks, so they run even if the batch raised.
+  policy_->end_step_function(phase_, phase_length);
+  if (running()) run_updates(1);
+  if (!halted()) policy_->end_batch(phase_);
+}
+
+void World::run_updates(std::int64_t count) {
+  if (phase_ != Phase::train) return;
+  stage_.tell<&Observer::updates_ran>(Span{phase_, batch_counts_[phase_] - count, count});
+}
+
+}  // namespace profsim

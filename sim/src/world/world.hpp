@@ -1,0 +1,97 @@
+#pragma once
+
+#include "world/lightning_policy.hpp"
+#include "world/safe_adapter.hpp"
+#include "world/torch_policy.hpp"
+
+namespace profsim {
+
+struct RunOptions {
+  /// Off, each batch is an event of its own. The result is the same either way.
+  bool fast_forward = true;
+  /// The steps and batches that may be simulated one at a time. A fast-forward of any length counts as one.
+  std::int64_t budget = 50'000'000;
+  const Tables* tables = &profsim::tables();
+};
+
+/// Everything that decides what an event does next. The clock, the budget and the logs are not in it.
+struct WorldState {
+  Stage::Progress progress = Stage::Progress::running;
+  Phase phase = Phase::train;
+  PerPhase<std::int64_t> batch_counts;
+  FakeDevice::State device;
+  TorchProfile::State torch;
+  LightningPolicy::State lightning;
+  SafePolicy::State safe;
+
+  bool operator==(const WorldState&) const = default;
+};
+
+/// The only step function: one job's profiler and device, moved by its host's events.
+/// Once the job has raised, only clean-up events have an effect: `stop`, EpochEnds and JobEnds.
+class World {
+ public:
+  static constexpr std::uint64_t batch_duration_ns = 1'000'000;
+
+  /// Keeps the scenario and the observers by reference.
+  World(const Scenario& scenario, Observers observers, const RunOptions& options = {});
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  void apply(Call call);
+  void apply(const event::Work& work);
+  void apply(const event::SteppedWork& work);
+  void apply(const event::SetStep& event);
+  void apply(const event::Locate& event);
+  void apply(const event::TrainerBatches& batches);
+  void apply(event::CallBegins /*event*/);
+  void apply(event::CallEnds /*event*/);
+  void apply(event::EpochBegins /*event*/);
+  void apply(event::EpochEnds /*event*/);
+  void apply(const event::Resume& event);
+  void apply(event::Copy /*event*/);
+  void apply(event::JobEnds /*event*/);
+  /// The host itself raises.
+  void apply(const Failure& failure);
+  /// The host cannot go on.
+  void apply(const Unknown& unknown);
+
+  [[nodiscard]] bool running() const { return stage_.progress == Stage::Progress::running; }
+  [[nodiscard]] const Behaviour& behaviour() const { return stage_.behaviour; }
+  [[nodiscard]] std::int64_t batch_count(Phase phase) const { return batch_counts_[phase]; }
+  /// How many more batches of `phase` end with `batch`; `Schedule::forever` if it is not ahead in that phase.
+  [[nodiscard]] std::int64_t batches_through(Phase phase, const std::optional<BatchId>& batch) const;
+  [[nodiscard]] std::int64_t budget_left() const { return budget_left_; }
+
+  [[nodiscard]] WorldState state() const;
+  void restore(const WorldState& state);
+
+ private:
+  [[nodiscard]] bool halted() const { return stage_.progress == Stage::Progress::halted; }
+  [[nodiscard]] std::int64_t batches_before_fault() const;
+  [[nodiscard]] std::int64_t skippable_steps(std::int64_t step_count, std::int64_t batches_per_step) const;
+  bool spend();
+  void step();
+  void inject(Fault fault);
+  void run_batches(std::int64_t count, bool update_follows);
+  void run_trainer_batch(std::int64_t phase_length);
+  void run_updates(std::int64_t count);
+
+  Stage stage_;
+  TorchProfile profile_{stage_};
+  TorchPolicy torch_{stage_, profile_};
+  LightningPolicy lightning_{stage_, profile_};
+  SafeAdapter safe_{stage_};
+  Policy timing_only_;
+  Policy* policy_ = &timing_only_;
+
+  bool fast_forward_;
+  bool has_faults_;
+  std::int64_t budget_;
+  std::int64_t budget_left_;
+  Phase phase_ = Phase::train;
+  PerPhase<std::int64_t> batch_counts_;
+  std::uint64_t now_ns_ = 0;
+};
+
+}  // namespace profsim
