@@ -1,0 +1,28 @@
+#pragma once
+
+#include "check/job.hpp"
+#include "findings/finding.hpp"
+#include "profsim/verdict.hpp"
+#include "result/result.hpp"
+
+namespace profsim {
+
+/// All that `profsim check` has to say about one job.
+struct Check {
+  Result result;
+  Findings findings;
+  std::vector<std::string> notes;  ///< true and worth knowing, but nothing wrong
+
+  /// With `strict`, a warning fails too.
+  [[nodiscard]] Verdict verdict(bool strict = false) const;
+};
+
+Check check(const Job& job);
+
+/// Why the answer is "cannot tell", with the `--set` that would supply a missing fact.
+std::string describe(const Unknown& unknown);
+
+/// The result format, version 1, for `to_json`.
+Node check_tree(const Job& job, const Check& check);
+
+}  // namespace profsim

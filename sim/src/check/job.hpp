@@ -1,0 +1,36 @@
+#pragma once
+
+#include <istream>
+#include <string>
+#include <vector>
+
+#include "document/node.hpp"
+#include "scenario/scenario.hpp"
+
+namespace profsim {
+
+/// A scenario, with the document that says where each of its values was written.
+struct Job {
+  Scenario scenario;
+  Node document;
+};
+
+/// One document's text, not yet parsed.
+struct Source {
+  std::string text;
+  Position origin;  ///< its line is the number of lines before the text
+  bool is_line = false;
+};
+
+/// The documents of a file, or of standard input for "-": one, or one for each line of a `.jsonl` file.
+/// Each of these functions throws BadInput.
+std::vector<Source> read_sources(const std::string& path, std::istream& standard_input);
+
+/// Later sources overlay earlier ones, and then each "a.b=value" is set.
+Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings = {});
+
+/// The same from files that hold one document each.
+Job load_job_files(const std::vector<std::string>& paths, const std::vector<std::string>& settings,
+                   std::istream& standard_input);
+
+}  // namespace profsim

@@ -1,0 +1,138 @@
+#include "findings/edits.hpp"
+
+#include <algorithm>
+
+#include "scenario/profiler_setup.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim::edit {
+namespace {
+
+constexpr ScheduleOptions usual_schedule{.wait = 1, .warmup = 1, .active = 3, .repeat = 1};
+
+std::int64_t cycle_length(const ScheduleOptions& options) {
+  return options.wait + options.warmup + options.active;
+}
+
+/// The steps that a window has to fit in.
+std::int64_t room(const Scenario& scenario, const Result& result) {
+  if (scenario.host != Host::lightning) return result.call_counts[Call::step];
+  std::int64_t least = Schedule::forever;
+  for (const Phase phase : data_phases) {
+    const bool is_own_call =
+        phase != Phase::val || std::ranges::count(scenario.calls, TrainerCall::validate) > 0;
+    if (is_own_call && result.longest_call[phase] > 0) least = std::min(least, result.longest_call[phase]);
+  }
+  return least == Schedule::forever ? 0 : least;
+}
+
+}  // namespace
+
+void clamp_schedule(Scenario& scenario, const Result& /*result*/) {
+  ScheduleSpec& spec = scenario.profiler.schedule;
+  spec.wait = std::max<std::int64_t>(spec.wait, 0);
+  spec.warmup = std::max<std::int64_t>(spec.warmup, 0);
+  spec.active = std::max<std::int64_t>(spec.active, 1);
+  if (spec.repeat.value_or(0) < 0) spec.repeat = 1;
+  if (spec.skip_first.value_or(0) < 0) spec.skip_first = 0;
+}
+
+void drop_refused_key(Scenario& scenario, const Result& result) {
+  const std::string_view key = result.failure->key;
+  const std::size_t dot = key.rfind('.');
+  Node tree = scenario_tree(scenario);
+  auto* section =
+      dot == std::string_view::npos ? &tree : const_cast<Node*>(tree.find_path(key.substr(0, dot)));
+  if (section == nullptr || key.starts_with("stack") || key.starts_with("data")) return;
+  section->erase(key.substr(dot + 1));
+  scenario = read_scenario(tree);
+}
+
+void step_after_each_batch(Scenario& scenario, const Result& /*result*/) {
+  if (scenario.host == Host::loop) scenario.loop.step_call = StepCall::after;
+  std::vector<Call> calls;
+  for (const Call call : scenario.script) {
+    if (call != Call::step) calls.push_back(call);
+    if (call == Call::batch) calls.push_back(Call::step);
+  }
+  scenario.script = calls;
+}
+
+void order_calls(Scenario& scenario, const Result& /*result*/) {
+  std::erase_if(scenario.loop.then, [](Call call) { return call <= Call::stop; });
+  if (scenario.host != Host::script) return;
+  const auto count = [&scenario](Call call) { return std::ranges::count(scenario.script, call); };
+  std::vector calls{Call::start};
+  for (auto left = count(Call::batch); left > 0; --left) calls.insert(calls.end(), {Call::batch, Call::step});
+  calls.push_back(Call::stop);
+  if (count(Call::key_averages) > 0) calls.push_back(Call::key_averages);
+  if (count(Call::export_chrome_trace) > 0 && effective_handler(scenario) == Handler::none) {
+    calls.push_back(Call::export_chrome_trace);
+  }
+  scenario.script = calls;
+}
+
+void drop_exports(Scenario& scenario, const Result& /*result*/) {
+  std::erase(scenario.loop.then, Call::export_chrome_trace);
+  std::erase(scenario.script, Call::export_chrome_trace);
+}
+
+void save_before_leaving_record(Scenario& scenario, const Result& /*result*/) {
+  std::vector<Action>& actions = scenario.profiler.schedule.actions;
+  for (std::size_t index = 0; index < actions.size(); ++index) {
+    const Action next = actions[(index + 1) % actions.size()];
+    if (actions[index] == Action::record && !records(next)) actions[index] = Action::record_and_save;
+  }
+}
+
+void limit_to_whole_cycles(Scenario& scenario, const Result& result) {
+  const auto options = schedule_options(scenario);
+  if (!options || scenario.host == Host::lightning) return;
+  const std::int64_t steps = scenario.loop.resume_step + result.call_counts[Call::step];
+  const std::int64_t cycle_count = Schedule(*options).cycle_at(steps);
+  if (cycle_count > 0) scenario.profiler.schedule.repeat = cycle_count;
+}
+
+void capture_once(Scenario& scenario, const Result& /*result*/) {
+  ScheduleOptions options = schedule_options(scenario).value_or(usual_schedule);
+  options.repeat = 1;
+  options.warmup = std::max<std::int64_t>(options.warmup, 1);
+  scenario.profiler.schedule = to_spec(options);
+}
+
+void start_window_early(Scenario& scenario, const Result& result) {
+  const std::int64_t steps = room(scenario, result);
+  if (steps < 1) return;
+  ScheduleOptions options{.wait = steps > 2 ? 1 : 0, .warmup = steps > 1 ? 1 : 0, .repeat = 1};
+  options.active = std::min(schedule_options(scenario).value_or(usual_schedule).active,
+                            steps - options.wait - options.warmup);
+  options.skip_first = scenario.loop.resume_step;
+  if (options.skip_first > 0 && options.wait == 0) return;
+  scenario.profiler.schedule = to_spec(options);
+}
+
+void record_from_first_batch(Scenario& scenario, const Result& result) {
+  if (!uses_lightning_wrapper(scenario) || room(scenario, result) < 1) return;
+  use_safe_policy(scenario, result);
+  start_window_early(scenario, result);
+}
+
+void run_to_end_of_window(Scenario& scenario, const Result& /*result*/) {
+  const auto options = schedule_options(scenario);
+  if (!options || scenario.host != Host::loop) return;
+  const std::int64_t first_end =
+      options->skip_first + cycle_length(*options) - (options->skip_first_wait ? options->wait : 0);
+  const std::int64_t steps = first_end - scenario.loop.resume_step;
+  if (steps > limits::number / scenario.loop.step_every) return;
+  scenario.loop.steps = std::max(scenario.loop.steps.value_or(0), steps * scenario.loop.step_every);
+}
+
+void use_safe_policy(Scenario& scenario, const Result& /*result*/) {
+  if (!uses_lightning_wrapper(scenario)) return;
+  scenario.profiler.policy = PolicyKind::safe;
+  ScheduleSpec& spec = scenario.profiler.schedule;
+  if (spec.kind != ScheduleSpec::Kind::numbers) spec = to_spec(usual_schedule);
+  if (!spec.repeat) spec.repeat = 1;
+}
+
+}  // namespace profsim::edit

@@ -1,0 +1,124 @@
+#include "findings/fixes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/overlay.hpp"
+#include "document/spelling.hpp"
+#include "findings/diagnose.hpp"
+#include "findings/remedies.hpp"
+#include "result/simulate.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim {
+namespace {
+
+// For each trial, so that trying them all stays quick beside the job's own budget.
+constexpr std::int64_t trial_budget = 1'000'000;
+
+struct Trial {
+  std::string_view advice;
+  Scenario scenario;
+  Result result;
+  Findings findings;
+};
+
+std::string outcome_of(const Trial& trial) {
+  const Result& result = trial.result;
+  if (result.unknown) return "the job gets past this, as far as its facts are known";
+  std::vector<std::string> traces;
+  for (const Trace& trace : result.traces) {
+    traces.push_back(traces.size() < 3 ? trace.batches.text() : "...");
+    if (traces.size() > 3) break;
+  }
+  std::string text = !traces.empty()
+                         ? fmt::format("{} ({})", counted(result.trace_count, "trace"), joined(traces, "; "))
+                     : result.summary && !result.summary->empty() ? "a summary of " + result.summary->text()
+                                                                  : "this goes away";
+  std::vector<std::string_view> left;
+  for (const Finding& finding : trial.findings) {
+    if (!finding.caused_by) left.push_back(name(finding.code));
+  }
+  return left.empty() ? text : text + ", with " + joined(left) + " left to see to";
+}
+
+std::vector<std::string> settings_for(const Scenario& before, const Scenario& after) {
+  const Node old_tree = scenario_tree(before);
+  Node new_tree = scenario_tree(after);
+  // For these keys null means None, so going back to the default has to be spelled out.
+  const auto spell_out = [&](std::string_view section, std::string_view key, const Node& standard) {
+    const std::string path = fmt::format("{}.{}", section, key);
+    if (old_tree.find_path(path) == nullptr || new_tree.find_path(path) != nullptr) return;
+    (new_tree.find(section) != nullptr ? *new_tree.find(section) : new_tree.set(section, Node::map()))
+        .set(key, standard);
+  };
+  spell_out("profiler", "schedule", Node::string("default"));
+  spell_out("profiler", "handler", Node::string("default"));
+  spell_out("trainer", "check_val_every_n_epoch", Node::number(1));
+  return settings_between(old_tree, new_tree);
+}
+
+/// How many findings the trial adds, with an error worth many warnings; nothing if it is no cure.
+std::optional<int> side_effects(const Trial& trial, Code code, const Result& result,
+                                const Findings& findings) {
+  const bool over_budget = trial.result.unknown && trial.result.unknown->kind == Unknown::Kind::over_budget;
+  // A job that failed in its set-up had no chance to show its other faults, and a cure may bare another
+  // failure.
+  const bool ended_early = !Diagnosis{trial.scenario, result}.is_conclusive() && result.failure;
+  const bool fails_anew = code == Code::job_fails && trial.result.failure && ended_early &&
+                          trial.result.failure->cause != result.failure->cause;
+  if (over_budget || (find_code(trial.findings, code) != nullptr && !fails_anew)) return std::nullopt;
+  int weight = fails_anew ? 100 : 0;
+  for (const Finding& finding : trial.findings) {
+    const Finding* old = find_code(findings, finding.code);
+    if (old != nullptr && old->caused_by != code) continue;
+    if (old == nullptr && finding.level == Level::error && !ended_early) return std::nullopt;
+    weight += finding.level == Level::error ? 10 : 1;
+  }
+  return weight;
+}
+
+std::optional<Trial> best_cure(Code code, const Scenario& scenario, const Result& result,
+                               const Findings& findings) {
+  std::optional<Trial> best;
+  int least = 0;
+  for (const Remedy& remedy : remedies_for(code, result)) {
+    Trial trial{remedy.advice, scenario};
+    try {
+      remedy.apply(trial.scenario, result);
+    } catch (const std::invalid_argument&) {
+      continue;  // it builds on a schedule that is invalid
+    }
+    if (trial.scenario == scenario) continue;
+    trial.result = simulate(trial.scenario, {.budget = trial_budget});
+    trial.findings = diagnose(trial.scenario, trial.result);
+    const std::optional<int> weight = side_effects(trial, code, result, findings);
+    if (!weight || (best && *weight >= least)) continue;
+    best = std::move(trial);
+    least = *weight;
+    if (least == 0) break;
+  }
+  return best;
+}
+
+}  // namespace
+
+void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings) {
+  for (Finding& finding : findings) {
+    if (finding.caused_by) continue;
+    const std::optional<Trial> cure = best_cure(finding.code, scenario, result, findings);
+    finding.help =
+        cure ? fmt::format("{}. Simulated: {}", cure->advice, outcome_of(*cure))
+             : fmt::format("none of the changes that were simulated cures this; see 'profsim explain {}'",
+                           name(finding.code));
+    if (cure) finding.fix = settings_for(scenario, cure->scenario);
+  }
+  for (Finding& finding : findings) {
+    if (!finding.caused_by) continue;
+    const Finding& cause = *find_code(findings, *finding.caused_by);
+    finding.help = fmt::format("this follows from {}: {}", name(cause.code), cause.help);
+  }
+}
+
+}  // namespace profsim
