@@ -1,0 +1,27 @@
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_path(PROFSIM_RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+set(yaml_library $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+
+add_library(profsim_sim STATIC)
+profsim_sources(profsim_sim src)
+target_include_directories(profsim_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_include_directories(profsim_sim SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUDE_DIR})
+target_link_libraries(profsim_sim
+  PUBLIC profsim_profiler
+  PRIVATE $<BUILD_INTERFACE:profsim_profiler_internals> fmt::fmt ${yaml_library})
+profsim_publish(sim)
+
+# The headers that the command and the tests share but that are not installed.
+add_library(profsim_sim_internals INTERFACE)
+target_include_directories(profsim_sim_internals INTERFACE src)
+target_link_libraries(profsim_sim_internals INTERFACE profsim_sim profsim_profiler_internals fmt::fmt)
+
+if(PROFSIM_INSTALL)
+  install(DIRECTORY include/ TYPE INCLUDE)
+endif()
+
+# Parts with a dependency of their own, which a program that embeds the simulator does not need.
+if(PROFSIM_BUILD_CLI)
+  profsim_add_folders(.)
+endif()

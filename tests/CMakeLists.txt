@@ -15,9 +15,11 @@ function(profsim_test_program name)
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 600)
 endfunction()
 
+# Lets a test program run the built command, through support/command.hpp.
+function(profsim_runs_command name)
+  add_dependencies(${name} profsim)
+  target_compile_definitions(${name} PRIVATE PROFSIM_PROGRAM="$<TARGET_FILE:profsim>")
+endfunction()
+
 # Each folder with a CMakeLists.txt is one suite, and returns early if what it tests is not being built.
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(suite IN LISTS suites)
-  cmake_path(GET suite PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+profsim_add_folders(.)

@@ -31,3 +31,13 @@ function(profsim_publish name)
     install(EXPORT profsim-${name} NAMESPACE profsim:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/profsim)
   endif()
 endfunction()
+
+# Adds each folder directly under `parent` that has a CMakeLists.txt.
+function(profsim_add_folders parent)
+  file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    cmake_path(NORMAL_PATH folder)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()

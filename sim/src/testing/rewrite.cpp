@@ -1,0 +1,154 @@
+#include "testing/rewrite.hpp"
+
+#include <algorithm>
+
+#include "document/emit.hpp"
+#include "document/parse.hpp"
+#include "document/spelling.hpp"
+
+namespace profsim {
+namespace {
+
+constexpr std::size_t nowhere = std::string::npos;
+
+std::size_t offset_of(std::string_view text, const Position& position) {
+  std::size_t offset = 0;
+  for (int line = 1; line < position.line; ++line) offset = text.find('\n', offset) + 1;
+  return std::min(offset + static_cast<std::size_t>(position.column) - 1, text.size());
+}
+
+std::size_t end_of_line(std::string_view text, std::size_t offset) {
+  return std::min(text.find('\n', offset), text.size());
+}
+
+/// A stretch of text, read just far enough to tell comments and brackets from what is quoted.
+struct Scan {
+  std::size_t end = 0;
+  std::vector<std::string> comments;
+};
+
+Scan scan(std::string_view text, std::size_t offset, bool to_closing_bracket) {
+  Scan found;
+  int depth = 0;
+  for (; offset < text.size(); ++offset) {
+    const char letter = text[offset];
+    const bool starts_token = offset == 0 || std::string_view(" \t\n[{,:").find(text[offset - 1]) != nowhere;
+    if (letter == '#' && (offset == 0 || trimmed(text.substr(offset - 1, 1)).empty())) {
+      found.comments.emplace_back(text.substr(offset, end_of_line(text, offset) - offset));
+      offset = end_of_line(text, offset);
+    } else if ((letter == '"' || letter == '\'') && starts_token) {
+      while (++offset < text.size() && text[offset] != letter)
+        offset += letter == '"' && text[offset] == '\\' ? 1 : 0;
+    } else if (letter == '{' || letter == '[') {
+      ++depth;
+    } else if ((letter == '}' || letter == ']') && --depth == 0 && to_closing_bracket) {
+      break;
+    }
+  }
+  found.end = std::min(offset + 1, text.size());
+  return found;
+}
+
+/// The end of the last line of a block map's entry, which comments after it are no part of.
+std::size_t end_of_entry(std::string_view text, const Position& key) {
+  const auto indent = static_cast<std::size_t>(key.column) - 1;
+  std::size_t end = end_of_line(text, offset_of(text, key));
+  for (std::size_t start = end + 1; start < text.size(); start = end_of_line(text, start) + 1) {
+    const std::string_view line = text.substr(start, end_of_line(text, start) - start);
+    const std::string_view content = trimmed(line);
+    if (content.empty() || content.starts_with('#')) continue;
+    const std::size_t depth = line.find_first_not_of(' ');
+    const bool continues = content.starts_with("- ") || content.starts_with(']') || content.starts_with('}');
+    if (depth < indent || (depth == indent && !continues)) break;
+    end = start + line.size();
+  }
+  return end;
+}
+
+std::string entry_text(const Node& value, const Position& key_position) {
+  Node entry = Node::map();
+  entry.push_back(value);
+  return std::string(trimmed(to_yaml(entry, static_cast<std::size_t>(key_position.column) - 1)));
+}
+
+std::string margin_of(const Position& key) {
+  return std::string(static_cast<std::size_t>(key.column) - 1, ' ');
+}
+
+void replace_entry(std::string& text, const Position& key, const Node& value) {
+  const std::size_t start = offset_of(text, key);
+  const std::size_t end = end_of_entry(text, key);
+  std::string entry;
+  for (const std::string& comment : scan(std::string_view(text).substr(0, end), start, false).comments) {
+    entry += comment + "\n" + margin_of(key);
+  }
+  text.replace(start, end - start, entry + entry_text(value, key));
+}
+
+/// In JSON or flow style, where JSON's spelling suits both.
+void rewrite_flow(std::string& text, const Node& document, const Node& expect) {
+  const Node* old = document.find("expect");
+  if (old == nullptr) {
+    const std::size_t close = scan(text, offset_of(text, document.position), true).end - 1;
+    const std::size_t last = text.find_last_not_of(" \t\n", close - 1);
+    const std::string gap = last + 1 < close && text[last + 1] == '\n'
+                                ? "\n" + margin_of(document.items.back().key_position)
+                                : " ";
+    text.insert(last + 1, (text[last] == ',' ? "" : ",") + gap + "\"expect\": " + to_json(expect));
+    return;
+  }
+  const std::size_t start =
+      text.find_first_not_of(" \t\n", text.find(':', offset_of(text, old->key_position)) + 1);
+  const Scan value = old->is_null() ? Scan{text.find_first_of(",}\n", start)} : scan(text, start, true);
+  const std::string comments = value.comments.empty() ? "" : joined(value.comments, "\n  ") + "\n  ";
+  text.replace(start, value.end - start, comments + to_json(expect));
+}
+
+void rewrite_block(std::string& text, const Node& document, const Node& expect, const Node& changes) {
+  const Node* old = document.find("expect");
+  if (old == nullptr) {
+    const Position& last = document.items.back().key_position;
+    const std::size_t end = end_of_entry(text, last);
+    text.insert(end, "\n" + margin_of(last) + entry_text(expect, last) + (end == text.size() ? "\n" : ""));
+    return;
+  }
+  const auto is_own_line = [&](const Node& field) {
+    return field.key_position.line > old->key_position.line &&
+           field.key_position.column == old->position.column;
+  };
+  const auto is_present = [old](const Node& change) { return old->find(change.key) != nullptr; };
+  if (!std::ranges::all_of(changes.items, is_present) || !std::ranges::all_of(old->items, is_own_line)) {
+    return replace_entry(text, old->key_position, expect);
+  }
+  // From the last key back, so that the positions of the others still hold.
+  for (auto field = old->items.rbegin(); field != old->items.rend(); ++field) {
+    if (const Node* change = changes.find(field->key)) replace_entry(text, field->key_position, *change);
+  }
+}
+
+}  // namespace
+
+std::string rewrite_expectation(const std::string& text, const Node& document, const Node& changes) {
+  Node wanted = document;
+  if (wanted.find("expect") == nullptr || wanted.find("expect")->is_null()) wanted.set("expect", Node::map());
+  Node& expect = *wanted.find("expect");
+  for (const Node& change : changes.items) expect.set(change.key, change);
+
+  std::string rewritten = text;
+  try {
+    if (text[offset_of(text, document.position)] == '{') {
+      rewrite_flow(rewritten, document, expect);
+    } else {
+      rewrite_block(rewritten, document, expect, changes);
+    }
+    if (to_json(parse_document(rewritten, {document.position.source})) == to_json(wanted)) return rewritten;
+  } catch (const BadInput&) {
+    // Reported below, since the fault is not in the user's text.
+  } catch (const std::out_of_range&) {
+  }
+  throw BadInput(
+      position_of(document, "expect"),
+      "cannot rewrite 'expect' here without changing something else, so the file is left as it was");
+}
+
+}  // namespace profsim

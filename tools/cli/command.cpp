@@ -1,0 +1,108 @@
+#include "cli/command.hpp"
+
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+#include "document/spelling.hpp"
+#include "document/values.hpp"
+
+namespace profsim {
+namespace {
+
+Node flag_value(const std::string& name, const std::string& text) {
+  Node node = Node::plain(text);
+  node.key = name;
+  return node;
+}
+
+}  // namespace
+
+void Flags::positional(const std::string& name, std::string& target, const std::string& help, bool required) {
+  app_.add_option(name, target, help)->required(required);
+}
+
+void Flags::positional(const std::string& name, std::vector<std::string>& target, const std::string& help,
+                       bool required) {
+  app_.add_option(name, target, help)->required(required);
+}
+
+void Flags::flag(const std::string& name, bool& target, const std::string& help) {
+  app_.add_flag(name, target, help);
+}
+
+void Flags::option(const std::string& name, std::string& target, const std::string& help, bool required) {
+  app_.add_option(name, target, help)->required(required);
+}
+
+void Flags::option(const std::string& name, std::optional<std::int64_t>& target, const std::string& help) {
+  const auto read = [name, &target](const std::string& text) {
+    // A seed may use all 64 bits, which is more than a scenario's numbers can.
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    target =
+        error == std::errc{} && end == text.data() + text.size() ? value : as_integer(flag_value(name, text));
+  };
+  app_.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+void Flags::option(const std::string& name, std::optional<double>& target, const std::string& help) {
+  const auto read = [name, &target](const std::string& text) {
+    target =
+        std::visit([](auto value) { return static_cast<double>(value); }, as_number(flag_value(name, text)));
+  };
+  app_.add_option_function<std::string>(name, read, help)->type_name("NUMBER");
+}
+
+void Flags::option(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+  app_.add_option(name, target, help)->allow_extra_args(false);
+}
+
+void Flags::choice(const std::string& name, std::string& target, const std::vector<std::string>& choices,
+                   const std::string& help) {
+  const auto read = [name, choices, &target](const std::string& text) {
+    target = choices[as_choice(flag_value(name, text),
+                               std::vector<std::string_view>(choices.begin(), choices.end()))];
+  };
+  app_.add_option_function<std::string>(name, read, help)->type_name(joined(choices, "|"));
+}
+
+void Flags::format(std::string& target, const std::vector<std::string>& choices) {
+  target = choices.front();
+  choice("--format", target, choices, "The form of the report (default: " + target + ")");
+}
+
+Subcommand::Subcommand(std::string command, std::string description, Declare declaration)
+    : name(std::move(command)), summary(std::move(description)), declare(declaration) {
+  all().push_back(this);
+}
+
+std::vector<const Subcommand*>& Subcommand::all() {
+  static std::vector<const Subcommand*> commands;
+  return commands;
+}
+
+std::vector<std::string>& trailing_arguments() {
+  static std::vector<std::string> arguments;
+  return arguments;
+}
+
+Palette output_palette() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value != nullptr ? value : "");
+  };
+  return {variable("NO_COLOR").empty() && variable("TERM") != "dumb" && isatty(STDOUT_FILENO) == 1};
+}
+
+void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+void print_error(std::string_view message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "error: %s\n", printable(message).c_str());
+}
+
+}  // namespace profsim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profsim/verdict.hpp"
+#include "report/terminal.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace profsim {
+
+/// A command's flags. CLI11 stays behind this, since it is slow to compile. Each target must outlive the
+/// parse.
+class Flags {
+ public:
+  explicit Flags(CLI::App& app) : app_(app) {}
+
+  void positional(const std::string& name, std::string& target, const std::string& help,
+                  bool required = true);
+  void positional(const std::string& name, std::vector<std::string>& target, const std::string& help,
+                  bool required = true);
+  void flag(const std::string& name, bool& target, const std::string& help);
+  void option(const std::string& name, std::string& target, const std::string& help, bool required = false);
+  void option(const std::string& name, std::optional<std::int64_t>& target, const std::string& help);
+  void option(const std::string& name, std::optional<double>& target, const std::string& help);
+  /// May be given many times, with one value each time.
+  void option(const std::string& name, std::vector<std::string>& target, const std::string& help);
+  /// In any letter case. `target` keeps its value if the flag is not given.
+  void choice(const std::string& name, std::string& target, const std::vector<std::string>& choices,
+              const std::string& help);
+  /// `--format`, whose default is the first choice.
+  void format(std::string& target, const std::vector<std::string>& choices);
+
+ private:
+  CLI::App& app_;
+};
+
+/// A subcommand. Defining one at namespace scope adds it to `profsim`.
+struct Subcommand {
+  using Run = std::function<Verdict()>;
+  /// Declares the flags, and returns what to run once they are parsed. That may throw InputError.
+  using Declare = Run (*)(Flags& flags);
+
+  Subcommand(std::string command, std::string description, Declare declaration);
+  static std::vector<const Subcommand*>& all();
+
+  std::string name;
+  std::string summary;
+  Declare declare;
+};
+
+/// What followed a bare `--` on the command line.
+std::vector<std::string>& trailing_arguments();
+
+/// With colour on a terminal, unless NO_COLOR is set.
+Palette output_palette();
+void print(std::string_view text);
+void print_error(std::string_view message);
+
+}  // namespace profsim

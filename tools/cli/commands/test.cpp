@@ -1,0 +1,49 @@
+#include <memory>
+
+#include "cli/command.hpp"
+#include "document/text_file.hpp"
+#include "report/test_report.hpp"
+
+namespace profsim {
+namespace {
+
+struct TestFlags {
+  std::vector<std::string> paths;
+  std::string junit;
+  std::string format;
+  bool update = false;
+};
+
+Verdict run_tests(const TestFlags& flags) {
+  std::vector<TestRun> runs;
+  Verdict verdict = Verdict::passed;
+  for (const std::filesystem::path& file : find_scenario_files(flags.paths)) {
+    for (TestRun& run : run_scenario_file(file, flags.update)) {
+      if (run.verdict == Verdict::bad_input) print_error(run.problems.back().text());
+      verdict = worst(verdict, run.verdict);
+      runs.push_back(std::move(run));
+    }
+  }
+  print(flags.format == "json"     ? test_json(runs)
+        : flags.format == "github" ? test_annotations(runs)
+                                   : test_text(runs, output_palette()));
+  if (!flags.junit.empty()) {
+    std::error_code reported_by_the_write;
+    std::filesystem::create_directories(std::filesystem::path(flags.junit).parent_path(),
+                                        reported_by_the_write);
+    write_file(flags.junit, test_junit(runs));
+  }
+  return verdict;
+}
+
+const Subcommand test_command("test", "Run scenario files against their expect blocks", [](Flags& flags) {
+  const auto values = std::make_shared<TestFlags>();
+  flags.positional("PATH", values->paths, "A scenario file, or a folder to search");
+  flags.flag("--update", values->update, "Rewrite the expectations that do not hold, and write missing ones");
+  flags.option("--junit", values->junit, "Also write a JUnit report to this file");
+  flags.format(values->format, {"text", "json", "github"});
+  return Subcommand::Run([values] { return run_tests(*values); });
+});
+
+}  // namespace
+}  // namespace profsim

@@ -1,0 +1,70 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "cli/command.hpp"
+#include "document/spelling.hpp"
+#include "profsim/input_error.hpp"
+
+namespace profsim {
+namespace {
+
+void require_known_command(const std::vector<std::string>& arguments) {
+  std::vector<std::string_view> names;
+  for (const Subcommand* command : Subcommand::all()) names.push_back(command->name);
+  if (arguments.empty()) throw InputError("give a command, one of: " + joined(names) + " (or --help)");
+  const std::string& word = arguments.front();
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+  throw InputError("unknown command " + in_quotes(word) + "; " + suggest_word(word, names));
+}
+
+Verdict dispatch(std::vector<std::string> arguments) {
+  std::ranges::sort(Subcommand::all(), {}, &Subcommand::name);
+  require_known_command(arguments);
+  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
+    trailing_arguments().assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+
+  CLI::App app("Predict what a PyTorch profiler schedule will do, before the job runs.", "profsim");
+  app.footer("Exit codes: 0 nothing wrong, 1 something is, 2 bad input, 3 cannot tell.");
+  app.set_version_flag("--version", "profsim " PROFSIM_VERSION);
+  app.require_subcommand(1);
+  std::vector<std::pair<CLI::App*, Subcommand::Run>> runs;
+  for (const Subcommand* command : Subcommand::all()) {
+    CLI::App* parser = app.add_subcommand(command->name, command->summary);
+    Flags flags(*parser);
+    runs.emplace_back(parser, command->declare(flags));
+  }
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) throw InputError(std::string(error.what()) + " (see --help)");
+    app.exit(error);
+    return Verdict::passed;
+  }
+  return std::ranges::find_if(runs, [](const auto& run) { return run.first->parsed(); })->second();
+}
+
+Verdict run_command_line(int count, char** arguments) {
+  try {
+    const Verdict verdict = dispatch({arguments + 1, arguments + count});
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return verdict;
+    print_error(std::string("cannot write the report: ") + std::strerror(errno));
+  } catch (const InputError& error) {
+    print_error(error.what());
+  } catch (const std::exception& error) {
+    print_error(std::string("profsim itself failed, so it cannot tell: ") + error.what());
+    return Verdict::cannot_tell;
+  }
+  return Verdict::bad_input;
+}
+
+}  // namespace
+}  // namespace profsim
+
+int main(int count, char** arguments) {
+  return static_cast<int>(profsim::run_command_line(count, arguments));
+}
