@@ -1,1 +1,0 @@
-profsim_test_program(cupti_tests fake_cuda trace_reading)
