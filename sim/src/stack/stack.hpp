@@ -33,6 +33,11 @@ struct Behaviour {
   bool stale_range_corrupts = false;
 
   bool advanced_profiler_copies = false;
+  bool guard_reads_train_limit = false;
+  bool first_batch_is_unprofiled = false;
+  bool steps_every_training_batch = false;
+  bool sanity_steps_count = false;
+  bool warmup_extends_record = false;
   bool validates_across_epochs = false;
   bool empty_train_fraction_fails = false;
   bool sizes_loaders_first = false;

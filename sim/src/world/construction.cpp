@@ -71,6 +71,13 @@ bool check_torch_arguments(Stage& stage) {
 
 /// Lightning drops what torch does not know, but two of its own arguments decide whether traces are written.
 bool check_lightning_arguments(Stage& stage) {
+  if (stage.scenario.trainer.accumulate_grad_batches > 1 && !stage.behaviour.steps_every_training_batch) {
+    stage.tell<&Observer::gave_up>(Unknown{Unknown::Kind::not_modelled,
+                                           "this release of Lightning steps the profiler by optimizer "
+                                           "updates, which is not modelled with accumulation",
+                                           "trainer.accumulate_grad_batches"});
+    return false;
+  }
   const ExtraArgument* nvtx = find_argument(stage.scenario, "emit_nvtx");
   const ExtraArgument* exports = find_argument(stage.scenario, "export_to_chrome");
   for (const ExtraArgument* argument : {nvtx, exports}) {

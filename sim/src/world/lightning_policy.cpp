@@ -30,11 +30,11 @@ void LightningPolicy::begin_batch(Phase phase) {
 }
 
 void LightningPolicy::end_step_function(Phase phase, std::int64_t phase_length) {
-  constexpr std::int64_t default_cycle_length = 5;
   const ScheduleSpec::Kind kind = stage_.scenario.profiler.schedule.kind;
   if (kind != ScheduleSpec::Kind::none && !state.wrapper_dropped) {
     state.wrapper.phase = phase == Phase::sanity ? Phase::val : phase;
-    if (kind == ScheduleSpec::Kind::not_passed && phase_length < default_cycle_length) {
+    state.wrapper.stride = phase == Phase::sanity && !stage_.behaviour.sanity_steps_count ? 0 : 1;
+    if (kind == ScheduleSpec::Kind::not_passed && is_too_short(phase_length)) {
       stage_.tell<&Observer::warned>(StackWarning::default_schedule_overridden);
       state.wrapper_dropped = state.records_everything = true;
     } else {
@@ -52,6 +52,7 @@ void LightningPolicy::end_batch(Phase phase) {
 std::int64_t LightningPolicy::quiet_step_count() const {
   if (!profile_.is_quiet(next_action())) return 0;
   if (!wrapper_counts()) return Schedule::forever;
+  if (state.wrapper.stride == 0) return 0;
   return stage_.schedule.steady_step_count(state.wrapper.step[*state.wrapper.phase] + 1);
 }
 
@@ -62,21 +63,34 @@ void LightningPolicy::skip_steps(std::int64_t count) {
   if (wrapper_counts() || state.records_everything || state.wrapper_dropped) profile_.skip_steps(count);
 }
 
+bool LightningPolicy::is_too_short(std::int64_t phase_length) const {
+  constexpr std::int64_t default_cycle_length = 5;
+  if (!stage_.behaviour.guard_reads_train_limit) return phase_length < default_cycle_length;
+  // These releases take the default limit, the share 1.0, for a count of batches.
+  const BatchLimit limit = stage_.scenario.trainer.limit_batches[Phase::train].value_or(1.0);
+  return std::visit([](auto value) { return value < default_cycle_length; }, limit);
+}
+
 bool LightningPolicy::wrapper_counts() const {
   return !state.records_everything && state.wrapper.phase && !state.wrapper.finished[*state.wrapper.phase];
 }
 
 Action LightningPolicy::next_action() const {
-  if (!wrapper_counts()) return state.records_everything ? Action::record : Action::none;
-  const Action action = stage_.schedule.action_at(state.wrapper.step[*state.wrapper.phase] + 1);
-  return state.wrapper.previous == Action::record && action == Action::warmup ? Action::record : action;
+  if (state.records_everything) return Action::record;
+  if (!state.wrapper.phase && !stage_.behaviour.first_batch_is_unprofiled)
+    return stage_.schedule.action_at(0);
+  if (!wrapper_counts()) return Action::none;
+  const Action action =
+      stage_.schedule.action_at(state.wrapper.step[*state.wrapper.phase] + state.wrapper.stride);
+  const bool interrupts = state.wrapper.previous == Action::record && action == Action::warmup;
+  return interrupts && stage_.behaviour.warmup_extends_record ? Action::record : action;
 }
 
 Action LightningPolicy::take_next_action() {
   const Action action = next_action();
   if (wrapper_counts()) {
     Wrapper& wrapper = state.wrapper;
-    ++wrapper.step[*wrapper.phase];
+    wrapper.step[*wrapper.phase] += wrapper.stride;
     wrapper.finished[*wrapper.phase] = action == Action::record_and_save;
     wrapper.previous = action;
   }

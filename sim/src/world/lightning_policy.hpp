@@ -14,6 +14,7 @@ class LightningPolicy final : public Policy {
     PerPhase<bool> finished;
     std::optional<Phase> phase;
     Action previous = Action::none;
+    std::uint8_t stride = 1;  // 0 while sanity batches run on a release that does not count them
 
     bool operator==(const Wrapper&) const = default;
   };
@@ -44,6 +45,7 @@ class LightningPolicy final : public Policy {
   State state;
 
  private:
+  [[nodiscard]] bool is_too_short(std::int64_t phase_length) const;
   [[nodiscard]] bool wrapper_counts() const;
   [[nodiscard]] Action next_action() const;
   Action take_next_action();
