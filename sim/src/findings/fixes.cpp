@@ -56,6 +56,7 @@ std::vector<std::string> settings_for(const Scenario& before, const Scenario& af
   spell_out("profiler", "schedule", Node::string("default"));
   spell_out("profiler", "handler", Node::string("default"));
   spell_out("trainer", "check_val_every_n_epoch", Node::number(1));
+  spell_out("loop", "step_call", Node::string("after"));  // clearer than null
   return settings_between(old_tree, new_tree);
 }
 

@@ -48,6 +48,7 @@ constexpr std::array changes{
   Change{&Behaviour::validates_across_epochs,               &Stack::lightning, {{1, 7}}},
   Change{&Behaviour::empty_train_fraction_fails,            &Stack::lightning, {{1, 6, 5}}},
   Change{&Behaviour::sizes_loaders_first,                   &Stack::lightning, {{2, 0}}},
+  Change{&Behaviour::looks_ahead_despite_limit,             &Stack::lightning, {always, {1, 6}}},
   Change{&Behaviour::looks_ahead_despite_limit,             &Stack::lightning, {{2, 0}, {2, 1}}},
   Change{&Behaviour::limit_gives_a_length,                  &Stack::lightning, {{2, 1}}},
   Change{&Behaviour::restart_reenters_finished_epoch,       &Stack::lightning, {{2, 0}}},
@@ -99,7 +100,7 @@ Stack Stack::newest() { return {measured_torch.back(), measured_lightning.back()
 Behaviour behaviour_of(const Stack& stack) {
   Behaviour behaviour;
   for (const Change& change : changes)
-    behaviour.*change.behaviour = change.releases.hold(stack.*change.package);
+    behaviour.*change.behaviour |= change.releases.hold(stack.*change.package);
   return behaviour;
 }
 
