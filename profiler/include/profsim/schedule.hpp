@@ -26,7 +26,9 @@ struct ScheduleOptions {
   std::int64_t skip_first = 0;
   bool skip_first_wait = false;
 
+#if __cplusplus >= 202002L  // CUDA sources are often C++17
   bool operator==(const ScheduleOptions&) const = default;
+#endif
 };
 
 /// A pure function from a step number, counted from 0, to an action.

@@ -1,0 +1,196 @@
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
+#include <cupti_version.h>
+
+#include <array>
+#include <optional>
+#include <stdexcept>
+#include <thread>
+
+#include "buffer_exchange.hpp"
+#include "buffer_parser.hpp"
+#include "cupti_error.hpp"
+#include "driver.hpp"
+#include "profsim/profiler.h"
+#include "profsim/profiler.hpp"
+#include "record/collector.hpp"
+
+namespace profsim::recorder {
+namespace {
+
+constexpr std::array activity_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                    CUPTI_ACTIVITY_KIND_MEMCPY,
+                                    CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                    CUPTI_ACTIVITY_KIND_MEMSET,
+                                    CUPTI_ACTIVITY_KIND_RUNTIME,
+                                    CUPTI_ACTIVITY_KIND_DRIVER,
+                                    CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION};
+
+class CuptiClock final : public Clock {
+ public:
+  std::uint64_t now_ns() noexcept override {
+    std::uint64_t time_ns = 0;
+    return cuptiGetTimestamp(&time_ns) == CUPTI_SUCCESS ? time_ns : Clock::now_ns();
+  }
+};
+
+/// This process's one use of CUPTI.
+class Subscription {
+ public:
+  explicit Subscription(std::size_t buffer_bytes) {
+    constexpr std::uint32_t cuda_12_9 = 27;  // before it, declining a request for a buffer can crash CUPTI
+    std::uint32_t version = 0;
+    check_cupti(cuptiGetVersion(&version), "cuptiGetVersion");
+    if (!BufferExchange::instance().claim(buffer_bytes, version >= cuda_12_9)) {
+      throw std::runtime_error("another profiler in this process is using CUPTI; stop it first");
+    }
+    // No callback is enabled. Subscribing is how a client learns that another is attached.
+    const CUptiResult result = cuptiSubscribe(
+        &subscriber_, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr);
+    if (result != CUPTI_SUCCESS) BufferExchange::instance().release();
+    check_cupti(result, "cuptiSubscribe");
+  }
+  // No cuptiFinalize: it races with other threads, and breaks CUDA graphs on some versions.
+  ~Subscription() {
+    cuptiUnsubscribe(subscriber_);
+    BufferExchange::instance().release();
+  }
+  Subscription(const Subscription&) = delete;
+  Subscription& operator=(const Subscription&) = delete;
+
+ private:
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+};
+
+class CuptiCollector final : public Collector {
+ public:
+  explicit CuptiCollector(std::size_t memory_cap_bytes)
+      : buffer_bytes_(memory_cap_bytes / 4), subscription_(buffer_bytes_) {
+    check_cupti(cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
+  }
+  ~CuptiCollector() override { abandon(); }
+
+  [[nodiscard]] std::shared_ptr<Clock> clock() const override { return std::make_shared<CuptiClock>(); }
+  [[nodiscard]] Platform platform() const override {
+    return {Collector::platform().process_id, driver_.gpus()};
+  }
+  [[nodiscard]] std::size_t buffer_bytes() const override { return buffer_bytes_; }
+
+  void prepare() override {
+    or_abandon([&] {
+      BufferExchange::register_callbacks();
+      collecting_ = true;
+      for (; enabled_count_ < activity_kinds.size(); ++enabled_count_) {
+        check_cupti(cuptiActivityEnable(activity_kinds[enabled_count_]), "cuptiActivityEnable");
+      }
+    });
+  }
+
+  void start(const std::shared_ptr<RecordLog>& log) override {
+    or_abandon([&] {
+      driver_.synchronize();
+      flush();
+      take_dropped_count();  // the warm-up's
+      parser_ = std::make_shared<BufferParser>(log, driver_.gpus());
+      BufferExchange::instance().set_parser(parser_);
+    });
+  }
+
+  void enter_step(std::uint32_t step_index) noexcept override {
+    leave_step();
+    // Without an id, a launch is placed by the time of its call, which gives the same step.
+    if (cuptiActivityPushExternalCorrelationId(step_id_kind, parser_->step_id(step_index)) == CUPTI_SUCCESS) {
+      pushing_thread_ = std::this_thread::get_id();
+    }
+  }
+
+  void stop() override {
+    leave_step();
+    // After a kernel has crashed, waiting fails, and the trace is wanted most.
+    or_warn([&] { driver_.synchronize(); });
+    or_warn([&] { check_cupti(disable_kinds(), "cuptiActivityDisable"); });
+    or_abandon([&] { flush(); });
+    or_warn([&] { parser_->log().count_dropped(take_dropped_count()); });
+    collecting_ = false;
+    abandon();
+  }
+
+ private:
+  static void flush() {
+    check_cupti(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll");
+  }
+
+  static std::size_t take_dropped_count() {
+    std::size_t count = 0;
+    check_cupti(cuptiActivityGetNumDroppedRecords(nullptr, 0, &count), "cuptiActivityGetNumDroppedRecords");
+    return count;
+  }
+
+  // CUPTI keeps a stack of ids for each thread, so only the thread that pushed can pop.
+  void leave_step() noexcept {
+    const auto thread = std::exchange(pushing_thread_, std::nullopt);
+    if (!thread) return;
+    std::uint64_t id = 0;
+    if (thread != std::this_thread::get_id() ||
+        cuptiActivityPopExternalCorrelationId(step_id_kind, &id) != CUPTI_SUCCESS) {
+      parser_->disown_step_ids();
+    }
+  }
+
+  CUptiResult disable_kinds() noexcept {
+    CUptiResult failure = CUPTI_SUCCESS;
+    while (enabled_count_ > 0) {
+      const CUptiResult result = cuptiActivityDisable(activity_kinds[--enabled_count_]);
+      if (result != CUPTI_SUCCESS) failure = result;
+    }
+    return failure;
+  }
+
+  // Goes back to the state before `prepare`, from any other.
+  void abandon() noexcept {
+    leave_step();
+    disable_kinds();
+    BufferExchange::instance().set_parser(nullptr);
+    parser_.reset();
+    if (std::exchange(collecting_, false)) cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  }
+
+  template <class Action>
+  void or_abandon(Action action) {
+    try {
+      action();
+    } catch (const std::exception&) {
+      abandon();
+      throw;
+    }
+  }
+
+  template <class Action>
+  void or_warn(Action action) noexcept {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      parser_->log().warn(error.what());
+    }
+  }
+
+  const Driver driver_;
+  const std::size_t buffer_bytes_;
+  const Subscription subscription_;
+  std::shared_ptr<BufferParser> parser_;
+  std::optional<std::thread::id> pushing_thread_;
+  std::size_t enabled_count_ = 0;
+  bool collecting_ = false;  // CUPTI may hold buffers of ours
+};
+
+}  // namespace
+}  // namespace profsim::recorder
+
+const profsim::Backend& profsim::cupti_backend() {
+  static const Backend backend{[](std::size_t memory_cap_bytes) {
+    return std::make_unique<recorder::CuptiCollector>(memory_cap_bytes);
+  }};
+  return backend;
+}
+
+const profsim_backend* profsim_cupti_backend() { return &profsim::cupti_backend(); }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "policy/listener.hpp"
+#include "profsim/profiler.hpp"
+
+namespace profsim::recorder {
+
+/// Keeps a profiler's problems, and tells the user's handler. Any thread may call it.
+class ProblemLog {
+ public:
+  using Problem = Profiler::Problem;
+
+  explicit ProblemLog(std::function<void(const Problem&)> handler) : handler_(std::move(handler)) {}
+
+  /// The message is the pieces, joined.
+  void report(Problem::Kind kind, std::initializer_list<std::string_view> pieces) noexcept;
+  /// The message begins with the window's steps.
+  void report(Problem::Kind kind, const Window& window, std::string_view what, std::string_view why) noexcept;
+
+  [[nodiscard]] bool empty() const noexcept;
+  [[nodiscard]] std::vector<Problem> kept() const;
+
+ private:
+  const std::function<void(const Problem&)> handler_;
+  std::mutex handler_mutex_;
+  mutable std::mutex mutex_;
+  std::vector<Problem> kept_;
+  bool empty_ = true;
+};
+
+/// What happens to a problem when the user gave no handler.
+void print_problem(const char* message);
+
+}  // namespace profsim::recorder

@@ -1,0 +1,187 @@
+#include "trace/chrome_trace.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <set>
+
+#include "trace/json_text.hpp"
+#include "trace/trace_header.hpp"
+
+namespace profsim::recorder {
+namespace {
+
+std::string demangled(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : name;
+}
+
+class EventWriter {
+ public:
+  EventWriter(const Recording& recording, JsonText& text)
+      : recording_(recording),
+        gpus_(recording.platform->gpus),
+        text_(text),
+        base_ns_(base_time_ns(recording)),
+        host_pid_(recording.platform->process_id),
+        names_(recording.names.size()),
+        kernel_names_(recording.names.size()) {
+    // A GPU's pid is its number, which a process in a container can have too.
+    if (host_pid_ < gpus_.size()) host_pid_ += 1'000'000;
+  }
+
+  std::uint64_t write_all() {
+    text_.put("  \"traceEvents\": [\n", R"({"ph":"M","name":"process_name","pid":)", host_pid_,
+              R"(,"tid":0,"ts":)", time(recording_.start_ns), R"(,"args":{"name":"host"}})");
+    label_process(host_pid_, "CPU", 0);
+    for (std::uint32_t index = 0; index < recording_.steps.size(); ++index) write_step(index);
+    for (const RangeSpan& range : recording_.ranges) write_range(range);
+    for (const ApiCall& call : recording_.calls) write_call(call);
+    for (const GpuWork& work : recording_.work) write_work(work);
+    text_.put("\n  ]\n");
+    return event_count_;
+  }
+
+ private:
+  [[nodiscard]] Thousandths time(std::uint64_t time_ns) const {
+    return {std::max(time_ns, base_ns_) - base_ns_};
+  }
+
+  std::string_view name_of(std::uint32_t index, bool kernel = false) {
+    std::string& json = (kernel ? kernel_names_ : names_)[index];
+    if (json.empty())
+      json = json_string(kernel ? demangled(recording_.names[index]) : recording_.names[index]);
+    return json;
+  }
+
+  void write_label(std::string_view kind, std::uint32_t pid, std::uint32_t tid, const std::string& argument) {
+    ++event_count_;
+    text_.put(",\n{\"ph\":\"M\",\"name\":\"", kind, R"(","pid":)", pid, R"(,"tid":)", tid, R"(,"ts":)",
+              time(recording_.start_ns), R"(,"args":{)", argument, "}}");
+  }
+
+  void label_process(std::uint32_t pid, const std::string& label, std::uint32_t sort_index) {
+    write_label("process_labels", pid, 0, "\"labels\":" + json_string(label));
+    write_label("process_sort_index", pid, 0, "\"sort_index\":" + std::to_string(sort_index));
+  }
+
+  void label_track(std::uint32_t pid, std::uint32_t tid) {
+    last_track_ = {pid, tid};
+    if (!tracks_.insert(*last_track_).second) return;
+    const bool gpu = pid != host_pid_;
+    if (gpu && labelled_gpus_.insert(pid).second) {
+      write_label("process_name", pid, 0,
+                  "\"name\":" + json_string(pid < gpus_.size() ? gpus_[pid].name : "GPU"));
+      label_process(pid, "GPU " + std::to_string(pid), pid + 1);
+    }
+    const std::string number = std::to_string(tid);
+    write_label("thread_name", pid, tid, "\"name\":" + json_string((gpu ? "stream " : "thread ") + number));
+    write_label("thread_sort_index", pid, tid, "\"sort_index\":" + number);
+  }
+
+  // Leaves the event's `args` open.
+  void begin_span(std::string_view category, std::string_view name, std::uint32_t pid, std::uint32_t tid,
+                  std::uint64_t start_ns, std::uint64_t end_ns, std::uint32_t external_id) {
+    if (last_track_ != std::pair(pid, tid)) label_track(pid, tid);
+    ++event_count_;
+    text_.put(",\n{\"ph\":\"X\",\"cat\":\"", category, R"(","name":)", name, R"(,"pid":)", pid, R"(,"tid":)",
+              tid, R"(,"ts":)", time(start_ns), R"(,"dur":)", Thousandths{end_ns - start_ns},
+              R"(,"args":{"External id":)", external_id);
+  }
+
+  void write_flow(std::string_view phase, std::uint32_t id, std::uint32_t pid, std::uint32_t tid,
+                  std::uint64_t time_ns) {
+    ++event_count_;
+    text_.put(",\n{\"ph\":", phase, R"(,"cat":"ac2g","name":"ac2g","id":)", id, R"(,"pid":)", pid,
+              R"(,"tid":)", tid, R"(,"ts":)", time(time_ns), "}");
+  }
+
+  void write_step(std::uint32_t index) {
+    const StepSpan& step = recording_.steps[index];
+    begin_span("user_annotation", "\"ProfilerStep#" + std::to_string(step.number) + '"', host_pid_,
+               recording_.step_thread, step.start_ns, step.end_ns, external_id_of_step(index));
+    text_.put("}}");
+  }
+
+  void write_range(const RangeSpan& range) {
+    begin_span("user_annotation", name_of(range.name_index), host_pid_, range.thread, range.start_ns,
+               range.end_ns, range.external_id);
+    if (range.cut) text_.put(R"(,"cut":true)");
+    text_.put("}}");
+  }
+
+  void write_call(const ApiCall& call) {
+    begin_span(call.driver ? "cuda_driver" : "cuda_runtime", name_of(call.name_index), host_pid_, call.thread,
+               call.start_ns, call.end_ns, call.external_id);
+    text_.put(R"(,"cbid":)", call.callback_id, R"(,"correlation":)", call.correlation, "}}");
+    if (call.has_work) write_flow(R"("s")", call.correlation, host_pid_, call.thread, call.start_ns);
+  }
+
+  void write_work(const GpuWork& work) {
+    const bool kernel = work.kind == GpuWork::Kind::kernel;
+    begin_span(kernel                             ? "kernel"
+               : work.kind == GpuWork::Kind::copy ? "gpu_memcpy"
+                                                  : "gpu_memset",
+               name_of(work.name_index, kernel), work.device, work.stream, work.start_ns, work.end_ns,
+               work.external_id);
+    // An id that leads to no launch may be a wrong one, which readers would follow.
+    const std::uint32_t correlation = work.has_launch || work.graph == 0 ? work.correlation : 0;
+    text_.put(R"(,"device":)", work.device, R"(,"context":)", work.context, R"(,"stream":)", work.stream,
+              R"(,"correlation":)", correlation);
+    if (work.step_index != no_step) text_.put(R"(,"step":)", recording_.steps[work.step_index].number);
+    if (work.graph != 0) text_.put(R"(,"graph id":)", work.graph);
+    if (kernel) {
+      write_launch_shape(work);
+    } else {
+      text_.put(R"(,"bytes":)", work.bytes);
+      const std::uint64_t duration_ns = work.end_ns - work.start_ns;
+      if (duration_ns > 0)
+        text_.put(",\"memory bandwidth (GB/s)\":", Thousandths{work.bytes * 1000 / duration_ns});
+    }
+    text_.put("}}");
+    if (work.has_launch) write_flow(R"("f","bp":"e")", correlation, work.device, work.stream, work.start_ns);
+  }
+
+  void write_launch_shape(const GpuWork& kernel) {
+    const auto& grid = kernel.grid;
+    const auto& block = kernel.block;
+    text_.put(R"(,"registers per thread":)", kernel.register_count, R"(,"shared memory":)", kernel.bytes,
+              R"(,"grid":[)", grid[0], ",", grid[1], ",", grid[2], R"(],"block":[)", block[0], ",", block[1],
+              ",", block[2], "]");
+    if (kernel.device < gpus_.size() && gpus_[kernel.device].multiprocessor_count > 0) {
+      const std::uint64_t block_count = std::uint64_t{grid[0]} * grid[1] * grid[2];
+      text_.put(R"(,"blocks per SM":)",
+                Thousandths{block_count * 1000 / gpus_[kernel.device].multiprocessor_count});
+    }
+    if (kernel.occupancy_percent >= 0)
+      text_.put(R"(,"est. achieved occupancy %":)", kernel.occupancy_percent);
+  }
+
+  const Recording& recording_;
+  const std::vector<GpuProperties>& gpus_;
+  JsonText& text_;
+  const std::uint64_t base_ns_;
+  std::uint32_t host_pid_;
+  std::vector<std::string> names_, kernel_names_;  // as JSON, once used
+  std::set<std::pair<std::uint32_t, std::uint32_t>> tracks_;
+  std::set<std::uint32_t> labelled_gpus_;
+  std::optional<std::pair<std::uint32_t, std::uint32_t>> last_track_;
+  std::uint64_t event_count_ = 1;
+};
+
+}  // namespace
+
+std::uint64_t write_chrome_trace(const Recording& recording, const TraceLabel& label, Output& output) {
+  JsonText text(output);
+  write_trace_header(recording, label, text);
+  const std::uint64_t event_count = EventWriter(recording, text).write_all();
+  text.put("}\n");
+  text.flush();
+  return event_count;
+}
+
+}  // namespace profsim::recorder

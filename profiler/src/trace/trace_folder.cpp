@@ -1,0 +1,33 @@
+#include "trace/trace_folder.hpp"
+
+#include <unistd.h>
+
+#include <array>
+
+#include "record/settle.hpp"
+#include "trace/chrome_trace.hpp"
+#include "trace/trace_file.hpp"
+
+namespace profsim::recorder {
+
+std::string TraceFolder::save(Recording& recording, const std::optional<Window>& window) const {
+  settle(recording, window ? static_cast<std::size_t>(window->step_count) : recording.steps.size());
+  std::string folder = path;
+  std::string stem = worker + ".rank" + std::to_string(rank) + "." + std::to_string(recording.start_ns);
+  if (window) {
+    const std::string place = std::string(name(window->phase)) + "-" + std::to_string(window->first_step);
+    stem += "." + place;
+    if (folder_per_window) folder += "/" + place;
+  }
+  TraceFile file(folder, stem, gzip);
+  write_chrome_trace(recording, {stem, rank, world_size, window}, file);
+  return file.commit();
+}
+
+std::string default_worker_name() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return std::string(host.data()) + "_" + std::to_string(getpid());
+}
+
+}  // namespace profsim::recorder

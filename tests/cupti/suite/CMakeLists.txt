@@ -1,0 +1,1 @@
+profsim_test_program(cupti_tests fake_cuda trace_reading)

@@ -1,0 +1,68 @@
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+
+#include "trace_reading/written_trace.hpp"
+
+namespace trace_reading {
+namespace {
+
+std::string read_plain_or_gzip(const std::string& path) {
+  gzFile file = gzopen(path.c_str(), "rb");
+  std::string text;
+  std::array<char, 1 << 16> buffer{};
+  for (int count = 0; (count = gzread(file, buffer.data(), buffer.size())) > 0;)
+    text.append(buffer.data(), count);
+  const bool as_named = (gzdirect(file) == 0) == path.ends_with(".gz");
+  if (gzclose(file) != Z_OK || !as_named) throw std::runtime_error("cannot read " + path);
+  return text;
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() : path_(std::filesystem::temp_directory_path() / "profsim-traces-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::vector<std::string> ScratchFolder::files() const {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path_)) {
+    if (entry.is_regular_file()) names.push_back(entry.path().lexically_relative(path_));
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::vector<WrittenTrace> ScratchFolder::traces() const {
+  std::vector<WrittenTrace> found;
+  for (const std::string& name : files()) {
+    WrittenTrace& trace = found.emplace_back(parse_trace(read_plain_or_gzip(path_ + "/" + name)));
+    trace.path = path_ + "/" + name;
+    const std::vector<std::string> faults = format_faults(trace);
+    if (!faults.empty()) throw std::runtime_error(name + ": " + faults.front());
+  }
+  return found;
+}
+
+WrittenTrace ScratchFolder::only_trace() const {
+  std::vector<WrittenTrace> found = traces();
+  if (found.size() != 1) throw std::runtime_error("there are " + std::to_string(found.size()) + " traces");
+  return std::move(found.front());
+}
+
+std::vector<std::string> ScratchFolder::windows() const {
+  std::vector<std::string> found;
+  for (const WrittenTrace& trace : traces()) found.push_back(trace.window());
+  return found;
+}
+
+}  // namespace trace_reading
