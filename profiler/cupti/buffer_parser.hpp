@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "record/record_log.hpp"
+#include "recorder/record_log.hpp"
 
 namespace profsim::recorder {
 

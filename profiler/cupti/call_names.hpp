@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "record/recording.hpp"
+#include "recorder/recording.hpp"
 
 namespace profsim::recorder {
 

@@ -13,7 +13,7 @@
 #include "driver.hpp"
 #include "profsim/profiler.h"
 #include "profsim/profiler.hpp"
-#include "record/collector.hpp"
+#include "recorder/collector.hpp"
 
 namespace profsim::recorder {
 namespace {

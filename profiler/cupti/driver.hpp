@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "record/recording.hpp"
+#include "recorder/recording.hpp"
 
 namespace profsim::recorder {
 

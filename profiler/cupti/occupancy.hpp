@@ -2,7 +2,7 @@
 
 #include <cupti_activity.h>
 
-#include "record/recording.hpp"
+#include "recorder/recording.hpp"
 
 namespace profsim::recorder {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "record/simulated_gpu.hpp"
+#include "recorder/simulated_gpu.hpp"
 #include "trace_reading/profiler_fixture.hpp"
 
 namespace trace_reading {

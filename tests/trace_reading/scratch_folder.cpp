@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 
@@ -23,15 +22,6 @@ std::string read_plain_or_gzip(const std::string& path) {
 }
 
 }  // namespace
-
-ScratchFolder::ScratchFolder() : path_(std::filesystem::temp_directory_path() / "profsim-traces-XXXXXX") {
-  if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
 
 std::vector<std::string> ScratchFolder::files() const {
   std::vector<std::string> names;

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/scratch.hpp"
+
 namespace trace_reading {
 
 struct Event {
@@ -46,11 +48,6 @@ WrittenTrace parse_trace(std::string text);
 /// A folder that is removed at the end of the test.
 class ScratchFolder {
  public:
-  ScratchFolder();
-  ~ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Relative paths, sorted.
   [[nodiscard]] std::vector<std::string> files() const;
@@ -60,7 +57,8 @@ class ScratchFolder {
   [[nodiscard]] std::vector<std::string> windows() const;
 
  private:
-  std::string path_;
+  profsim::support::Scratch scratch_;
+  std::string path_ = scratch_.path();
 };
 
 }  // namespace trace_reading

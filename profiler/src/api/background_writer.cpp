@@ -41,7 +41,7 @@ void BackgroundWriter::save(Job job) noexcept {
   const Window& window = job.window;
   Profiler::Trace trace{{}, window.phase, window.cycle, window.first_step, window.step_count, window.partial};
   try {
-    trace.path = folder_.save(*job.recording, window);
+    trace.path = folder_.save(*job.recording, {window.phase, window});
     report_gaps(*job.recording, window);
   } catch (const std::exception& error) {
     return problems_.report(Kind::write_failed, window, "the trace was lost", error.what());

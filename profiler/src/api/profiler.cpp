@@ -8,7 +8,7 @@
 #include "api/background_writer.hpp"
 #include "api/problem_log.hpp"
 #include "policy/safe_policy.hpp"
-#include "record/recording_device.hpp"
+#include "recorder/recording_device.hpp"
 
 namespace profsim {
 namespace {

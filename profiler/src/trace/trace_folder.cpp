@@ -4,13 +4,14 @@
 
 #include <array>
 
-#include "record/settle.hpp"
+#include "recorder/settle.hpp"
 #include "trace/chrome_trace.hpp"
 #include "trace/trace_file.hpp"
 
 namespace profsim::recorder {
 
-std::string TraceFolder::save(Recording& recording, const std::optional<Window>& window) const {
+std::string TraceFolder::save(Recording& recording, const Coverage& coverage) const {
+  const auto& window = coverage.window;
   settle(recording, window ? static_cast<std::size_t>(window->step_count) : recording.steps.size());
   std::string folder = path;
   std::string stem = worker + ".rank" + std::to_string(rank) + "." + std::to_string(recording.start_ns);
@@ -18,9 +19,11 @@ std::string TraceFolder::save(Recording& recording, const std::optional<Window>&
     const std::string place = std::string(name(window->phase)) + "-" + std::to_string(window->first_step);
     stem += "." + place;
     if (folder_per_window) folder += "/" + place;
+  } else if (coverage.phase) {
+    stem.append(".").append(name(*coverage.phase));
   }
   TraceFile file(folder, stem, gzip);
-  write_chrome_trace(recording, {stem, rank, world_size, window}, file);
+  write_chrome_trace(recording, {stem, rank, world_size, coverage}, file);
   return file.commit();
 }
 

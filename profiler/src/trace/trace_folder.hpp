@@ -1,10 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
-#include "policy/listener.hpp"
-#include "record/recording.hpp"
+#include "trace/chrome_trace.hpp"
 
 namespace profsim::recorder {
 
@@ -18,7 +16,7 @@ struct TraceFolder {
   bool folder_per_window = false;
 
   /// Settles and writes a recording, and returns the file's path. Throws std::system_error.
-  std::string save(Recording& recording, const std::optional<Window>& window) const;
+  std::string save(Recording& recording, const Coverage& coverage) const;
 };
 
 /// The host's name and the process id, as in PyTorch's file names.

@@ -30,11 +30,11 @@ void write_gpu_properties(const std::vector<GpuProperties>& gpus, JsonText& text
   text.put("],\n");
 }
 
-void write_window_facts(const Recording& recording, const std::optional<Window>& window, JsonText& text) {
+void write_window_facts(const Recording& recording, const Coverage& coverage, JsonText& text) {
   text.put(R"(  "profsim": {"format": 1)");
-  if (window) {
-    text.put(R"(, "phase": ")", name(window->phase), R"(", "cycle": )", window->cycle, R"(, "partial": )",
-             window->partial ? "true" : "false");
+  if (coverage.phase) text.put(R"(, "phase": ")", name(*coverage.phase), "\"");
+  if (const auto& window = coverage.window) {
+    text.put(R"(, "cycle": )", window->cycle, R"(, "partial": )", window->partial ? "true" : "false");
   }
   text.put(R"(, "steps": [)");
   const char* separator = "";
@@ -65,7 +65,7 @@ void write_trace_header(const Recording& recording, const TraceLabel& label, Jso
            label.rank);
   if (label.world_size > 0) text.put(R"(, "world_size": )", label.world_size);
   text.put("},\n");
-  write_window_facts(recording, label.window, text);
+  write_window_facts(recording, label.coverage, text);
   write_gpu_properties(recording.platform->gpus, text);
   text.put("  \"displayTimeUnit\": \"ms\",\n  \"baseTimeNanoseconds\": ", base_time_ns(recording),
            ",\n  \"traceName\": ", json_string(label.name), ",\n");

@@ -1,4 +1,4 @@
-#include "record/collector.hpp"
+#include "recorder/collector.hpp"
 
 #include <unistd.h>
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "record/memory_lease.hpp"
+#include "recorder/memory_lease.hpp"
 
 namespace profsim::recorder {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "record/recording.hpp"
+#include "recorder/recording.hpp"
 
 namespace profsim::recorder {
 

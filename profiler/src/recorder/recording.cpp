@@ -1,4 +1,4 @@
-#include "record/recording.hpp"
+#include "recorder/recording.hpp"
 
 #include <algorithm>
 

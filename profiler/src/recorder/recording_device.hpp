@@ -4,8 +4,8 @@
 #include <string>
 
 #include "policy/device.hpp"
-#include "record/collector.hpp"
-#include "record/record_log.hpp"
+#include "recorder/collector.hpp"
+#include "recorder/record_log.hpp"
 
 namespace profsim::recorder {
 

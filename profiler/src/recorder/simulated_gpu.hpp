@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "record/collector.hpp"
+#include "recorder/collector.hpp"
 
 namespace profsim::recorder {
 

@@ -1,4 +1,4 @@
-#include "record/settle.hpp"
+#include "recorder/settle.hpp"
 
 #include <algorithm>
 #include <tuple>

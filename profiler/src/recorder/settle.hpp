@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "record/recording.hpp"
+#include "recorder/recording.hpp"
 
 namespace profsim::recorder {
 

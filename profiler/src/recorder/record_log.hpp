@@ -8,8 +8,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "record/collector.hpp"
-#include "record/recording.hpp"
+#include "recorder/collector.hpp"
+#include "recorder/recording.hpp"
 
 namespace profsim::recorder {
 

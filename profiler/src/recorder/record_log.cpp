@@ -1,4 +1,4 @@
-#include "record/record_log.hpp"
+#include "recorder/record_log.hpp"
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-#include "record/recording_device.hpp"
+#include "recorder/recording_device.hpp"
 
 #include <algorithm>
 #include <exception>

@@ -1,8 +1,8 @@
-#include "record/simulated_gpu.hpp"
+#include "recorder/simulated_gpu.hpp"
 
 #include <algorithm>
 
-#include "record/record_log.hpp"
+#include "recorder/record_log.hpp"
 
 namespace profsim::recorder {
 namespace {
