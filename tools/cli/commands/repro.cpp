@@ -1,0 +1,69 @@
+#include "repro/repro.hpp"
+
+#include <iostream>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "document/emit.hpp"
+
+namespace profsim {
+namespace {
+
+struct ReproFlags {
+  std::vector<std::string> files;
+  std::vector<std::string> settings;
+  std::string format;
+  bool guard = false;
+};
+
+void print_json_field(std::string_view key, std::string_view text) {
+  Node node = Node::map();
+  node.set(key, Node::string(text));
+  print(to_json(node) + "\n");
+}
+
+Verdict print_script(const Job& job, const ReproFlags& flags) {
+  const bool json = flags.format == "json";
+  try {
+    const std::string script = repro::script_for(job.scenario, check(job), flags.guard);
+    json ? print_json_field("script", script) : print(script);
+    return Verdict::passed;
+  } catch (const repro::CannotExpress& error) {
+    if (json) print_json_field("cannot_express", error.what());
+    print_error(error.what());
+    return Verdict::cannot_tell;
+  }
+}
+
+Verdict run_repro(const ReproFlags& flags) {
+  if (flags.format != "json" || flags.files.size() > 1) {
+    return print_script(load_job_files(flags.files, flags.settings, std::cin), flags);
+  }
+  Verdict verdict = Verdict::passed;
+  for (const Source& source : read_sources(flags.files.front(), std::cin)) {
+    try {
+      verdict = worst(verdict, print_script(load_job({source}, flags.settings), flags));
+    } catch (const BadInput& error) {
+      if (!source.is_line) throw;
+      print_json_field("input_error", error.what());
+      print_error(error.what());
+      verdict = Verdict::bad_input;
+    }
+  }
+  return verdict;
+}
+
+const Subcommand repro_command(
+    "repro", "Print a stand-alone Python script that runs the job on real PyTorch or Lightning",
+    [](Flags& flags) {
+      const auto values = std::make_shared<ReproFlags>();
+      flags.positional("FILE", values->files,
+                       "A scenario; later files overlay earlier ones, and - is standard input");
+      flags.option("--set", values->settings, "Set a scenario key, as in data.train=100");
+      flags.flag("--guard", values->guard, "Stop at a recorder call out of order, even if none is predicted");
+      flags.format(values->format, {"text", "json"});
+      return Subcommand::Run([values] { return run_repro(*values); });
+    });
+
+}  // namespace
+}  // namespace profsim

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "document/spelling.hpp"
+#include "repro/parts.hpp"
+#include "scenario/profiler_setup.hpp"
+
+namespace profsim::repro {
+namespace {
+
+constexpr auto recording_switches = words("record_shapes", "profile_memory", "with_stack", "with_flops");
+constexpr auto upstream_switches =
+    words("with_modules", "group_by_input_shapes", "emit_nvtx", "export_to_chrome", "export_to_flame_graph");
+
+bool is_among(std::string_view word, Words known) { return std::ranges::count(known, word) > 0; }
+
+Arguments schedule_numbers(const ScheduleSpec& spec) {
+  Arguments numbers{fmt::format("wait={}", spec.wait), fmt::format("warmup={}", spec.warmup),
+                    fmt::format("active={}", spec.active)};
+  if (spec.repeat) numbers.push_back(fmt::format("repeat={}", *spec.repeat));
+  if (spec.skip_first) numbers.push_back(fmt::format("skip_first={}", *spec.skip_first));
+  if (spec.skip_first_wait) numbers.push_back(fmt::format("skip_first_wait={}", *spec.skip_first_wait));
+  return numbers;
+}
+
+/// What LightningCLI hands over for each way of writing a schedule under `dict_kwargs`.
+std::string uncallable_schedule(NotCallable form) {
+  const std::string numbers = R"({"wait": 1, "warmup": 1, "active": 2})";
+  const auto unbuilt = [&numbers](const std::string& path) {
+    return R"({"class_path": ")" + path + R"(", "init_args": )" + numbers + "}";
+  };
+  if (form == NotCallable::name) return R"("torch.profiler.schedule")";
+  if (form == NotCallable::function) return unbuilt("torch.profiler.schedule");
+  return form == NotCallable::wrapper ? unbuilt("my_project.Schedule") : numbers;
+}
+
+std::string schedule_value(const ScheduleSpec& spec) {
+  using Kind = ScheduleSpec::Kind;
+  if (spec.kind == Kind::none) return "None";
+  if (spec.kind == Kind::numbers) return "torch.profiler.schedule(" + joined(schedule_numbers(spec)) + ")";
+  if (spec.kind == Kind::actions) return "lambda step: ACTIONS[step % len(ACTIONS)]";
+  if (spec.kind == Kind::not_callable) return uncallable_schedule(spec.form);
+  refuse("this kind of profiler.schedule");
+}
+
+std::string handler_value(Handler handler) {
+  switch (handler) {
+    case Handler::tensorboard: return "torch.profiler.tensorboard_trace_handler(str(folder))";
+    case Handler::fixed_path: return R"(lambda done: done.export_chrome_trace(str(folder / "trace.json")))";
+    case Handler::uncalled: return "torch.profiler.tensorboard_trace_handler";
+    case Handler::none: return "None";
+    default: refuse(fmt::format("profiler.handler: {}", name(handler)));
+  }
+}
+
+std::string_view truth(bool value) { return value ? "True" : "False"; }
+
+/// A scenario keeps only the values that are true or false. Another argument that the stack knows changes no
+/// prediction and is left out; one that it does not know is passed, since the name is what matters.
+void add_extra_arguments(const Scenario& scenario, const Result& result, Arguments& arguments) {
+  const bool safe = scenario.profiler.policy == PolicyKind::safe;
+  std::set<std::string_view> seen;
+  Arguments unknown;
+  for (const ExtraArgument& extra : scenario.profiler.extra_arguments) {
+    if (!seen.insert(extra.name).second) continue;
+    const bool known = safe ? !result.fails_with(JobError::unsupported_argument) ||
+                                  is_among(extra.name, recording_switches) ||
+                                  is_among(extra.name, words("dirpath", "filename", "use_gzip"))
+                            : torch_accepts(scenario.stack, extra.name) ||
+                                  (scenario.host == Host::lightning && lightning_accepts(extra.name));
+    const bool is_switch =
+        is_among(extra.name, recording_switches) || (!safe && is_among(extra.name, upstream_switches));
+    if (!known) {
+      unknown.push_back(
+          fmt::format("{}: {}", string_literal(extra.name), extra.flag ? truth(*extra.flag) : "1"));
+    } else if (is_switch && extra.flag) {
+      arguments.push_back(fmt::format("{}={}", extra.name, truth(*extra.flag)));
+    }
+  }
+  if (!unknown.empty()) arguments.push_back("**{" + joined(unknown) + "}");
+}
+
+Arguments safe_arguments(const Scenario& scenario) {
+  const std::optional<ScheduleOptions> options = schedule_options(scenario);
+  if (!options) refuse("this profiler.schedule", "ScheduledProfiler takes a schedule as plain numbers");
+  ScheduleSpec spec = to_spec(*options);
+  spec.repeat = options->repeat;  // left out, it would be 1
+  return schedule_numbers(spec);
+}
+
+Arguments upstream_arguments(const Scenario& scenario) {
+  const ProfilerSpec& spec = scenario.profiler;
+  Arguments arguments;
+  if (spec.schedule.kind != ScheduleSpec::Kind::not_passed) {
+    arguments.push_back("schedule=" + schedule_value(spec.schedule));
+  }
+  if (spec.handler != Handler::not_passed)
+    arguments.push_back("on_trace_ready=" + handler_value(spec.handler));
+  if (spec.acc_events) arguments.push_back(fmt::format("acc_events={}", truth(*spec.acc_events)));
+  if (scenario.host == Host::lightning && !spec.record_module_names) {
+    arguments.emplace_back("record_module_names=False");
+  }
+  return arguments;
+}
+
+}  // namespace
+
+Arguments profiler_arguments(const Scenario& scenario, const Result& result) {
+  Arguments arguments =
+      scenario.profiler.policy == PolicyKind::safe ? safe_arguments(scenario) : upstream_arguments(scenario);
+  arguments.emplace(arguments.begin(), scenario.host == Host::lightning
+                                           ? "dirpath=folder"
+                                           : "activities=[torch.profiler.ProfilerActivity.CPU]");
+  add_extra_arguments(scenario, result, arguments);
+  return arguments;
+}
+
+}  // namespace profsim::repro

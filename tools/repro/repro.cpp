@@ -1,0 +1,131 @@
+#include "repro/repro.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "repro/parts.hpp"
+#include "scenario/profiler_setup.hpp"
+#include "stack/python_api.hpp"
+
+namespace profsim::repro {
+namespace {
+
+constexpr std::string_view set_up = R"(
+folder = pathlib.Path(sys.argv[1] if len(sys.argv) > 1 else "traces")
+folder.mkdir(parents=True, exist_ok=True)
+counts = collections.Counter()
+)";
+
+constexpr std::string_view batch_function = R"(def run_batch(phase):
+    """Leave a range such as batch/train:7 in whichever trace is being recorded."""
+    name = f"{phase}:{counts[phase]}"
+    counts[phase] += 1
+    with torch.autograd.profiler.record_function("batch/" + name):
+        torch.ones(1).add_(1)
+)";
+
+constexpr std::string_view order_guard = R"(def guard(call, needs, leaves):
+    """Stop at a recorder call that is out of order: past it PyTorch may segfault, raise or go on."""
+    method = getattr(torch.profiler.profile, call)
+
+    def guarded(profile):
+        if recorder[0] != needs:
+            sys.stdout.flush()
+            traceback.print_stack()
+            print(f"out of order: {call}() while the recorder is {recorder[0]}", file=sys.stderr, flush=True)
+            os._exit(1)
+        recorder[0] = leaves
+        method(profile)
+
+    setattr(torch.profiler.profile, call, guarded)
+
+
+recorder = ["idle"]
+guard("prepare_trace", "idle", "prepared")
+guard("start_trace", "prepared", "recording")
+guard("stop_trace", "recording", "idle")
+
+
+)";
+
+constexpr std::string_view quick_exit = R"(@atexit.register
+def leave():
+    """Python's shutdown with a profiler still running may write one more trace, or crash."""
+    sys.stdout.flush()
+    os._exit(1 if hasattr(sys, "last_value") else 0)
+
+
+)";
+
+constexpr std::string_view trace_listing = R"python(
+traces = sorted(folder.glob("*.json"), key=os.path.getmtime)
+print(len(traces), "trace(s) in", folder)
+for path in traces:
+    print(path.name, re.findall(r'"batch/(\w+:\d+)"', path.read_text(errors="replace")))
+)python";
+
+bool may_leave_profiler_running(const Scenario& scenario, const Result& result) {
+  if (scenario.host == Host::lightning) {
+    return uses_lightning_wrapper(scenario) && result.failure && result.batch_count() > 0 &&
+           !result.fails_with(JobError::no_profile) && !result.fails_with(JobError::invalid_state);
+  }
+  const std::vector<Call>& calls = scenario.host == Host::script ? scenario.script : scenario.loop.then;
+  const auto last = std::find_if(calls.rbegin(), calls.rend(), [](Call call) {
+    return call == Call::start || call == Call::step || call == Call::stop;
+  });
+  return last != calls.rend() && (*last != Call::stop || result.failure);
+}
+
+std::string batch_text(const Scenario& scenario) {
+  // torch.compile would drop the range.
+  const bool compiled = scenario.compiled && scenario.host == Host::lightning;
+  std::string text = compiled && behaviour_of(scenario.stack).has_compile ? "@torch._dynamo.disable\n" : "";
+  text += batch_function;
+  if (const std::optional<BatchId>& batch = scenario.faults.at[Fault::raise]) {
+    text += fmt::format("    if name == \"{}\":\n        raise RuntimeError(\"injected failure\")\n",
+                        batch->text());
+  }
+  return text + (scenario.faults.stop_at ? "    return name\n\n\n" : "\n\n");
+}
+
+std::string actions_text(const ScheduleSpec& schedule) {
+  if (schedule.kind != ScheduleSpec::Kind::actions) return "";
+  Arguments actions;
+  for (const Action action : schedule.actions) actions.push_back(fmt::format("Action.{}", name(action)));
+  if (actions.size() == 1)
+    return "Action = torch.profiler.ProfilerAction\nACTIONS = [" + actions.front() + "]\n";
+  return "Action = torch.profiler.ProfilerAction\n" + call_lines("ACTIONS = ", actions);
+}
+
+std::string imports_for(const Scenario& scenario, const std::string& code) {
+  std::string text = "\n";
+  for (const std::string_view module :
+       words("atexit", "collections", "os", "pathlib", "re", "sys", "tempfile", "time", "traceback")) {
+    if (code.find(fmt::format("{}.", module)) != std::string::npos)
+      text += fmt::format("import {}\n", module);
+  }
+  text += "\n" + (scenario.host == Host::lightning ? lightning_import(scenario) : "import torch\n");
+  return text + (code.find("@torch._dynamo") == std::string::npos ? "" : "import torch._dynamo\n");
+}
+
+}  // namespace
+
+std::string script_for(const Scenario& scenario, const Check& check, bool always_guard) {
+  const Result& result = check.result;
+  require_expressible(scenario, result);
+  const bool can_guard = python_api_of(scenario.stack).has_recorder_methods;
+  const bool misused = result.fails_with(JobError::invalid_state);
+  if (misused && !can_guard)
+    refuse("the call out of order", "this release of torch hides its recorder's calls");
+
+  std::string code =
+      std::string(set_up) + actions_text(scenario.profiler.schedule) + "\n\n" + batch_text(scenario);
+  if (misused || (always_guard && can_guard)) code += order_guard;
+  if (!misused && may_leave_profiler_running(scenario, result)) code += quick_exit;
+  code += scenario.host == Host::lightning ? lightning_job(scenario, result) : torch_job(scenario, result);
+  code += trace_listing;
+  return header(scenario, check) + imports_for(scenario, code) + code;
+}
+
+}  // namespace profsim::repro
