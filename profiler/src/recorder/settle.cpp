@@ -15,12 +15,26 @@ void sort_by(Records& records, Key key) {
     std::sort(records.begin(), records.end(), before);
 }
 
+// Finds the first record with an id, in records sorted by it.
 template <class Record>
-Record* find_correlated(std::deque<Record>& sorted, std::uint32_t correlation) {
-  const auto found = std::partition_point(
-      sorted.begin(), sorted.end(), [&](const Record& record) { return record.correlation < correlation; });
-  return found != sorted.end() && found->correlation == correlation ? &*found : nullptr;
-}
+class CorrelationIndex {
+ public:
+  explicit CorrelationIndex(std::deque<Record>& sorted) : sorted_(sorted), last_(sorted.begin()) {}
+
+  Record* find(std::uint32_t correlation) {
+    const auto is_before = [&](const Record& record) { return record.correlation < correlation; };
+    // Work mostly comes in the order of its launches, so the record is just after the last one found.
+    const auto near_end = last_ + std::min<std::ptrdiff_t>(16, sorted_.end() - last_);
+    const bool is_near = last_ != near_end && is_before(*last_) && !is_before(near_end[-1]);
+    last_ = is_near ? std::find_if_not(last_, near_end, is_before)
+                    : std::partition_point(sorted_.begin(), sorted_.end(), is_before);
+    return last_ != sorted_.end() && last_->correlation == correlation ? &*last_ : nullptr;
+  }
+
+ private:
+  std::deque<Record>& sorted_;
+  typename std::deque<Record>::iterator last_;
+};
 
 bool in_host_time(const Recording& recording, std::uint64_t time_ns) {
   return time_ns >= recording.start_ns && time_ns < recording.host_end_ns;
@@ -98,10 +112,10 @@ void nest_spans(Recording& recording) {
   for (; range != recording.ranges.end(); ++range) range->cut = place(*range);
 }
 
-ApiCall* find_launch(Recording& recording, GpuWork& work) {
-  ApiCall* call = find_correlated(recording.calls, work.correlation);
+ApiCall* find_launch(const Recording& recording, CorrelationIndex<ApiCall>& calls, GpuWork& work) {
+  ApiCall* call = calls.find(work.correlation);
   if (call == nullptr && work.runtime_correlation != 0) {
-    call = find_correlated(recording.calls, work.runtime_correlation);
+    call = calls.find(work.runtime_correlation);
     if (call != nullptr) work.correlation = call->correlation;
   }
   if (call == nullptr || work.graph == 0) return call;
@@ -111,11 +125,12 @@ ApiCall* find_launch(Recording& recording, GpuWork& work) {
 }
 
 // Returns false for work that was launched outside the kept steps.
-bool attribute(Recording& recording, GpuWork& work) {
-  ApiCall* launch = find_launch(recording, work);
+bool attribute(Recording& recording, CorrelationIndex<ApiCall>& calls, CorrelationIndex<StepTag>& tags,
+               GpuWork& work) {
+  ApiCall* launch = find_launch(recording, calls, work);
   if (launch != nullptr && !in_host_time(recording, launch->start_ns)) return false;
   const bool id_is_sound = launch != nullptr || work.graph == 0;
-  const StepTag* tag = id_is_sound ? find_correlated(recording.tags, work.correlation) : nullptr;
+  const StepTag* tag = id_is_sound ? tags.find(work.correlation) : nullptr;
   if (tag != nullptr) {
     if (tag->step_index >= recording.steps.size()) return false;
     work.step_index = tag->step_index;
@@ -145,7 +160,9 @@ void settle(Recording& recording, std::size_t step_count) {
   // Where a runtime call and the driver call inside it share an id, the runtime call is the launch.
   sort_by(recording.calls, [](const ApiCall& call) { return std::tuple(call.correlation, call.driver); });
   sort_by(recording.tags, [](const StepTag& tag) { return tag.correlation; });
-  std::erase_if(recording.work, [&](GpuWork& work) { return !attribute(recording, work); });
+  CorrelationIndex calls(recording.calls);
+  CorrelationIndex tags(recording.tags);
+  std::erase_if(recording.work, [&](GpuWork& work) { return !attribute(recording, calls, tags, work); });
   std::erase_if(recording.calls,
                 [&](const ApiCall& call) { return !in_host_time(recording, call.start_ns); });
 }

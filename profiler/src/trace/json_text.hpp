@@ -27,10 +27,10 @@ class JsonText {
 
   template <class... Pieces>
   void put(const Pieces&... pieces) {
-    const std::size_t most_bytes = (longest(pieces) + ...);
+    const std::size_t most_bytes = (longest(sized(pieces)) + ...);
     if (most_bytes > capacity_ - size_) make_room(most_bytes);
     char* cursor = buffer_.get() + size_;
-    ((cursor = print(cursor, pieces)), ...);
+    ((cursor = print(cursor, sized(pieces))), ...);
     size_ = static_cast<std::size_t>(cursor - buffer_.get());
   }
 
@@ -38,6 +38,13 @@ class JsonText {
 
  private:
   static constexpr std::size_t longest_number = 24;
+
+  // Measuring each literal at run time would take a quarter of the writer's time.
+  template <std::size_t Size>
+  static std::string_view sized(const char (&literal)[Size]) {
+    return {literal, Size - 1};
+  }
+  static const auto& sized(const auto& piece) { return piece; }
 
   static std::size_t longest(std::string_view text) { return text.size(); }
   static std::size_t longest(std::integral auto /*number*/) { return longest_number; }
