@@ -83,8 +83,10 @@ TEST_P(OnDevice, AGraphsKernelsLandInTheirStepsInEveryCycle) {
   ASSERT_EQ(traces.size(), 2U);
   std::map<std::int64_t, int> kernel_counts;
   for (const WrittenTrace& trace : traces) {
-    for (const Event& kernel : trace.of("kernel"))
-      kernel_counts[kernel.number("step")] += kernel.number("graph id") != 0;
+    for (const Event& kernel : trace.of("kernel")) {
+      if (!kernel.name.starts_with("memset"))
+        kernel_counts[kernel.number("step")] += kernel.number("graph id") != 0;
+    }
   }
   EXPECT_EQ(kernel_counts, (decltype(kernel_counts){{2, 7}, {3, 7}, {6, 7}, {7, 7}}));
 }

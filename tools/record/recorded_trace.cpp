@@ -57,12 +57,14 @@ RecordedTrace read_kernels(const recorder::Recording& recording) {
   for (PassRun& run : passes) by_external_id.emplace(run.range->external_id, &run);
   for (const recorder::GpuWork& kernel : recording.work) {
     if (kernel.kind != recorder::GpuWork::Kind::kernel) continue;
+    const std::string& name = recording.names[kernel.name_index];
+    // The driver may run a graph's memset as a kernel of its own.
+    if (kernel.graph != 0 && name.starts_with("memset")) continue;
     ++trace.kernel_count;
     PassRun* run = by_external_id[kernel.external_id];
     if (!kernel.has_launch && kernel.graph != 0) {
       run = pass_running_at(passes, kernel.start_ns + (kernel.end_ns - kernel.start_ns) / 2);
     }
-    const std::string& name = recording.names[kernel.name_index];
     if (run != nullptr && name.find(run->facts().name) != std::string::npos) {
       ++run->kernel_count;
     } else {
