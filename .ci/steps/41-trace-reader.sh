@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# A real reader loads the traces that `profsim record` writes.
+set -euo pipefail
+# shellcheck source=tools/setup/common.sh
+source tools/setup/common.sh
+
+reader=$(conda_environment trace-reader python=3.11 torch-tb-profiler=0.4.3)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+tools/run record tools/example/three-phases.yaml --gzip --out "$scratch/traces" --format json >"$scratch/report.json"
+"$reader/bin/python" tests/trace_reading/load_in_tensorboard.py "$scratch/report.json"
