@@ -1,0 +1,3 @@
+#include "profsim/gtest.hpp"
+
+PROFSIM_SCENARIO_TESTS(Scenarios, PROFSIM_SOURCE_DIR "/scenarios");
