@@ -41,6 +41,22 @@ TEST(Schedule, HugeRepeatDoesNotOverflow) {
   EXPECT_EQ(schedule.action_at(1'999'999'999'999), Action::record_and_save);
 }
 
+RC_GTEST_PROP(Schedule, PlacesAreExactAtEveryMagnitude, ()) {
+  const auto any_magnitude = [] {
+    const auto bits = *rc::gen::resize(100, rc::gen::inRange(0, 40));
+    return (std::int64_t{1} << bits) +
+           *rc::gen::resize(100, rc::gen::inRange<std::int64_t>(0, std::int64_t{1} << bits));
+  };
+  const std::int64_t period = any_magnitude();
+  const Schedule schedule({.wait = period - 1, .active = 1});
+  for (const std::int64_t near : {any_magnitude(), std::int64_t{1} << 31}) {
+    const std::int64_t boundary = near / period * period;
+    for (const std::int64_t step : {near, boundary, std::max<std::int64_t>(boundary - 1, 0)}) {
+      RC_ASSERT(schedule.steady_step_count(step) == std::max<std::int64_t>(1, period - 1 - step % period));
+    }
+  }
+}
+
 RC_GTEST_PROP(Schedule, SteadyStepsShareOneAction, ()) {
   const auto small = [](int least) { return *rc::gen::resize(100, rc::gen::inRange(least, 5)); };
   const auto any_action =

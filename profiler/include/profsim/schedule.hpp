@@ -42,7 +42,14 @@ class Schedule {
   /// Cycles through the actions. Throws std::invalid_argument if there are none, or one is `device_stopped`.
   static Schedule cycling(std::vector<Action> actions);
 
-  [[nodiscard]] Action action_at(std::int64_t step) const;
+  [[nodiscard]] Action action_at(std::int64_t step) const {
+    if (step < options_.skip_first || step >= end_) return Action::none;
+    const std::int64_t place = place_of(step);
+    if (!actions_.empty()) return actions_[static_cast<std::size_t>(place)];
+    if (place < options_.wait) return Action::none;
+    if (place < options_.wait + options_.warmup) return Action::warmup;
+    return place + 1 < period_ ? Action::record : Action::record_and_save;
+  }
 
   /// How many steps, from `step` on, are certain to have the action of `step`: at least 1, or `forever`.
   [[nodiscard]] std::int64_t steady_step_count(std::int64_t step) const;
@@ -55,10 +62,21 @@ class Schedule {
 
  private:
   Schedule() = default;
+  void set_period(std::int64_t period);
+
+  /// The step's place in its cycle. Where both fit 32 bits, the fraction of a cycle that has passed gives it
+  /// exactly, for a third of the cost of a division.
+  [[nodiscard]] std::int64_t place_of(std::int64_t step) const {
+    const std::int64_t offset = step - origin_;
+    if ((offset | period_) >> 31 != 0) return offset % period_;
+    const std::uint64_t fraction = reciprocal_ * static_cast<std::uint64_t>(offset);
+    return static_cast<std::int64_t>(((fraction >> 32) + 1) * static_cast<std::uint64_t>(period_) >> 32);
+  }
 
   ScheduleOptions options_;
   std::int64_t period_ = 1;
-  std::int64_t origin_ = 0;  // the step at which the first cycle's wait begins
+  std::uint64_t reciprocal_ = 0;  // 2^64 / period, rounded up
+  std::int64_t origin_ = 0;       // the step at which the first cycle's wait begins
   std::int64_t end_ = forever;
   std::vector<Action> actions_;
   std::vector<std::int64_t> steady_counts_;

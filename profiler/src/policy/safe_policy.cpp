@@ -12,7 +12,7 @@ void SafePolicy::start() {
   enter();
 }
 
-void SafePolicy::step() {
+[[gnu::flatten]] void SafePolicy::step() {
   if (!state_.running) return listener_.misused(Misuse::step_while_stopped);
   if (state_.phase == Phase::sanity) return;
   ++state_.step[state_.phase];
@@ -75,7 +75,11 @@ void SafePolicy::move(Cue cue, Ending ending) {
   if (!row) return listener_.found_no_row(source, cue);
   listener_.moved(source, cue);
   state_.action = row->target;
-  for (const Command command : row->commands) {
+  if (row->commands.count > 0) run_commands(row->commands, source, ending);
+}
+
+[[gnu::noinline]] void SafePolicy::run_commands(const Commands& commands, Action source, Ending ending) {
+  for (const Command command : commands) {
     if (command == Command::save) {
       close_window(source, ending);
     } else if (command != Command::warn) {

@@ -24,7 +24,7 @@ Schedule::Schedule(const ScheduleOptions& options) : options_(options) {
   require_range("active", options.active, 1);
   require_range("repeat", options.repeat, 0);
   require_range("skip_first", options.skip_first, 0);
-  period_ = options.wait + options.warmup + options.active;
+  set_period(options.wait + options.warmup + options.active);
   origin_ = options.skip_first - (options.skip_first_wait ? options.wait : 0);
   if (options.repeat > 0 && options.repeat <= (forever - largest_number) / period_) {
     end_ = origin_ + options.repeat * period_;
@@ -37,7 +37,7 @@ Schedule Schedule::cycling(std::vector<Action> actions) {
     throw std::invalid_argument("a schedule must not return DEVICE_STOPPED");
   }
   Schedule schedule;
-  schedule.period_ = std::ssize(actions);
+  schedule.set_period(std::ssize(actions));
   const bool constant = std::ranges::count(actions, actions.front()) == schedule.period_;
   schedule.steady_counts_.assign(actions.size(), constant ? forever : 1);
   for (std::size_t index = actions.size() - 1; index > 0 && !constant; --index) {
@@ -49,19 +49,15 @@ Schedule Schedule::cycling(std::vector<Action> actions) {
   return schedule;
 }
 
-Action Schedule::action_at(std::int64_t step) const {
-  if (step < options_.skip_first || step >= end_) return Action::none;
-  const std::int64_t place = (step - origin_) % period_;
-  if (!actions_.empty()) return actions_[static_cast<std::size_t>(place)];
-  if (place < options_.wait) return Action::none;
-  if (place < options_.wait + options_.warmup) return Action::warmup;
-  return place + 1 < period_ ? Action::record : Action::record_and_save;
+void Schedule::set_period(std::int64_t period) {
+  period_ = period;
+  reciprocal_ = std::numeric_limits<std::uint64_t>::max() / static_cast<std::uint64_t>(period) + 1;
 }
 
 std::int64_t Schedule::steady_step_count(std::int64_t step) const {
   if (step >= end_) return forever;
   if (step < options_.skip_first) return options_.skip_first - step;
-  const std::int64_t place = (step - origin_) % period_;
+  const std::int64_t place = place_of(step);
   if (!actions_.empty()) return steady_counts_[static_cast<std::size_t>(place)];
   if (place < options_.wait) return options_.wait - place;
   if (place < options_.wait + options_.warmup) return options_.wait + options_.warmup - place;

@@ -13,6 +13,7 @@ Ledger::Ledger(const Scenario& scenario)
       summary_needs_success_(scenario.host == Host::lightning) {}
 
 Result Ledger::close() {
+  measure_call();
   retire_stopped();
   if (fixed_file_) {
     tally_file(*fixed_file_);
@@ -27,39 +28,32 @@ Result Ledger::close() {
 
 void Ledger::called(Call call, std::int64_t count) { result_.call_counts[call] += count; }
 
+void Ledger::located(BatchId batch, const Place& place) {
+  end_stretch();
+  origins_[batch.phase] = {batch.index, place};
+}
+
 void Ledger::batches_ran(const BatchRun& run) {
   const Span& span = run.span;
-  phase_before_ = span.count > 1 ? span.phase
-                  : last_batch_  ? std::optional(last_batch_->phase)
-                                 : std::nullopt;
-  last_batch_ = span.last();
-  result_.overview[span.phase].append(span.count, run.action);
-  batches_in_call_[span.phase] += span.count;
-  result_.longest_call[span.phase] = std::max(result_.longest_call[span.phase], batches_in_call_[span.phase]);
+  if (stretch_.batches.count != 0 && run.action == stretch_.action && span.phase == stretch_.batches.phase) {
+    stretch_.batches.count += span.count;
+    return;
+  }
+  begin_stretch(run);
+}
 
-  if (!result_.timeline_truncated) {
-    std::vector<TimelineEntry>& timeline = result_.timeline;
-    if (!timeline.empty() && timeline.back().action == run.action &&
-        timeline.back().batches.is_continued_by(span)) {
-      timeline.back().batches.count += span.count;
-    } else if (timeline.size() < longest_list) {
-      timeline.push_back({span, run.action});
-    } else {
-      result_.timeline_truncated = true;
-    }
-  }
-  if (recording_number_ != 0) {
-    record(span);
-  } else if (records(run.action)) {
-    unrecorded_.batches.append(span);
-  }
+[[gnu::noinline]] void Ledger::begin_stretch(const BatchRun& run) {
+  end_stretch();
+  stretch_ = {{run.span.phase, run.span.first_index, run.span.count}, run.action};
 }
 
 void Ledger::job_ended() {
+  end_stretch();
   if (recording_number_ != 0 && !open_->batches.empty()) result_.left_open.add(*open_);
 }
 
 void Ledger::recorder_called(RecorderEvent call, bool succeeded) {
+  end_stretch();
   if (call == RecorderEvent::stop) return end_recording(succeeded);
   if (call != RecorderEvent::start || !succeeded) return;
   open_->batches.clear();
@@ -108,6 +102,7 @@ void Ledger::saved(Destination destination, const Window* window) {
 }
 
 void Ledger::lost(const Window& /*window*/, Loss /*loss*/) {
+  end_stretch();
   if (!unrecorded_.batches.empty()) {
     result_.lost_to_fault.add(unrecorded_);
     unrecorded_.batches.clear();
@@ -117,6 +112,7 @@ void Ledger::lost(const Window& /*window*/, Loss /*loss*/) {
 }
 
 void Ledger::summarised(SummaryScope scope) {
+  end_stretch();
   result_.summary = scope == SummaryScope::nothing          ? BatchList{}
                     : scope == SummaryScope::last_recording ? stopped_->batches
                                                             : accumulated_;
@@ -124,6 +120,7 @@ void Ledger::summarised(SummaryScope scope) {
 }
 
 void Ledger::profile_created() {
+  end_stretch();
   accumulated_.clear();
   recorded_before_profile_ = result_.recorded_batch_count;
 }
@@ -136,6 +133,48 @@ void Ledger::warned(StackWarning warning) {
 void Ledger::failed(const Failure& failure) {
   result_.failure = failure;
   result_.failure_moment = now();
+}
+
+Moment Ledger::now() {
+  end_stretch();
+  return {last_batch_, phase_before_, result_.recorded_batch_count};
+}
+
+[[gnu::noinline, gnu::flatten]] void Ledger::book_stretch() {
+  const Span span{stretch_.batches.phase, stretch_.batches.first_index,
+                  std::exchange(stretch_.batches.count, 0)};
+  phase_before_ = span.count > 1 ? span.phase
+                  : last_batch_  ? std::optional(last_batch_->phase)
+                                 : std::nullopt;
+  last_batch_ = span.last();
+  result_.overview[span.phase].append(span.count, stretch_.action);
+  if (!result_.timeline_truncated) extend_timeline({span, stretch_.action});
+  if (recording_number_ != 0) {
+    record(span);
+  } else if (records(stretch_.action)) {
+    unrecorded_.batches.append(span);
+  }
+}
+
+[[gnu::noinline]] void Ledger::extend_timeline(const TimelineEntry& entry) {
+  std::vector<TimelineEntry>& timeline = result_.timeline;
+  if (!timeline.empty() && timeline.back().action == entry.action &&
+      timeline.back().batches.is_continued_by(entry.batches)) {
+    timeline.back().batches.count += entry.batches.count;
+  } else if (timeline.size() < longest_list) {
+    timeline.push_back(entry);
+  } else {
+    result_.timeline_truncated = true;
+  }
+}
+
+void Ledger::measure_call() {
+  end_stretch();
+  for (const Phase phase : all_phases) {
+    const std::int64_t total = result_.overview[phase].batch_count();
+    result_.longest_call[phase] =
+        std::max(result_.longest_call[phase], total - std::exchange(batches_before_call_[phase], total));
+  }
 }
 
 void Ledger::record(const Span& span) {

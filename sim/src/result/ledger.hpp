@@ -14,9 +14,10 @@ class Ledger final : public Observer {
   /// Call once, when the host has returned.
   Result close();
 
+  [[nodiscard]] bool needs_every_step() const override { return false; }
   void called(Call call, std::int64_t count) override;
-  void located(BatchId batch, const Place& place) override { origins_[batch.phase] = {batch.index, place}; }
-  void trainer_call_began() override { batches_in_call_ = {}; }
+  void located(BatchId batch, const Place& place) override;
+  void trainer_call_began() override { measure_call(); }
   void batches_ran(const BatchRun& run) override;
   void job_ended() override;
   void moved(Action /*source*/, Cue cue) override { leaving_ = cue == Cue::leave; }
@@ -39,7 +40,14 @@ class Ledger final : public Observer {
     Place place;
   };
 
-  [[nodiscard]] Moment now() const { return {last_batch_, phase_before_, result_.recorded_batch_count}; }
+  Moment now();
+  void end_stretch() {
+    if (stretch_.batches.count != 0) book_stretch();
+  }
+  void begin_stretch(const BatchRun& run);
+  void book_stretch();
+  void extend_timeline(const TimelineEntry& entry);
+  void measure_call();
   void record(const Span& span);
   void end_recording(bool succeeded);
   void retire_stopped();
@@ -50,9 +58,12 @@ class Ledger final : public Observer {
   bool accumulates_;
   bool summary_needs_success_;
 
+  // The latest batches of one phase and action. They are booked together, before anything that reads the
+  // books.
+  TimelineEntry stretch_;
   std::optional<BatchId> last_batch_;
   std::optional<Phase> phase_before_;
-  PerPhase<std::int64_t> batches_in_call_;
+  PerPhase<std::int64_t> batches_before_call_;
   PerPhase<std::optional<Origin>> origins_;
 
   // The open recording and the one that stopped last swap places, so that their memory is used again.

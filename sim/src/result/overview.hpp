@@ -15,7 +15,8 @@ class Overview {
     const std::int64_t first = batch_count_;
     batch_count_ += count;
     while ((batch_count_ - 1) >> shift_ >= cell_count) widen();
-    for (std::int64_t cell = first >> shift_; cell <= (batch_count_ - 1) >> shift_; ++cell) {
+    const std::int64_t last_cell = (batch_count_ - 1) >> shift_;
+    for (std::int64_t cell = first >> shift_; cell <= last_cell; ++cell) {
       cells_[static_cast<std::size_t>(cell)] |= bit(action);
     }
   }
@@ -40,7 +41,7 @@ class Overview {
     return static_cast<std::uint8_t>(1U << static_cast<unsigned>(action));
   }
 
-  void widen() {
+  [[gnu::noinline]] void widen() {
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       cells_[cell] = cell < cells_.size() / 2 ? cells_[2 * cell] | cells_[2 * cell + 1] : 0;
     }

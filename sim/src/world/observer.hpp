@@ -28,6 +28,10 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
+  /// An observer that says no may be spared `moved` for the rows that issue no command, which is most steps,
+  /// and be told of a loop's `step()` calls together, at its end.
+  [[nodiscard]] virtual bool needs_every_step() const { return true; }
+
   // What the host did.
   virtual void called(Call /*call*/, std::int64_t /*count*/) {}
   virtual void step_set(Phase /*phase*/, std::int64_t /*step*/) {}
@@ -68,7 +72,9 @@ class Observer {
 using Observers = std::span<Observer* const>;
 
 template <auto Method, class... Arguments>
-void tell(Observers observers, const Arguments&... arguments) {
+[[gnu::always_inline]] inline void tell(Observers observers, const Arguments&... arguments) {
+  if (observers.size() == 1)
+    return (observers.front()->*Method)(arguments...);  // the usual case, and a hot one
   for (Observer* observer : observers) (observer->*Method)(arguments...);
 }
 

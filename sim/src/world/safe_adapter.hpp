@@ -61,7 +61,10 @@ class SafeAdapter final : public Policy, private PolicyListener {
                                     : misuse == Misuse::step_while_stopped ? Call::step
                                                                            : Call::stop);
   }
-  void moved(Action source, Cue cue) override { stage_.tell<&Observer::moved>(source, cue); }
+  void moved(Action source, Cue cue) override {
+    if (stage_.tells_every_step || cue_for(source) != cue || source == Action::record_and_save)
+      stage_.tell<&Observer::moved>(source, cue);
+  }
   void found_no_row(Action source, Cue cue) override { stage_.tell<&Observer::found_no_row>(source, cue); }
   void called_out_of_order(RecorderState state, RecorderEvent call) override {
     stage_.tell<&Observer::called_out_of_order>(state, call);

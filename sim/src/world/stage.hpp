@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "scenario/scenario.hpp"
 #include "world/fake_device.hpp"
 #include "world/observer.hpp"
@@ -21,9 +23,10 @@ struct Stage {
   Observers observers;
   FakeDevice device;
   Progress progress = Progress::running;
+  bool tells_every_step = std::ranges::any_of(observers, &Observer::needs_every_step);
 
   template <auto Method, class... Arguments>
-  void tell(const Arguments&... arguments) const {
+  [[gnu::always_inline]] void tell(const Arguments&... arguments) const {
     profsim::tell<Method>(observers, arguments...);
   }
 

@@ -12,6 +12,29 @@ StackWarning warning_for(Action source, Cue cue) {
   return cue == Cue::none ? StackWarning::record_then_none : StackWarning::record_then_warmup;
 }
 
+// Building a Failure is kept out of line, since the functions that may raise run at every step.
+[[gnu::cold, gnu::noinline]] bool raise_error(Stage& stage, JobError error, const char* cause,
+                                              const char* key = "") {
+  return stage.raise({error, cause, key});
+}
+
+[[gnu::cold, gnu::noinline]] bool raise_no_row(Stage& stage, Action source, Cue cue) {
+  stage.tell<&Observer::found_no_row>(source, cue);
+  return stage.raise(
+      {JobError::invalid_state, fmt::format("no transition from {} to {}", name(source), name(cue))});
+}
+
+[[gnu::cold, gnu::noinline]] bool raise_device_failure(Stage& stage, CallOutcome outcome, RecorderState state,
+                                                       RecorderEvent call) {
+  if (outcome == CallOutcome::failed) {
+    return stage.raise(
+        {JobError::injected_failure, fmt::format("the device's {} fails", name(call)), "faults"});
+  }
+  stage.tell<&Observer::called_out_of_order>(state, call);
+  return stage.raise({JobError::invalid_state,
+                      fmt::format("{}_trace is called while the recorder is {}", name(call), name(state))});
+}
+
 }  // namespace
 
 void TorchProfile::create(Action first_action, Handler handler, bool labels_steps) {
@@ -44,12 +67,12 @@ bool TorchProfile::stop() {
 
 bool TorchProfile::summarise() {
   if (!state.prepared_once) {
-    return stage_.raise({JobError::no_profile, "the profiler's events are read, but it never left NONE",
-                         "profiler.schedule"});
+    return raise_error(stage_, JobError::no_profile, "the profiler's events are read, but it never left NONE",
+                       "profiler.schedule");
   }
   if (!state.has_results && !stage_.behaviour.unfinished_summary_is_empty) {
-    return stage_.raise(
-        {JobError::profile_not_finished, "key_averages() is called before the recording stops"});
+    return raise_error(stage_, JobError::profile_not_finished,
+                       "key_averages() is called before the recording stops");
   }
   const SummaryScope scope = accumulates_ ? SummaryScope::every_recording : SummaryScope::last_recording;
   stage_.tell<&Observer::summarised>(state.has_results ? scope : SummaryScope::nothing);
@@ -58,18 +81,18 @@ bool TorchProfile::summarise() {
 
 bool TorchProfile::export_trace(Destination destination) {
   if (!state.prepared_once) {
-    return stage_.raise({JobError::no_profile,
-                         "export_chrome_trace() is called, but the profiler never left NONE",
-                         "profiler.schedule"});
+    return raise_error(stage_, JobError::no_profile,
+                       "export_chrome_trace() is called, but the profiler never left NONE",
+                       "profiler.schedule");
   }
   if (!state.has_results) {
-    return stage_.raise(
-        {JobError::profile_not_finished, "export_chrome_trace() is called before the recording stops"});
+    return raise_error(stage_, JobError::profile_not_finished,
+                       "export_chrome_trace() is called before the recording stops");
   }
   if (std::exchange(state.results_saved, true)) {
-    return stage_.raise({JobError::trace_already_saved,
-                         "export_chrome_trace() is called for a recording that was already written, and each "
-                         "can be written once"});
+    return raise_error(stage_, JobError::trace_already_saved,
+                       "export_chrome_trace() is called for a recording that was already written, and each "
+                       "can be written once");
   }
   stage_.tell<&Observer::saved>(destination, nullptr);
   return true;
@@ -85,7 +108,7 @@ void TorchProfile::skip_steps(std::int64_t count) {
   label_steps(state.step - (stage_.behaviour.step_label_lags ? 1 : 0), count);
 }
 
-Action TorchProfile::action_for(Action scheduled) const {
+inline Action TorchProfile::action_for(Action scheduled) const {
   if (scheduled == Action::none) return scheduled;
   if (state.action == Action::device_stopped) {
     return state.scheduled == Action::record_and_save ? scheduled : Action::device_stopped;
@@ -95,15 +118,16 @@ Action TorchProfile::action_for(Action scheduled) const {
   return noticed ? Action::device_stopped : scheduled;
 }
 
-bool TorchProfile::transit(Action source, Cue cue) {
+inline bool TorchProfile::transit(Action source, Cue cue) {
   const auto& row = stage_.tables.upstream.row(source, cue);
-  if (!row) {
-    stage_.tell<&Observer::found_no_row>(source, cue);
-    return stage_.raise(
-        {JobError::invalid_state, fmt::format("no transition from {} to {}", name(source), name(cue))});
-  }
-  stage_.tell<&Observer::moved>(source, cue);
-  for (const Command command : row->commands) {
+  if (!row) return raise_no_row(stage_, source, cue);
+  if (row->commands.count > 0 || stage_.tells_every_step) stage_.tell<&Observer::moved>(source, cue);
+  return row->commands.count == 0 || run_commands(row->commands, source, cue);
+}
+
+[[gnu::noinline, gnu::flatten]] bool TorchProfile::run_commands(const Commands& commands, Action source,
+                                                                Cue cue) {
+  for (const Command command : commands) {
     if (command == Command::warn) {
       stage_.tell<&Observer::warned>(warning_for(source, cue));
     } else if (!(command == Command::save ? call_handler() : call_device(command))) {
@@ -113,18 +137,10 @@ bool TorchProfile::transit(Action source, Cue cue) {
   return true;
 }
 
-bool TorchProfile::call_device(Command command) {
+inline bool TorchProfile::call_device(Command command) {
   const RecorderEvent call = recorder_event_for(command);
   const CallOutcome outcome = call_recorder(stage_.tables.recorder, state.recorder, call, stage_.device);
-  if (outcome == CallOutcome::out_of_order) [[unlikely]] {
-    stage_.tell<&Observer::called_out_of_order>(state.recorder, call);
-    return stage_.raise({JobError::invalid_state, fmt::format("{}_trace is called while the recorder is {}",
-                                                              name(call), name(state.recorder))});
-  }
-  if (outcome == CallOutcome::failed) [[unlikely]] {
-    return stage_.raise(
-        {JobError::injected_failure, fmt::format("the device's {} fails", name(call)), "faults"});
-  }
+  if (outcome != CallOutcome::done) return raise_device_failure(stage_, outcome, state.recorder, call);
   if (call == RecorderEvent::prepare) {
     state.prepared_once = true;
     state.has_results = state.has_results && accumulates_;
@@ -137,13 +153,13 @@ bool TorchProfile::call_device(Command command) {
 
 bool TorchProfile::call_handler() {
   if (state.handler != Handler::tensorboard && state.handler != Handler::fixed_path) return true;
-  if (stage_.device.fire(Fault::fail_handler)) [[unlikely]] {
-    return stage_.raise({JobError::injected_failure, "the trace handler throws", "faults"});
+  if (stage_.device.fire(Fault::fail_handler)) {
+    return raise_error(stage_, JobError::injected_failure, "the trace handler throws", "faults");
   }
   return export_trace(state.handler == Handler::fixed_path ? Destination::fixed_path : Destination::new_file);
 }
 
-void TorchProfile::label_steps(std::int64_t last_step, std::int64_t count) {
+inline void TorchProfile::label_steps(std::int64_t last_step, std::int64_t count) {
   if (state.labels_steps && state.recorder == RecorderState::recording) {
     stage_.tell<&Observer::steps_labelled>(last_step - count + 1, count);
   }

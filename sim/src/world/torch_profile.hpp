@@ -42,6 +42,7 @@ class TorchProfile {
  private:
   [[nodiscard]] Action action_for(Action scheduled) const;
   bool transit(Action source, Cue cue);
+  bool run_commands(const Commands& commands, Action source, Cue cue);
   bool call_device(Command command);
   bool call_handler();
   void label_steps(std::int64_t last_step, std::int64_t count);

@@ -4,12 +4,10 @@
 
 #include "document/spelling.hpp"
 #include "world/construction.hpp"
+#include "world/world_loops.hpp"
 
 namespace profsim {
 namespace {
-
-// Leaves room in 64 bits for the longest single event on top.
-constexpr std::int64_t most_batches = 1'000'000'000'000'000'000;
 
 template <class Choice>
 Choice counted_from(Call first, Call call) {
@@ -44,7 +42,6 @@ World::World(const Scenario& scenario, Observers observers, const RunOptions& op
 void World::apply(Call call) {
   if (call == Call::stop ? halted() : !running()) return;
   if (call == Call::batch) return apply(event::Work{});
-  if (call == Call::step) return step();
   stage_.tell<&Observer::called>(call, 1);
   if (call >= Call::raise) return inject(counted_from<Fault>(Call::raise, call));
   if (call >= Call::phase_train) {
@@ -53,34 +50,27 @@ void World::apply(Call call) {
   }
   switch (call) {
     case Call::start: return policy_->start();
+    case Call::step: return policy_->step();
     case Call::stop: return policy_->stop();
     case Call::key_averages: return policy_->key_averages();
     default: return policy_->export_trace();
   }
 }
 
-void World::apply(const event::Work& work) {
+[[gnu::noinline]] void World::apply(const event::Work& work) {
+  check_batch_count();
   for (std::int64_t left = work.batch_count; left > 0 && spend();) {
     const std::int64_t count = fast_forward_ ? std::clamp<std::int64_t>(batches_before_fault(), 1, left) : 1;
-    run_batches(count, false);
+    run_batches(count, policy_->action(), false);
     left -= count;
   }
 }
 
 void World::apply(const event::SteppedWork& work) {
-  for (std::int64_t left = work.step_count; left > 0 && running();) {
-    const std::int64_t count = skippable_steps(left, work.batches_per_step);
-    if (count > 1 && spend()) {
-      run_batches(count * work.batches_per_step, false);
-      stage_.tell<&Observer::called>(Call::step, count);
-      policy_->skip_steps(count);
-      left -= count;
-    } else {
-      apply(event::Work{work.batches_per_step});
-      if (running()) step();
-      --left;
-    }
-  }
+  check_batch_count();
+  // Naming the policy's type lets the compiler inline it into the innermost loop.
+  if (policy_ == &torch_) return run(torch_, work);
+  policy_ == &safe_ ? run(safe_, work) : run(*policy_, work);
 }
 
 void World::apply(const event::SetStep& event) {
@@ -96,19 +86,8 @@ void World::apply(const event::Locate& event) {
 
 void World::apply(const event::TrainerBatches& batches) {
   phase_ = batches.phase;
-  for (std::int64_t left = batches.batch_count; left > 0 && spend();) {
-    // The first batch always runs in full, since it is how the policy learns of the phase.
-    const std::int64_t count = left < batches.batch_count ? skippable_steps(left, 1) : 0;
-    if (count > 1) {
-      run_batches(count, phase_ == Phase::train);
-      run_updates(count);
-      policy_->skip_steps(count);
-      left -= count;
-    } else {
-      run_trainer_batch(batches.phase_length);
-      --left;
-    }
-  }
+  check_batch_count();
+  policy_ == &lightning_ ? run(lightning_, batches) : run(*policy_, batches);
 }
 
 void World::apply(event::CallBegins /*event*/) {
@@ -183,7 +162,7 @@ void World::restore(const WorldState& state) {
   safe_.policy.restore(state.safe);
 }
 
-std::int64_t World::batches_before_fault() const {
+[[gnu::noinline]] std::int64_t World::batches_before_fault() const {
   std::int64_t count = Schedule::forever;
   if (!has_faults_) return count;
   for (const auto& batch : stage_.scenario.faults.at.values) {
@@ -192,24 +171,16 @@ std::int64_t World::batches_before_fault() const {
   return count;
 }
 
-std::int64_t World::skippable_steps(std::int64_t step_count, std::int64_t batches_per_step) const {
-  if (!fast_forward_) return 0;
-  const std::int64_t count = std::min(step_count, policy_->quiet_step_count());
-  return has_faults_ ? std::min(count, batches_before_fault() / batches_per_step) : count;
+[[gnu::cold, gnu::noinline]] void World::give_up_on_budget() {
+  apply(Unknown{Unknown::Kind::over_budget,
+                "the job is past the budget of " + grouped(budget_) + " simulated events"});
 }
 
-bool World::spend() {
-  if (--budget_left_ < 0 || batch_counts_[phase_] > most_batches) [[unlikely]] {
-    apply(Unknown{Unknown::Kind::over_budget,
-                  budget_left_ < 0 ? "the job is past the budget of " + grouped(budget_) + " simulated events"
-                                   : "the job is past the budget of 10^18 batches in one phase"});
-  }
-  return running();
-}
-
-void World::step() {
-  stage_.tell<&Observer::called>(Call::step, 1);
-  policy_->step();
+void World::check_batch_count() {
+  // Leaves room in 64 bits for the longest single event on top.
+  constexpr std::int64_t most_batches = 1'000'000'000'000'000'000;
+  if (batch_counts_[phase_] <= most_batches) return;
+  apply(Unknown{Unknown::Kind::over_budget, "the job is past the budget of 10^18 batches in one phase"});
 }
 
 void World::inject(Fault fault) {
@@ -217,25 +188,10 @@ void World::inject(Fault fault) {
   apply(Failure{JobError::injected_failure, "the scenario raises an exception", "faults.raise_at"});
 }
 
-void World::run_batches(std::int64_t count, bool update_follows) {
-  const Span span{phase_, batch_counts_[phase_], count};
-  stage_.tell<&Observer::batches_ran>(BatchRun{span, policy_->action(), now_ns_, update_follows});
-  stage_.device.note_work();
-  batch_counts_[phase_] += count;
-  now_ns_ += static_cast<std::uint64_t>(count) * batch_duration_ns;
-  if (!has_faults_) return;
+[[gnu::noinline]] void World::inject_faults_at(BatchId batch) {
   for (const Fault fault : all_of<Fault>) {
-    if (stage_.scenario.faults.at[fault] == span.last()) inject(fault);
+    if (stage_.scenario.faults.at[fault] == batch) inject(fault);
   }
-}
-
-void World::run_trainer_batch(std::int64_t phase_length) {
-  policy_->begin_batch(phase_);
-  run_batches(1, phase_ == Phase::train);
-  // A trainer's hooks close in `finally` blocks, so they run even if the batch raised.
-  policy_->end_step_function(phase_, phase_length);
-  if (running()) run_updates(1);
-  if (!halted()) policy_->end_batch(phase_);
 }
 
 void World::run_updates(std::int64_t count) {

@@ -69,12 +69,20 @@ class World {
  private:
   [[nodiscard]] bool halted() const { return stage_.progress == Stage::Progress::halted; }
   [[nodiscard]] std::int64_t batches_before_fault() const;
-  [[nodiscard]] std::int64_t skippable_steps(std::int64_t step_count, std::int64_t batches_per_step) const;
   bool spend();
-  void step();
+  void give_up_on_budget();
+  void check_batch_count();
   void inject(Fault fault);
-  void run_batches(std::int64_t count, bool update_follows);
-  void run_trainer_batch(std::int64_t phase_length);
+  void inject_faults_at(BatchId batch);
+
+  template <class Profiler>
+  [[nodiscard]] std::int64_t skippable_steps(const Profiler& policy, std::int64_t step_count,
+                                             std::int64_t batches_per_step) const;
+  template <class Profiler>
+  void run(Profiler& policy, const event::SteppedWork& work);
+  template <class Profiler>
+  void run(Profiler& policy, const event::TrainerBatches& batches);
+  void run_batches(std::int64_t count, Action action, bool update_follows);
   void run_updates(std::int64_t count);
 
   Stage stage_;

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #include "check/check.hpp"
 #include "result/simulate.hpp"
@@ -38,14 +39,16 @@ print(max(rate() for _ in range(3)))')py",
 void batch_by_batch(benchmark::State& state, const char* yaml) {
   static const double peer_rate = torch_schedule_rate();
   const Job job = job_from(fmt::format(fmt::runtime(yaml), step_count));
+  const std::clock_t started = std::clock();
   for ([[maybe_unused]] auto round : state) {
     benchmark::DoNotOptimize(simulate(job.scenario, {.fast_forward = false}).trace_count);
   }
+  const double seconds = static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC;
   const auto batches = static_cast<double>(state.iterations() * step_count);
   state.counters["batches"] = benchmark::Counter(batches, benchmark::Counter::kIsRate);
   if (peer_rate == 0) return state.SetLabel("peer skipped: set PROFSIM_PYTHON");
   state.counters["torch_steps_per_second"] = peer_rate;
-  state.counters["times_torch"] = benchmark::Counter(batches / peer_rate, benchmark::Counter::kIsRate);
+  state.counters["times_torch"] = batches / seconds / peer_rate;
 }
 
 BENCHMARK_CAPTURE(batch_by_batch, loop_upstream, R"(

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "world/world.hpp"
+
+// How the world runs batches, one at a time or many at once. Only world.cpp includes this.
+namespace profsim {
+
+inline bool World::spend() {
+  if (--budget_left_ < 0) give_up_on_budget();
+  return running();
+}
+
+template <class Profiler>
+std::int64_t World::skippable_steps(const Profiler& policy, std::int64_t step_count,
+                                    std::int64_t batches_per_step) const {
+  if (!fast_forward_) return 0;
+  const std::int64_t count = std::min(step_count, policy.quiet_step_count());
+  return has_faults_ ? std::min(count, batches_before_fault() / batches_per_step) : count;
+}
+
+inline void World::run_batches(std::int64_t count, Action action, bool update_follows) {
+  const BatchRun run{{phase_, batch_counts_[phase_], count}, action, now_ns_, update_follows};
+  batch_counts_[phase_] += count;
+  now_ns_ += static_cast<std::uint64_t>(count) * batch_duration_ns;
+  stage_.device.note_work();
+  stage_.tell<&Observer::batches_ran>(run);
+  if (has_faults_) inject_faults_at(run.span.last());
+}
+
+template <class Profiler>
+[[gnu::flatten]] void World::run(Profiler& policy, const event::SteppedWork& work) {
+  const std::int64_t batches_per_step = work.batches_per_step;
+  std::int64_t untold_steps = 0;
+  for (std::int64_t left = work.step_count; left > 0;) {
+    const std::int64_t count = std::max<std::int64_t>(1, skippable_steps(policy, left, batches_per_step));
+    if (count == 1 && batches_per_step > 1) {
+      apply(event::Work{batches_per_step});
+    } else if (spend()) {
+      run_batches(count * batches_per_step, policy.action(), false);
+    }
+    if (!running()) break;
+    untold_steps += count;
+    if (stage_.tells_every_step) stage_.tell<&Observer::called>(Call::step, std::exchange(untold_steps, 0));
+    count == 1 ? policy.step() : policy.skip_steps(count);
+    left -= count;
+  }
+  if (untold_steps > 0) stage_.tell<&Observer::called>(Call::step, untold_steps);
+}
+
+template <class Profiler>
+[[gnu::flatten]] void World::run(Profiler& policy, const event::TrainerBatches& batches) {
+  for (std::int64_t left = batches.batch_count; left > 0 && spend();) {
+    // The first batch always runs in full, since it is how the policy learns of the phase.
+    const std::int64_t count = left < batches.batch_count ? skippable_steps(policy, left, 1) : 0;
+    if (count > 1) {
+      run_batches(count, policy.action(), phase_ == Phase::train);
+      run_updates(count);
+      policy.skip_steps(count);
+      left -= count;
+      continue;
+    }
+    policy.begin_batch(phase_);
+    run_batches(1, policy.action(), phase_ == Phase::train);
+    // A trainer's hooks close in `finally` blocks, so they run even if the batch raised.
+    policy.end_step_function(phase_, batches.phase_length);
+    if (running()) run_updates(1);
+    if (!halted()) policy.end_batch(phase_);
+    --left;
+  }
+}
+
+}  // namespace profsim
