@@ -1,0 +1,5 @@
+if(TARGET profsim)
+  find_package(ZLIB REQUIRED)
+  profsim_test_program(audit_tests profsim_audit ZLIB::ZLIB)
+  profsim_runs_command(audit_tests)
+endif()

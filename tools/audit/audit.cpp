@@ -1,0 +1,154 @@
+#include "audit/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "document/spelling.hpp"
+
+namespace profsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Longer than ranks of one job drift apart.
+constexpr double run_gap_s = 600;
+
+std::vector<fs::path> trace_files(const fs::path& path) {
+  try {
+    if (!fs::exists(path)) throw BadInput(Position::in(path.string()), "no such file or folder");
+    if (!fs::is_directory(path)) return {path};
+    std::vector<fs::path> files;
+    for (const auto& entry :
+         fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
+      const std::string name = folded(entry.path().filename().string());
+      // macOS leaves a "._" file beside each one that it copies. A ".tmp" file is a write that never
+      // finished.
+      const bool named_so = name.ends_with(".json") || name.ends_with(".json.gz") ||
+                            name.ends_with(".json.tmp") || name.ends_with(".json.gz.tmp");
+      if (named_so && !name.starts_with("._") && (entry.is_regular_file() || !entry.exists()))
+        files.push_back(entry.path());
+    }
+    std::ranges::sort(files);
+    return files;
+  } catch (const fs::filesystem_error& error) {
+    throw BadInput(Position::in(path.string()), "cannot read it: " + error.code().message());
+  }
+}
+
+/// The traces are oldest first. Files carry no id of their run, so this goes by processes and times.
+void mark_stale(std::vector<TraceFacts>& traces) {
+  struct Life {
+    double start_s;
+    double end_s;
+  };
+  using Process = std::pair<std::int64_t, std::string>;
+  const auto process_of = [](const TraceFacts& trace) {
+    return Process{trace.rank.value_or(0), trace.process};
+  };
+  std::map<Process, Life> lives;
+  std::map<std::int64_t, Process> latest_of_rank;
+  std::map<std::pair<Process, std::vector<std::int64_t>>, double> latest_with_steps;
+  std::optional<Process> latest;
+  for (const TraceFacts& trace : traces) {
+    if (!trace.start_s || trace.process.empty()) continue;
+    latest = latest_of_rank[trace.rank.value_or(0)] = process_of(trace);
+    lives.try_emplace(*latest, Life{*trace.start_s, 0}).first->second.end_s = *trace.end_s;
+    if (trace.phases.empty() && !trace.steps.empty())
+      latest_with_steps[{*latest, trace.steps}] = *trace.start_s;
+  }
+  for (TraceFacts& trace : traces) {
+    if (!trace.start_s || trace.process.empty()) continue;
+    const Process process = process_of(trace);
+    const double end_s = lives[process].end_s;
+    // With no rank in the files, another process may be another rank of the same job.
+    const bool replaced = end_s < lives[latest_of_rank[process.first]].start_s;
+    const bool long_before = end_s + run_gap_s < lives[*latest].start_s;
+    // A container gives each run the same process id.
+    const auto twin = latest_with_steps.find({process, trace.steps});
+    trace.stale = replaced || long_before ||
+                  (twin != latest_with_steps.end() && *trace.end_s + run_gap_s < twin->second);
+  }
+}
+
+void note_file_problems(Audit& audit) {
+  const bool all_empty = std::ranges::all_of(
+      audit.traces, [](const TraceFacts& trace) { return trace.state == FileState::empty; });
+  for (const TraceFacts& trace : audit.traces) {
+    const auto add = [&](std::string_view code, Level level, std::string message) {
+      audit.problems.push_back({code, level, trace.path.string(), std::move(message)});
+    };
+    if (trace.state == FileState::cut_off) add("cut-off", Level::error, trace.fault);
+    if (trace.state == FileState::damaged) add("damaged", Level::error, trace.fault);
+    if (trace.state == FileState::empty)
+      add("empty-trace", all_empty ? Level::error : Level::warning, "no work is in it");
+    if (trace.stale) add("stale", Level::warning, "it is left from an earlier run, so it is not counted");
+    if (trace.dropped_record_count > 0) {
+      add("dropped-records", Level::warning,
+          "the recorder dropped " + counted(trace.dropped_record_count, "record"));
+    }
+  }
+}
+
+}  // namespace
+
+Verdict Audit::verdict(bool strict) const {
+  const auto fails = [strict](const AuditProblem& problem) {
+    return strict || problem.level == Level::error;
+  };
+  if (std::ranges::any_of(problems, fails) || !differences.empty()) return Verdict::failed;
+  return unknown ? Verdict::cannot_tell : Verdict::passed;
+}
+
+std::string number_runs(const std::vector<std::int64_t>& numbers) {
+  constexpr std::size_t most_runs = 8;
+  std::vector<std::string> runs;
+  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    if (runs.size() == most_runs) return joined(runs, ",") + ",...";
+    while (last + 1 < numbers.size() && numbers[last + 1] - 1 == numbers[last]) ++last;
+    runs.push_back(first == last ? std::to_string(numbers[first])
+                                 : fmt::format("{}-{}", numbers[first], numbers[last]));
+  }
+  return runs.empty() ? "none" : joined(runs, ",");
+}
+
+void find_missing_ranks(Audit& audit, std::int64_t rank_count) {
+  std::set<std::int64_t> present;
+  for (const TraceFacts& trace : audit.traces) {
+    if (trace.stale) continue;
+    if (trace.rank) present.insert(*trace.rank);
+    rank_count = std::max({rank_count, trace.world_size.value_or(0), trace.rank.value_or(0) + 1});
+  }
+  audit.missing_ranks.clear();
+  std::erase_if(audit.problems, [](const AuditProblem& problem) { return problem.code == "missing-ranks"; });
+  for (std::int64_t rank = 0; rank < rank_count && !present.empty(); ++rank) {
+    if (!present.contains(rank)) audit.missing_ranks.push_back(rank);
+  }
+  if (audit.missing_ranks.empty()) return;
+  audit.problems.push_back({"missing-ranks", Level::error, "",
+                            fmt::format("of {}, there is no trace from {}", counted(rank_count, "rank"),
+                                        number_runs(audit.missing_ranks))});
+}
+
+Audit audit_folder(const fs::path& path) {
+  Audit audit;
+  for (const fs::path& file : trace_files(path)) {
+    TraceFacts facts = read_trace(file);
+    if (facts.state == FileState::not_a_trace) {
+      audit.other_files.push_back(file);
+    } else {
+      audit.traces.push_back(std::move(facts));
+    }
+  }
+  std::ranges::stable_sort(audit.traces, {}, [](const TraceFacts& trace) {
+    return trace.start_s.value_or(std::numeric_limits<double>::max());
+  });
+  mark_stale(audit.traces);
+  note_file_problems(audit);
+  find_missing_ranks(audit, 0);
+  if (audit.traces.empty()) audit.problems.push_back({"no-trace", Level::error, "", "no trace is here"});
+  return audit;
+}
+
+}  // namespace profsim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "audit/trace_facts.hpp"
+#include "check/job.hpp"
+#include "findings/finding.hpp"
+#include "profsim/verdict.hpp"
+#include "result/result.hpp"
+
+namespace profsim {
+
+struct AuditProblem {
+  std::string_view code;
+  Level level = Level::error;
+  std::string file;  ///< empty if it concerns the folder
+  std::string message;
+};
+
+/// The predicted job's files on all ranks, at the least and the most bytes a step that were seen.
+struct DiskEstimate {
+  double low_bytes = 0;
+  double high_bytes = 0;
+  std::int64_t step_count = 0;
+  std::int64_t rank_count = 1;
+};
+
+struct Audit {
+  std::vector<TraceFacts> traces;  ///< oldest first, by their own timestamps
+  std::vector<std::filesystem::path> other_files;
+  std::vector<std::int64_t> missing_ranks;
+  std::vector<AuditProblem> problems;
+
+  bool compared = false;
+  std::vector<AuditProblem> differences;
+  std::optional<Unknown> unknown;  ///< why there is no prediction to compare with
+  std::optional<DiskEstimate> disk;
+
+  [[nodiscard]] Verdict verdict(bool strict) const;
+};
+
+/// Reads each `.json` and `.json.gz` file at or under `path`. Throws BadInput if there is no such path.
+Audit audit_folder(const std::filesystem::path& path);
+
+/// Adds how each rank's traces differ from the job's prediction, and the disk estimate.
+void compare_with_prediction(Audit& audit, const Job& job);
+
+/// Lists the ranks under `rank_count` that have no trace of the latest run.
+void find_missing_ranks(Audit& audit, std::int64_t rank_count);
+
+/// "2-4,7", from [2, 3, 4, 7]; cut if it is long.
+std::string number_runs(const std::vector<std::int64_t>& numbers);
+
+}  // namespace profsim

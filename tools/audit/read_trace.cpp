@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <charconv>
+#include <queue>
+#include <set>
+
+#include "audit/event_stream.hpp"
+#include "schedule/per_phase.hpp"
+
+namespace profsim {
+namespace {
+
+template <class Value>
+std::optional<Value> value_of(simdjson::simdjson_result<simdjson::dom::element> element) {
+  Value value{};
+  return element.get(value) == simdjson::SUCCESS ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::int64_t> leading_number(std::string_view text) {
+  std::int64_t number = 0;
+  const bool found = std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc{};
+  return found && number >= 0 ? std::optional(number) : std::nullopt;
+}
+
+/// "batch/train:7", with anything after another slash, or "train:7 forward" as `profsim record` names it.
+std::optional<Span> marked_batch(std::string_view name) {
+  if (name.starts_with("batch/")) return Span::parse(name.substr(6, name.find('/', 6) - 6));
+  return name.ends_with(" forward") ? Span::parse(name.substr(0, name.size() - 8)) : std::nullopt;
+}
+
+/// The phase of the range that Lightning opens around a step function.
+std::optional<Phase> step_function_phase(std::string_view name) {
+  if (name.ends_with(".training_step")) return Phase::train;
+  if (name.ends_with(".validation_step")) return Phase::val;
+  if (name.ends_with(".test_step")) return Phase::test;
+  return name.ends_with(".predict_step") ? std::optional(Phase::predict) : std::nullopt;
+}
+
+/// The earliest values by time, of however many there are. Events come in no particular order.
+template <class Value>
+class Earliest {
+ public:
+  void add(double time, Value value) {
+    heap_.push({time, count_++, value});
+    if (heap_.size() > most_kept) heap_.pop();
+  }
+  [[nodiscard]] std::int64_t count() const { return count_; }
+  std::vector<Value> take() {
+    std::vector<Value> values(heap_.size());
+    for (; !heap_.empty(); heap_.pop()) values[heap_.size() - 1] = heap_.top().value;
+    return values;
+  }
+
+ private:
+  static constexpr std::size_t most_kept = 100'000;
+
+  struct Entry {
+    double time;
+    std::int64_t order;
+    Value value;
+    bool operator<(const Entry& other) const {
+      return std::tie(time, order) < std::tie(other.time, other.order);
+    }
+  };
+
+  std::priority_queue<Entry> heap_;
+  std::int64_t count_ = 0;
+};
+
+class FactCollector final : public TraceVisitor {
+ public:
+  explicit FactCollector(TraceFacts& facts) : facts_(facts) {}
+
+  void header(simdjson::dom::object keys) override {
+    const auto in_range = [](std::optional<std::int64_t> value) { return value >= 0 && value <= most_ranks; };
+    if (const auto rank = value_of<std::int64_t>(keys["distributedInfo"]["rank"]); in_range(rank))
+      facts_.rank = rank;
+    if (const auto size = value_of<std::int64_t>(keys["distributedInfo"]["world_size"]); in_range(size))
+      facts_.world_size = size;
+    base_s_ += value_of<double>(keys["baseTimeNanoseconds"]).value_or(0) / 1e9;
+    host_ += value_of<std::string_view>(keys["host_name"]).value_or("");
+    facts_.partial |= value_of<bool>(keys["profsim"]["partial"]).value_or(false);
+    facts_.dropped_record_count =
+        value_of<std::int64_t>(keys["profsim"]["droppedRecords"]).value_or(facts_.dropped_record_count);
+    for (const Phase phase : all_phases) {
+      if (value_of<std::string_view>(keys["profsim"]["phase"]) == name(phase)) declared_phase_ = phase;
+    }
+  }
+
+  void event(simdjson::dom::object event) override {
+    Fields fields;
+    for (const auto [key, value] : event) {
+      const auto read = [&source = value](auto& target) {
+        std::ignore = source.get(target) == simdjson::SUCCESS;
+      };
+      if (key == "ph") read(fields.type);
+      if (key == "cat") read(fields.category);
+      if (key == "name") read(fields.name);
+      if (key == "ts") read(fields.time_us);
+      if (key == "pid") read(fields.process);
+    }
+    has_events_ |= !fields.type.empty();
+    ++facts_.event_count;
+    if (fields.type == "X" || fields.type == "B") span(fields);
+  }
+
+  /// `whole` is whether the file parsed to its end.
+  void finish(bool whole) {
+    facts_.step_count = steps_.count();
+    facts_.steps = steps_.take();
+    facts_.steps.resize(std::min(facts_.steps.size(), longest_list));
+    const std::vector<Span> marks = batches_.take();
+    for (const Span& mark : marks) facts_.batches.append(mark);
+    facts_.batches.truncated |= batches_.count() > std::ssize(marks);
+    for (const Phase phase : all_phases) {
+      const bool held = !marks.empty() ? facts_.batches.holds(phase)
+                                       : step_functions_.contains(phase) || declared_phase_ == phase;
+      if (held) facts_.phases.push_back(phase);
+    }
+    if (first_us_ <= last_us_) {
+      facts_.start_s = base_s_ + first_us_ / 1e6;
+      facts_.end_s = base_s_ + last_us_ / 1e6;
+    }
+    if (process_ >= 0) facts_.process = host_ + ":" + std::to_string(process_);
+    // Between two batches a trainer's own hooks still run operators.
+    const bool holds_work = !marks.empty() || (has_trainer_hooks_ ? !step_functions_.empty() : has_work_);
+    if (whole && !holds_work)
+      facts_.state = facts_.event_count > 0 && !has_events_ ? FileState::not_a_trace : FileState::empty;
+  }
+
+ private:
+  static constexpr std::int64_t most_ranks = 1'000'000;
+  static constexpr std::size_t most_categories = 100;
+
+  struct Fields {
+    std::string_view type;
+    std::string_view category;
+    std::string_view name;
+    double time_us = 0;
+    std::int64_t process = -1;
+  };
+
+  void count_category(std::string_view category) {
+    auto& counts = facts_.events_by_category;
+    if (last_count_ == nullptr || last_count_->first != category) {
+      const std::string_view key =
+          counts.size() < most_categories || counts.contains(category) ? category : "other";
+      const auto found = counts.find(key);
+      last_count_ = &*(found != counts.end() ? found : counts.emplace(key.substr(0, 100), 0).first);
+    }
+    ++last_count_->second;
+  }
+
+  void span(const Fields& fields) {
+    const std::string_view name = fields.name;
+    count_category(fields.category);
+    first_us_ = std::min(first_us_, fields.time_us);
+    last_us_ = std::max(last_us_, fields.time_us);
+    // The first is a copy, on the device's track, of a range on the host's. The others are the profiler's
+    // own.
+    if (fields.category == "gpu_user_annotation" || fields.category == "Trace" ||
+        fields.category == "overhead")
+      return;
+    if (process_ < 0 && (fields.category == "cpu_op" || fields.category == "user_annotation"))
+      process_ = fields.process;
+
+    if (name.starts_with("aten::")) {
+      // Older releases run these three to open each range.
+      has_work_ = has_work_ || (name != "aten::zeros" && name != "aten::empty" && name != "aten::zero_");
+    } else if (name.starts_with("ProfilerStep#")) {
+      if (const auto step = leading_number(name.substr(13))) steps_.add(fields.time_us, *step);
+    } else if (name.starts_with("[pl][profile]")) {
+      has_trainer_hooks_ = true;
+      if (const auto phase = step_function_phase(name)) step_functions_.insert(*phase);
+    } else if (const auto batch = marked_batch(name); batch && batch->count == 1) {
+      batches_.add(fields.time_us, *batch);
+    } else {
+      has_work_ |= fields.category != "python_function" && name != "cudaDeviceSynchronize";
+    }
+  }
+
+  TraceFacts& facts_;
+  Earliest<std::int64_t> steps_;
+  Earliest<Span> batches_;
+  std::set<Phase> step_functions_;
+  std::optional<Phase> declared_phase_;
+  std::pair<const std::string, std::int64_t>* last_count_ = nullptr;
+  std::string host_;
+  std::int64_t process_ = -1;
+  double base_s_ = 0;
+  double first_us_ = std::numeric_limits<double>::max();
+  double last_us_ = std::numeric_limits<double>::lowest();
+  bool has_events_ = false;
+  bool has_work_ = false;
+  bool has_trainer_hooks_ = false;
+};
+
+/// As torchtitan, Megatron-LM and Composer name their files: "rank3_trace.json", "rank-3.json.gz".
+std::optional<std::int64_t> rank_in_name(const std::string& name) {
+  const std::size_t word = name.find("rank");
+  if (word == std::string::npos) return std::nullopt;
+  const std::size_t digits =
+      word + 4 + (name.compare(word + 4, 1, "-") == 0 || name.compare(word + 4, 1, "_") == 0 ? 1 : 0);
+  const std::optional<std::int64_t> rank = leading_number(std::string_view(name).substr(digits));
+  return rank < 1'000'000 ? rank : std::nullopt;
+}
+
+}  // namespace
+
+TraceFacts read_trace(const std::filesystem::path& path) {
+  TraceFacts facts{path};
+  std::error_code unreadable;
+  const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
+  facts.disk_bytes = unreadable ? 0 : static_cast<std::int64_t>(size);
+  FactCollector collector(facts);
+  StreamEnd end = stream_trace(path, collector);
+  facts.state = end.state;
+  facts.fault = std::move(end.fault);
+  collector.finish(end.state == FileState::whole);
+  if (!facts.rank) facts.rank = rank_in_name(path.filename().string());
+  return facts;
+}
+
+}  // namespace profsim

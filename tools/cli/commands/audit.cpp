@@ -1,0 +1,47 @@
+#include "audit/audit.hpp"
+
+#include <iostream>
+#include <memory>
+
+#include "audit/audit_report.hpp"
+#include "cli/command.hpp"
+
+namespace profsim {
+namespace {
+
+struct AuditFlags {
+  std::string folder;
+  std::vector<std::string> against;
+  std::vector<std::string> settings;
+  std::string format;
+  bool strict = false;
+};
+
+Verdict run_audit(const AuditFlags& flags) {
+  if (flags.against.empty() && !flags.settings.empty())
+    throw InputError("--set needs --against, whose job it changes");
+  // The job first, so that a slip in it does not wait for gigabytes to be read.
+  const std::optional<Job> job = flags.against.empty()
+                                     ? std::nullopt
+                                     : std::optional(load_job_files(flags.against, flags.settings, std::cin));
+  Audit audit = audit_folder(flags.folder);
+  if (job) compare_with_prediction(audit, *job);
+  print(flags.format == "json" ? audit_json(audit) : audit_text(audit, output_palette()));
+  return audit.verdict(flags.strict);
+}
+
+const Subcommand audit_command(
+    "audit", "Say what the traces in a folder hold, and how that differs from the prediction",
+    [](Flags& flags) {
+      const auto values = std::make_shared<AuditFlags>();
+      flags.positional("DIR", values->folder,
+                       "A folder to search for .json and .json.gz traces, or one trace");
+      flags.option("--against", values->against, "The job to predict; give it again for an overlay");
+      flags.option("--set", values->settings, "Set a key of that job, as in data.train=100");
+      flags.flag("--strict", values->strict, "Fail on warnings too");
+      flags.format(values->format, {"text", "json"});
+      return Subcommand::Run([values] { return run_audit(*values); });
+    });
+
+}  // namespace
+}  // namespace profsim
