@@ -10,6 +10,8 @@ target_include_directories(profsim_sim SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUD
 target_link_libraries(profsim_sim
   PUBLIC profsim_profiler
   PRIVATE $<BUILD_INTERFACE:profsim_profiler_internals> fmt::fmt ${yaml_library})
+# RapidJSON 1.1.0 adds an offset to a null pointer on purpose.
+target_compile_options(profsim_sim PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
 profsim_publish(sim)
 
 # The headers that the command and the tests share but that are not installed.

@@ -15,5 +15,6 @@ inline constexpr std::size_t expanded_bytes = std::size_t{8} << 20;
 /// Below 2^53, so that Python's float arithmetic on these numbers is exact.
 inline constexpr std::int64_t number = 1'000'000'000'000'000;
 inline constexpr std::size_t loader_count = 1000;
+inline constexpr std::size_t argument_count = 1000;
 
 }  // namespace profsim::limits

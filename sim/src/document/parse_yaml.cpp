@@ -3,6 +3,7 @@
 #include <yaml-cpp/mark.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
@@ -90,8 +91,17 @@ std::string explain_yaml_error(std::string_view text, const YAML::Exception& err
   std::size_t line_start = 0;
   for (int line = 0; line < error.mark.line; ++line) line_start = text.find('\n', line_start) + 1;
   const std::string_view line = text.substr(line_start, text.find('\n', line_start) - line_start);
-  const bool tab = line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
-  return "not valid YAML: " + (tab ? "this line is indented with a tab; use spaces" : error.msg);
+  std::string cause = error.msg;
+  if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+    cause = "this line is indented with a tab; use spaces";
+  } else if (line.starts_with("```")) {
+    cause = "this is a Markdown fence; remove it";
+  } else if (const std::size_t at = text.find("\u00A0"); at < line_start + line.size()) {
+    const auto number = std::ranges::count(text.substr(0, at), '\n') + 1;
+    cause +=
+        "; line " + std::to_string(number) + " has a no-break space, which YAML does not take for a space";
+  }
+  return "not valid YAML: " + cause;
 }
 
 }  // namespace
@@ -127,8 +137,14 @@ Node parse_document(std::string_view text, const Position& origin) {
   if (first != std::string_view::npos && text[first] == '{') {
     try {
       return parse_json(text, origin);
-    } catch (const BadInput&) {
-      // It may be YAML's flow style, whose reader reports the fault if it is not.
+    } catch (const BadInput& json_error) {
+      // It may be YAML's flow style. If it is neither, quoted keys say which of the two was meant.
+      try {
+        return parse_yaml(text, origin);
+      } catch (const BadInput&) {
+        if (text.find("\":") != std::string_view::npos) throw BadInput(json_error.position, json_error.cause);
+        throw;
+      }
     }
   }
   Node root = parse_yaml(text, origin);

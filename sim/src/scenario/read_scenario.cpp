@@ -79,7 +79,11 @@ ScheduleSpec read_schedule(const Node& node) {
 }
 
 std::vector<ExtraArgument> read_arguments(const Node& node) {
+  if (node.items.size() > limits::argument_count) {
+    reject(node, fmt::format("within the limit of {} arguments", limits::argument_count));
+  }
   std::vector<ExtraArgument> arguments;
+
   for (const Node& item : node.is_map() ? node.items : as_items(node)) {
     if (node.is_map() && item.is_null()) continue;
     arguments.push_back(node.is_map() ? ExtraArgument{item.key, parse_boolean(item)}

@@ -121,9 +121,9 @@ void rewrite_block(std::string& text, const Node& document, const Node& expect, 
     return replace_entry(text, old->key_position, expect);
   }
   // From the last key back, so that the positions of the others still hold.
-  for (auto field = old->items.rbegin(); field != old->items.rend(); ++field) {
-    if (const Node* change = changes.find(field->key)) replace_entry(text, field->key_position, *change);
-  }
+  std::for_each(old->items.rbegin(), old->items.rend(), [&](const Node& field) {
+    if (const Node* change = changes.find(field.key)) replace_entry(text, field.key_position, *change);
+  });
 }
 
 }  // namespace

@@ -80,8 +80,7 @@ void World::apply(const event::SetStep& event) {
 }
 
 void World::apply(const event::Locate& event) {
-  if (running())
-    stage_.tell<&Observer::located>(BatchId{event.phase, batch_counts_[event.phase]}, event.place);
+  if (spend()) stage_.tell<&Observer::located>(BatchId{event.phase, batch_counts_[event.phase]}, event.place);
 }
 
 void World::apply(const event::TrainerBatches& batches) {

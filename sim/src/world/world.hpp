@@ -10,7 +10,7 @@ struct RunOptions {
   /// Off, each batch is an event of its own. The result is the same either way.
   bool fast_forward = true;
   /// The steps and batches that may be simulated one at a time. A fast-forward of any length counts as one.
-  std::int64_t budget = 50'000'000;
+  std::int64_t budget = 30'000'000;
   const Tables* tables = &profsim::tables();
 };
 
