@@ -45,13 +45,15 @@ def observe_past_crashes(script: str, predicted: Json) -> Json:
     return observed
 
 
-def judge(predicted: Json, observed: Json) -> tuple[str, str]:
+def judge(scenario: Json, predicted: Json, observed: Json) -> tuple[str, str]:
     """Return "passed", "failed" or "skipped", and what to tell of it."""
     if not is_complete(predicted):
         return "skipped", "  there is no whole prediction to compare"
     if observed["error"] == "crash" and may_crash(predicted):
         return "skipped", f"  {observed['message']} each time, after the stale range that was predicted"
     lines = differences(predicted, observed)
+    if scenario.get("profiler", {}).get("policy") == "safe" and observed["stale_ranges"]:
+        lines.append(f"  these ranges outlived their recording: {observed['stale_ranges']}")
     if not lines:
         return "passed", ""
     return "failed", "\n".join(lines + ([f"  {observed['message']}"] if observed["message"] else []))
@@ -76,7 +78,7 @@ def conform(options: argparse.Namespace) -> int:
         outcomes = pool.map(observe_past_crashes, scripts, predictions)
         for scenario, predicted, observed in zip(scenarios, predictions, outcomes):
             print(json.dumps({"scenario": scenario, "observed": observed}), file=out, flush=True)
-            verdict, detail = judge(predicted, observed)
+            verdict, detail = judge(scenario, predicted, observed)
             counts[verdict] += 1
             trace_count += len(observed["traces"])
             if detail and counts[verdict] <= MOST_SHOWN:

@@ -10,6 +10,7 @@ Standard error gets the seconds that each run took.
 from __future__ import annotations
 
 import argparse
+import contextlib
 import importlib
 import json
 import logging
@@ -48,6 +49,8 @@ def load_stack() -> Json:
         print(
             "this PyTorch build has no Kineto, so it ignores schedules and writes no trace", file=sys.stderr
         )
+    with contextlib.suppress(ImportError):
+        importlib.import_module("profsim.lightning")
     torch.set_num_threads(1)
     logging.disable(logging.CRITICAL)
     torch.optim.SGD([torch.ones(1, requires_grad=True)], lr=1).step()

@@ -58,6 +58,8 @@ def read_trace(path: Path) -> tuple[float, Json]:
         )
     except ValueError:
         return float("inf"), {"batches": [], "steps": [], "damaged": True}
+    if isinstance(trace, list):  # from a build without Kineto
+        trace = {"traceEvents": trace}
     events = sorted((event for event in trace["traceEvents"] if "ts" in event), key=lambda event: event["ts"])
     names = [
         event["name"]
@@ -104,4 +106,5 @@ def outcome_of(facts: list[Json], output: str, signal: str | None, folder: Path)
         "summary": batch_spans(name for name, _ in batches if name in summaries[-1]) if summaries else None,
         "timeline": [{"batches": span, "action": action} for span, action in spans(batches)],
         "traces": read_traces(folder),
+        "stale_ranges": sorted({fact["stale_range"] for fact in facts if "stale_range" in fact}),
     }

@@ -20,9 +20,12 @@ class Probe:
     def __init__(self, log: TextIO) -> None:
         self._log = log
         self._names: dict[str, Any] = {"__name__": "__main__"}
+        self._recording: object | None = None
 
     def run(self, script: str, folder: str) -> None:
-        self._watch_batches()
+        if hasattr(torch.profiler.profile, "start_trace"):
+            self._watch_recordings()
+        self._watch_ranges()
         self._watch_summaries()
         warnings.simplefilter("always")
         warnings.showwarning = lambda message, *_, **__: self._note(warning=str(message))
@@ -50,16 +53,36 @@ class Probe:
         action = getattr(profiler, "current_action", action)
         return "NONE" if action is None else str(action.name)
 
-    def _watch_batches(self) -> None:
-        ranges: Any = torch.autograd.profiler.record_function
-        enter = ranges.__enter__
+    def _watch_recordings(self) -> None:
+        profile: Any = torch.profiler.profile
+        start, stop = profile.start_trace, profile.stop_trace
 
-        def watched(opened: Any) -> Any:
+        def started(profiler: Any) -> None:
+            start(profiler)
+            self._recording = object()
+
+        def stopped(profiler: Any) -> None:
+            self._recording = None
+            stop(profiler)
+
+        profile.start_trace, profile.stop_trace = started, stopped
+
+    def _watch_ranges(self) -> None:
+        ranges: Any = torch.autograd.profiler.record_function
+        enter, leave = ranges.__enter__, ranges.__exit__
+
+        def entered(opened: Any) -> Any:
             if opened.name.startswith("batch/"):
                 self._note(batch=opened.name, action=self._action())
+            opened.recording = self._recording
             return enter(opened)
 
-        ranges.__enter__ = watched
+        def left(opened: Any, *exception: Any) -> Any:
+            if opened.recording and self._recording and opened.recording is not self._recording:
+                self._note(stale_range=opened.name)
+            return leave(opened, *exception)
+
+        ranges.__enter__, ranges.__exit__ = entered, left
 
     def _watch_summaries(self) -> None:
         profile: Any = torch.profiler.profile

@@ -115,7 +115,7 @@ def lightning(rng: random.Random, resume_chance: float = 0.06) -> Scenario:
         data["val"] = loaders()
     data.update({call: loaders() for call in calls if call in ("test", "predict")})
     trainer = trainer_options(rng)
-    scenario = {
+    scenario: Scenario = {
         "host": "lightning",
         "profiler": profiler(rng),
         "trainer": trainer,
