@@ -97,6 +97,17 @@ void add_caveat(std::vector<std::string>& caveats, std::string_view package, con
 
 Stack Stack::newest() { return {measured_torch.back(), measured_lightning.back()}; }
 
+std::vector<Stack> Stack::measured() {
+  std::vector<Stack> stacks;
+  for (const Version& torch : measured_torch) {
+    Stack stack = newest();
+    stack.torch = torch;
+    stack.lightning = measured_lightning.at(std::min(stacks.size(), measured_lightning.size() - 1));
+    stacks.push_back(stack);
+  }
+  return stacks;
+}
+
 Behaviour behaviour_of(const Stack& stack) {
   Behaviour behaviour;
   for (const Change& change : changes)

@@ -14,6 +14,8 @@ struct Stack {
 
   /// The newest versions that were measured.
   static Stack newest();
+  /// Each measured release of PyTorch, with the Lightning that it was measured beside, oldest first.
+  static std::vector<Stack> measured();
   bool operator==(const Stack&) const = default;
 };
 
