@@ -1,0 +1,11 @@
+# `run` sets PROFSIM_LIBFUZZER. Other builds only compile the target, so that it keeps up with the readers.
+if(NOT TARGET profsim_sim)
+  return()
+elseif(PROFSIM_LIBFUZZER)
+  add_executable(reader_fuzz)
+  target_link_options(reader_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(reader_fuzz OBJECT)
+endif()
+profsim_sources(reader_fuzz .)
+target_link_libraries(reader_fuzz PRIVATE profsim_sim_internals)

@@ -1,0 +1,112 @@
+#include "fuzz/fuzz.hpp"
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "fuzz/any_job.hpp"
+#include "fuzz/users_job.hpp"
+#include "jobs.hpp"
+
+namespace profsim::search_tests {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pair;
+
+std::map<std::string, std::string> examples_of(const FuzzOutcome& outcome) {
+  std::map<std::string, std::string> examples;
+  for (const Counterexample& example : outcome.counterexamples) {
+    examples[example.breach.cause()] = text_of(example.scenario);
+  }
+  return examples;
+}
+
+UsersJob users_job(const std::string& yaml, const std::vector<std::string>& settings = {}) {
+  return UsersJob(load_ranged_job({{yaml, Position::in("job.yaml")}}, settings));
+}
+
+TEST(Fuzz, RediscoversTheKnownFaultsWithNoHints) {
+  const FuzzOutcome outcome =
+      fuzz(AnyJob(PolicyKind::upstream), {.seed = 1, .case_count = 5000, .thread_count = 2});
+  auto examples = examples_of(outcome);
+  // Founding bug 3: the warning, the missing trace and the ignored repeat.
+  EXPECT_EQ(examples["trainer-warmup-then-none-after-sanity-check"],
+            "{host: lightning, profiler: {schedule: {wait: 2, warmup: 1, active: 1}}, trainer: {max_epochs: "
+            "1, max_steps: 1}, data: {train: 2, val: 2}}");
+  EXPECT_EQ(examples["trainer-not-written-by-uncalled-handler"],
+            "{host: lightning, profiler: {handler: uncalled}, trainer: {max_epochs: 1}, data: {train: 3}}");
+  EXPECT_EQ(examples["trainer-cycle-skipped-after-first-save"],
+            "{host: lightning, profiler: {schedule: {wait: 1, warmup: 0, active: 1, repeat: 2}}, trainer: "
+            "{max_epochs: 1}, data: {train: 4}}");
+  // Founding bug 5.
+  EXPECT_EQ(examples["no-profile-without-step"],
+            "{host: loop, profiler: {schedule: {wait: 1, warmup: 0, active: 1}}, loop: {steps: 1, step_call: "
+            "never, then: [key_averages]}}");
+  EXPECT_EQ(examples["start-out-of-order-after-record-then-warmup"],
+            "{host: loop, profiler: {schedule: {actions: [RECORD, WARMUP]}}, loop: {steps: 1}}");
+  EXPECT_EQ(examples["trainer-stale-batch-range"],
+            "{host: lightning, profiler: {schedule: {wait: 0, warmup: 0, active: 1}}, trainer: {max_epochs: "
+            "1}, data: {train: 1, val: 1}}");
+
+  for (const Counterexample& example : outcome.counterexamples) {
+    EXPECT_TRUE(Subject{}.judge(example.scenario).saw(example.breach)) << example.breach.cause();
+  }
+}
+
+TEST(Fuzz, FindsNothingInTheSafePolicyAndTakesEveryRow) {
+  const FuzzOutcome outcome = fuzz(AnyJob(PolicyKind::safe), {.seed = 1, .case_count = 10'000});
+  EXPECT_THAT(examples_of(outcome), IsEmpty());
+  EXPECT_GT(outcome.judged_count(), 9500);
+  for (const RowCoverage::Row& row : outcome.rows.rows(PolicyKind::safe))
+    EXPECT_TRUE(row.reached) << row.text;
+}
+
+TEST(Fuzz, ARunThatIsCutShortReplaysByItsCaseCountOnAnyNumberOfThreads) {
+  const UsersJob cases = users_job(
+      "{host: loop, loop: {steps: 0..40, resume_step: 0..9}, profiler: {handler: fixed_path, "
+      "schedule: {wait: 0..3, warmup: 0..2, active: 1..3, repeat: 0..2}}}");
+  const FuzzOutcome cut =
+      fuzz(cases, {.seed = 5, .case_count = 100'000, .thread_count = 3, .carry_on = [](std::int64_t count) {
+                     return count < 300;
+                   }});
+  ASSERT_LT(cut.case_count, 100'000);
+  const FuzzOutcome replayed = fuzz(cases, {.seed = 5, .case_count = cut.case_count});
+  EXPECT_GT(cut.failing_count, 0);
+  EXPECT_EQ(replayed.failing_count, cut.failing_count);
+  EXPECT_EQ(examples_of(replayed), examples_of(cut));
+}
+
+const std::string looping_job =
+    "host: loop\nloop: {steps: 50}\n"
+    "profiler: {handler: tensorboard, schedule: {wait: 10, warmup: 0, active: 2, repeat: 1}}\n";
+
+TEST(UsersJob, VariesWhereTheRunIsInterruptedAndNothingElse) {
+  const UsersJob cases = users_job(looping_job);
+  EXPECT_THAT(cases.variations(), ElementsAre("faults.stop_at=train:0..49", "faults.raise_at=train:0..49",
+                                              "loop.resume_step=1..50"));
+  Scenario resumed = job(looping_job);
+  resumed.loop.resume_step = 10;
+  EXPECT_THAT(examples_of(fuzz(cases, {.seed = 1, .case_count = 1000})),
+              Contains(Pair("not-recorded-after-resume", text_of(resumed))));
+}
+
+TEST(UsersJob, VariesOnlyItsRangesAndFindsTheOneBadValue) {
+  Scenario cut = job(looping_job);
+  cut.loop.steps = 10;
+  EXPECT_THAT(examples_of(fuzz(users_job(looping_job, {"loop.steps=3..60"}), {.seed = 1, .case_count = 500})),
+              ElementsAre(Pair("empty-trace-at-stop", text_of(cut))));
+}
+
+TEST(UsersJob, TakesRangesAsPeopleWriteThemButNotInTheirText) {
+  EXPECT_THAT(users_job("name: 1..2\nhost: lightning\ntrainer: {max_epochs: '1 .. 2'}\n"
+                        "data: {train: 1_0..2_0, val: [1, 2..3]}\nfaults: {raise_at: val:0..val:4}\n")
+                  .variations(),
+              ElementsAre("trainer.max_epochs=1..2", "data.train=10..20", "data.val.1=2..3",
+                          "faults.raise_at=val:0..4"));
+}
+
+}  // namespace
+}  // namespace profsim::search_tests

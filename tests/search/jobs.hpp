@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "document/emit.hpp"
+#include "document/parse.hpp"
+#include "properties/judge.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim::search_tests {
+
+inline Scenario job(const std::string& yaml) { return read_scenario(parse_yaml(yaml, {})); }
+
+/// One line, without the stack.
+inline std::string text_of(const Scenario& scenario) {
+  Node tree = scenario_tree(scenario);
+  tree.erase("stack");
+  return to_flow(tree);
+}
+
+inline std::vector<std::string> causes_of(const Judge& judge) {
+  std::vector<std::string> causes;
+  for (const Breach& breach : judge.breaches()) causes.push_back(breach.cause());
+  return causes;
+}
+
+}  // namespace profsim::search_tests

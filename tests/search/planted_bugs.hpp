@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "machine/tables.hpp"
+#include "properties/breach.hpp"
+#include "scenario/scenario.hpp"
+
+// Faults that the safe policy might have had. The searches must catch each, by the property named.
+namespace profsim::search_tests {
+
+struct PlantedBug {
+  std::string name;
+  Property broken;
+  std::function<void(Tables&)> in_tables;
+  std::function<void(Scenario&)> in_arithmetic;
+  bool within_verify = true;
+
+  [[nodiscard]] Tables faulty_tables() const {
+    Tables copy = tables();
+    if (in_tables) in_tables(copy);
+    return copy;
+  }
+};
+
+inline std::vector<PlantedBug> bugs_in_tables() {
+  using enum Property;
+  using enum Command;
+  using State = RecorderState;
+  using Event = RecorderEvent;
+  constexpr Action none = Action::none, warmup = Action::warmup, record = Action::record,
+                   saving = Action::record_and_save;
+  const auto drop = [](Action source, Cue cue) {
+    return [=](Tables& all) { all.safe.row(source, cue).reset(); };
+  };
+  const auto issue = [](Action source, Cue cue, const std::vector<Command>& commands) {
+    return [=](Tables& all) {
+      Commands& issued = all.safe.row(source, cue)->commands = {};
+      for (const Command command : commands) issued.push_back(command);
+    };
+  };
+  return {
+      {"NoRowFromWarmupToNone", legal_transition, drop(warmup, Cue::none)},
+      {"NoRowFromSaveToWarmup", legal_transition, drop(saving, Cue::warmup)},
+      {"NoRowToLeaveRecord", ends_idle, drop(record, Cue::leave)},
+      {"NoPrepareFromRecordToWarmup", recorder_order, issue(record, Cue::warmup, {stop, save})},
+      {"NoSaveFromRecordToNone", marked_delivered, issue(record, Cue::none, {stop})},
+      {"NoSaveOnLeaving", marked_delivered, issue(saving, Cue::leave, {stop})},
+      {"SaveBeforeStop", recorder_order, issue(saving, Cue::none, {save, stop})},
+      {"StartBeforePrepare", recorder_order, issue(none, Cue::record, {start, prepare})},
+      {"SavesTwice", marked_delivered, issue(saving, Cue::none, {stop, save, save})},
+      {"WarmupIsNotUnwound", ends_idle, issue(warmup, Cue::leave, {})},
+      {"RecordsThroughAPhaseChange", no_mixed_trace,
+       [=](Tables& all) { all.safe.row(record, Cue::leave) = ActionTable::Row{record}; }},
+      {"MergesTwoCycles", window_labelled, issue(saving, Cue::record, {})},
+      {"SplitsAWindow", window_labelled, issue(record, Cue::record_and_save, {stop, save, prepare, start})},
+      {"RecordsTheWarmup", unmarked_withheld,
+       [=](Tables& all) {
+         issue(none, Cue::warmup, {prepare, start})(all);
+         issue(warmup, Cue::record_and_save, {})(all);
+       }},
+      {"WrongTarget", recorder_order, [=](Tables& all) { all.safe.row(none, Cue::warmup)->target = none; }},
+      {"NoRowForAFailedStart", recorder_order,
+       [](Tables& all) { all.recorder.row(State::prepared, Event::fail).reset(); }},
+      {"FailedStopKeepsRecording", recorder_order,
+       [](Tables& all) { all.recorder.row(State::recording, Event::fail)->target = State::recording; }},
+      {"StopLeavesItPrepared", recorder_order,
+       [](Tables& all) { all.recorder.row(State::recording, Event::stop)->target = State::prepared; }}};
+}
+
+inline std::vector<PlantedBug> planted_bugs() {
+  using enum Property;
+  const auto in_schedule = [](void (*change)(ScheduleSpec&)) {
+    return [change](Scenario& scenario) {
+      if (scenario.profiler.schedule.kind == ScheduleSpec::Kind::numbers) change(scenario.profiler.schedule);
+    };
+  };
+  std::vector<PlantedBug> bugs = bugs_in_tables();
+  bugs.insert(
+      bugs.end(),
+      {{"WaitsOneTooLong", marked_delivered, {}, in_schedule([](ScheduleSpec& spec) { ++spec.wait; })},
+       {"RecordsOneTooMany", unmarked_withheld, {}, in_schedule([](ScheduleSpec& spec) { ++spec.active; })},
+       {"RefusesAWindowOfOne", job_survives, {}, in_schedule([](ScheduleSpec& spec) { --spec.active; })},
+       {"RepeatsOnceTooOften", repeat_honoured, {}, in_schedule([](ScheduleSpec& spec) {
+          if (spec.repeat > 0) ++*spec.repeat;
+        })},
+       {"NeverRepeats", marked_delivered, {}, in_schedule([](ScheduleSpec& spec) { spec.repeat = 1; })},
+       {"IgnoresSkipFirst", unmarked_withheld, {}, in_schedule([](ScheduleSpec& spec) {
+          spec.skip_first.reset();
+        })},
+       {"IgnoresSkipFirstWait", marked_delivered, {}, in_schedule([](ScheduleSpec& spec) {
+          spec.skip_first_wait.reset();
+        })},
+       // A search of custom schedules makes up its actions as it goes, so it has no list to misread.
+       {"ReadsActionsOneAhead",
+        unmarked_withheld,
+        {},
+        [](Scenario& scenario) {
+          std::vector<Action>& actions = scenario.profiler.schedule.actions;
+          if (!actions.empty()) std::ranges::rotate(actions, actions.begin() + 1);
+        },
+        false}});
+  return bugs;
+}
+
+}  // namespace profsim::search_tests

@@ -1,0 +1,143 @@
+#include "fuzz/fuzz.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <memory>
+#include <random>
+
+#include "check/check.hpp"
+#include "cli/command.hpp"
+#include "document/values.hpp"
+#include "fuzz/any_job.hpp"
+#include "fuzz/users_job.hpp"
+#include "search/fuzz_report.hpp"
+#include "search/search_flags.hpp"
+
+namespace profsim {
+namespace {
+
+struct FuzzFlags {
+  std::vector<std::string> files;
+  std::vector<std::string> settings;
+  std::optional<std::int64_t> seed;
+  std::optional<std::int64_t> case_count;
+  std::optional<double> seconds;
+  std::optional<std::int64_t> thread_count;
+  std::string policy;
+  std::string out;
+  std::string format;
+};
+
+volatile std::sig_atomic_t fuzzing_interrupted = 0;
+
+/// The first Ctrl-C ends the run with its report, and a second ends the process.
+void end_fuzzing(int signal) {
+  fuzzing_interrupted = 1;
+  std::signal(signal, SIG_DFL);
+}
+
+std::string as_shell_word(const std::string& word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-./=:,+").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string text = "'";
+  for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return text + "'";
+}
+
+std::string replay_command(const FuzzFlags& flags, const FuzzReport& report) {
+  std::string text = "profsim fuzz";
+  for (const std::string& file : flags.files) text += " " + as_shell_word(file);
+  for (const std::string& setting : flags.settings) text += " --set " + as_shell_word(setting);
+  return text + fmt::format(" --policy {} --seed {} --cases {}", name(report.policy), report.seed,
+                            report.outcome.case_count);
+}
+
+UsersJob read_users_job(const FuzzFlags& flags) {
+  std::vector<Source> sources;
+  for (const std::string& file : flags.files) {
+    std::vector<Source> documents = read_sources(file, std::cin);
+    if (documents.size() > 1)
+      throw BadInput(Position::in(file), "this holds several scenarios, and fuzz varies one");
+    sources.push_back(std::move(documents.front()));
+  }
+  std::vector<std::string> settings = flags.settings;
+  if (!flags.policy.empty()) settings.push_back("profiler.policy=" + flags.policy);
+  return UsersJob(load_ranged_job(sources, settings));
+}
+
+FuzzOutcome fuzz_with_progress(const Cases& cases, const FuzzFlags& flags, std::int64_t seed) {
+  const Stopwatch stopwatch;
+  const ProgressLine line;
+  double shown_at = 0;
+  FuzzOptions options{static_cast<std::uint64_t>(seed),
+                      flags.case_count.value_or(flags.seconds ? Schedule::forever : cases.usual_case_count()),
+                      thread_count_from(flags.thread_count)};
+  options.carry_on = [&](std::int64_t count) {
+    const double now = stopwatch.seconds();
+    if (now > shown_at + 0.1) {
+      shown_at = now;
+      const std::string total =
+          options.case_count == Schedule::forever ? "" : " of " + grouped(options.case_count);
+      line.show(fmt::format("{}{} cases, {:.0f} s; Ctrl-C stops and reports", grouped(count), total, now));
+    }
+    return fuzzing_interrupted == 0 && (!flags.seconds || now < *flags.seconds);
+  };
+  std::signal(SIGINT, end_fuzzing);
+  return fuzz(cases, options);
+}
+
+Verdict run_fuzz(const FuzzFlags& flags) {
+  if (flags.case_count) flag_within("--cases", *flags.case_count, 0, limits::number);
+  if (flags.seconds && !(*flags.seconds > 0)) throw InputError("--time must be more than 0 seconds");
+  if (flags.files.empty() && !flags.settings.empty()) throw InputError("--set needs a FILE to change");
+  FuzzReport report{.seed = flags.seed ? *flags.seed : std::random_device()(),
+                    .of_users_job = !flags.files.empty()};
+  std::unique_ptr<Cases> cases =
+      std::make_unique<AnyJob>(flags.policy == "safe" ? PolicyKind::safe : PolicyKind::upstream);
+  if (report.of_users_job) {
+    auto job = std::make_unique<UsersJob>(read_users_job(flags));
+    if (job->unknown() && job->unknown()->kind != Unknown::Kind::not_modelled) {
+      const std::string reason = describe(*job->unknown());
+      print(flags.format == "json" ? cannot_fuzz_json(reason) : wrapped("cannot tell: ", reason, 2));
+      return Verdict::cannot_tell;
+    }
+    report.variations = job->variations();
+    cases = std::move(job);
+  }
+  if (!flags.out.empty()) require_folder(flags.out);
+
+  const Stopwatch stopwatch;
+  report.outcome = fuzz_with_progress(*cases, flags, report.seed);
+  report.seconds = stopwatch.seconds();
+  report.policy = cases->policy();
+  report.replay = replay_command(flags, report);
+  write_counterexamples(report.outcome.counterexamples, flags.out.empty() ? "profsim-found" : flags.out);
+  print(flags.format == "json" ? report.json() : report.text(output_palette()));
+  return report.verdict();
+}
+
+const Subcommand fuzz_command(
+    "fuzz", "Search for jobs that break a property, and shrink each into a scenario file", [](Flags& flags) {
+      const auto values = std::make_shared<FuzzFlags>();
+      flags.positional(
+          "FILE", values->files,
+          "Keep this job, and vary its ranges (as in wait: 0..3), or else where it is interrupted", false);
+      flags.option("--set", values->settings, "Set a scenario key, as in data.train=10..100");
+      flags.option("--seed", values->seed, "Which cases to draw (default: random)");
+      flags.option("--cases", values->case_count, "How many cases to run (default: about a second's worth)");
+      flags.option("--time", values->seconds, "Stop after this many seconds");
+      flags.choice("--policy", values->policy, {"upstream", "safe"}, "Default: the file's, or else upstream");
+      flags.option("--out", values->out, "The folder for counterexamples (default: profsim-found)");
+      flags.option("--threads", values->thread_count, "Default: one for each core. The result is the same");
+      flags.format(values->format, {"text", "json"});
+      return Subcommand::Run([values] { return run_fuzz(*values); });
+    });
+
+}  // namespace
+}  // namespace profsim
