@@ -1,4 +1,5 @@
-find_package(Boost 1.74 REQUIRED)
+# Boost 1.74's MSM does not compile as C++20.
+find_package(Boost 1.81 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 

@@ -10,9 +10,9 @@ is_debian_12() { grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID=
 is_present() {
   local package=$1 probe=$2
   if is_debian_12; then
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] && return
-    # Another Boost will do, and installing this one would remove it.
-    [[ $package == libboost* ]] || return
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)  == installed ]]
+    return
+
   fi
   if [[ $probe == '<'* ]]; then
     printf '#if !__has_include(%s)\n#error\n#endif\n' "$probe" | "${CXX:-c++}" -E -x c++ - &>/dev/null
@@ -39,8 +39,12 @@ require_packages() {
   {
     "${as_root[@]}" apt-get update -qq &&
       "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}"
-  } </dev/null >&2
+        apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}"
+  } </dev/null >&2 && return
+  say "could not install them. Nothing is removed unasked, so if one conflicts (as libboost1.81-dev does with" \
+    "libboost1.74-dev), run this yourself: apt-get install ${missing[*]}"
+  return 1
+
 }
 
 # build PRESET [TARGET...]: configures once, then builds. Builds of one preset take turns.
