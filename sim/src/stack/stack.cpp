@@ -55,6 +55,13 @@ constexpr std::array changes{
   Change{&Behaviour::restart_skips_finished_validation,     &Stack::lightning, {{2, 5}}},
   Change{&Behaviour::fit_clears_should_stop,                &Stack::lightning, {{2, 5, 2}}},
   Change{&Behaviour::interval_unchecked_without_validation, &Stack::lightning, {{2, 6, 2}}},
+  Change{&Behaviour::torchtitan_sizes_window,               &Stack::torchtitan, {{0, 2}}},
+  Change{&Behaviour::torchtitan_outputs_at_top,             &Stack::torchtitan, {{0, 2, 1}}},
+  Change{&Behaviour::torchtitan_has_repeat,                 &Stack::torchtitan, {{0, 3}}},
+  Change{&Behaviour::torchtitan_compresses,                 &Stack::torchtitan, {{0, 3}}},
+  Change{&Behaviour::torchtune_names_every_rank_zero,       &Stack::torchtune,  {{0, 4}, {0, 7}}},
+  Change{&Behaviour::torchtune_full_finetune_reworked,      &Stack::torchtune,  {{0, 7}}},
+  Change{&Behaviour::megatron_names_by_rank,                &Stack::megatron,   {{0, 17}}},
 };
 
 struct TorchArgument {

@@ -11,6 +11,11 @@ namespace profsim {
 struct Stack {
   Version torch;
   Version lightning;
+  // The newest releases whose source was read, or for Accelerate, that was run.
+  Version torchtitan{0, 2, 2};
+  Version torchtune{0, 6, 1};
+  Version megatron{0, 17, 0};
+  Version accelerate{1, 13, 0};
 
   /// The newest versions that were measured.
   static Stack newest();
@@ -49,6 +54,14 @@ struct Behaviour {
   bool restart_skips_finished_validation = false;
   bool fit_clears_should_stop = false;
   bool interval_unchecked_without_validation = false;
+
+  bool torchtitan_sizes_window = false;
+  bool torchtitan_has_repeat = false;
+  bool torchtitan_outputs_at_top = false;
+  bool torchtitan_compresses = false;
+  bool torchtune_names_every_rank_zero = false;
+  bool torchtune_full_finetune_reworked = false;
+  bool megatron_names_by_rank = false;
 };
 
 Behaviour behaviour_of(const Stack& stack);

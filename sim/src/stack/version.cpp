@@ -7,6 +7,7 @@
 namespace profsim {
 
 std::optional<Version> Version::parse(std::string_view text) {
+  if (text == "main") return unreleased();
   if (text.starts_with('v') || text.starts_with('V')) text.remove_prefix(1);
   const auto take_number = [&text](int& part) {
     if (text.starts_with('-')) return false;
@@ -28,6 +29,8 @@ std::optional<Version> Version::parse(std::string_view text) {
   return std::nullopt;
 }
 
-std::string Version::text() const { return fmt::format("{}.{}.{}", major, minor, patch); }
+std::string Version::text() const {
+  return *this == unreleased() ? "main" : fmt::format("{}.{}.{}", major, minor, patch);
+}
 
 }  // namespace profsim

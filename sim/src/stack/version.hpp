@@ -12,6 +12,9 @@ struct Version {
   int minor = 0;
   int patch = 0;
 
+  /// A project's main branch, which is spelled "main" and is later than every release.
+  static constexpr Version unreleased() { return {999}; }
+
   /// Takes "2.10", "v2.5.1", "2.8.0+cu128", "2.10.0a0" or "2.5.0.post0".
   static std::optional<Version> parse(std::string_view text);
   [[nodiscard]] std::string text() const;

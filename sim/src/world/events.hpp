@@ -90,6 +90,12 @@ struct Resume {
 /// The module is deep-copied, and with it the trainer's profiler.
 struct Copy {};
 
+/// The host drops its stopped profile, and makes another with the same arguments.
+struct NewProfile {};
+
+/// The host exports the last recording to the one path that it always uses.
+struct ExportToFixedPath {};
+
 struct JobEnds {};
 
 }  // namespace event

@@ -17,6 +17,8 @@ class Policy {
   virtual void stop() {}
   virtual void key_averages() {}
   virtual void export_trace() {}
+  virtual void export_to_fixed_path() {}
+  virtual void renew() {}
   virtual void set_step(Phase /*phase*/, std::int64_t /*step*/) {}
   virtual void enter_phase(Phase /*phase*/) {}
 

@@ -23,6 +23,8 @@ class TorchPolicy final : public Policy {
   void stop() override { profile_.stop(); }
   void key_averages() override { profile_.summarise(); }
   void export_trace() override { profile_.export_trace(Destination::new_file); }
+  void export_to_fixed_path() override { profile_.export_trace(Destination::fixed_path); }
+  void renew() override { create(); }
   void set_step(Phase /*phase*/, std::int64_t step) override { profile_.state.step = step; }
 
   [[nodiscard]] std::int64_t quiet_step_count() const override {

@@ -124,6 +124,14 @@ void World::apply(event::Copy /*event*/) {
                 "profiler.kind"});
 }
 
+void World::apply(event::NewProfile /*event*/) {
+  if (spend()) policy_->renew();
+}
+
+void World::apply(event::ExportToFixedPath /*event*/) {
+  if (running()) policy_->export_to_fixed_path();
+}
+
 void World::apply(event::JobEnds /*event*/) {
   if (halted()) return;
   policy_->end_job();

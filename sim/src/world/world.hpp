@@ -50,6 +50,8 @@ class World {
   void apply(event::EpochEnds /*event*/);
   void apply(const event::Resume& event);
   void apply(event::Copy /*event*/);
+  void apply(event::NewProfile /*event*/);
+  void apply(event::ExportToFixedPath /*event*/);
   void apply(event::JobEnds /*event*/);
   /// The host itself raises.
   void apply(const Failure& failure);
