@@ -1,12 +1,13 @@
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_path(PROFSIM_RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+find_path(PROFSIM_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 set(yaml_library $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 add_library(profsim_sim STATIC)
 profsim_sources(profsim_sim src)
 target_include_directories(profsim_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
-target_include_directories(profsim_sim SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUDE_DIR})
+target_include_directories(profsim_sim SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUDE_DIR} ${PROFSIM_TOML_INCLUDE_DIR})
 target_link_libraries(profsim_sim
   PUBLIC profsim_profiler
   PRIVATE $<BUILD_INTERFACE:profsim_profiler_internals> fmt::fmt ${yaml_library})

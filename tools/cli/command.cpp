@@ -75,6 +75,11 @@ void Flags::format(std::string& target, const std::vector<std::string>& choices)
   choice("--format", target, choices, "The form of the report (default: " + target + ")");
 }
 
+void Flags::take_trailing_arguments() {
+  app_.footer("After --, give the trainer's own flags or overrides, as you launch it.");
+  takes_trailing_arguments_ = true;
+}
+
 Subcommand::Subcommand(std::string command, std::string description, Declare declaration)
     : name(std::move(command)), summary(std::move(description)), declare(declaration) {
   all().push_back(this);

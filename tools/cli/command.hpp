@@ -36,9 +36,14 @@ class Flags {
               const std::string& help);
   /// `--format`, whose default is the first choice.
   void format(std::string& target, const std::vector<std::string>& choices);
+  /// What follows `--` is the trainer's, and goes to `trailing_arguments`. Other commands take it as file
+  /// names.
+  void take_trailing_arguments();
+  [[nodiscard]] bool takes_trailing_arguments() const { return takes_trailing_arguments_; }
 
  private:
   CLI::App& app_;
+  bool takes_trailing_arguments_ = false;
 };
 
 /// A subcommand. Defining one at namespace scope adds it to `profsim`.

@@ -22,10 +22,6 @@ void require_known_command(const std::vector<std::string>& arguments) {
 Verdict dispatch(std::vector<std::string> arguments) {
   std::ranges::sort(Subcommand::all(), {}, &Subcommand::name);
   require_known_command(arguments);
-  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
-    trailing_arguments().assign(dashes + 1, arguments.end());
-    arguments.erase(dashes, arguments.end());
-  }
 
   CLI::App app("Predict what a PyTorch profiler schedule will do, before the job runs.", "profsim");
   app.footer("Exit codes: 0 nothing wrong, 1 something is, 2 bad input, 3 cannot tell.");
@@ -36,6 +32,11 @@ Verdict dispatch(std::vector<std::string> arguments) {
     CLI::App* parser = app.add_subcommand(command->name, command->summary);
     Flags flags(*parser);
     runs.emplace_back(parser, command->declare(flags));
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (command->name != arguments.front() || !flags.takes_trailing_arguments() || dashes == arguments.end())
+      continue;
+    trailing_arguments().assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
   }
   try {
     std::ranges::reverse(arguments);

@@ -4,63 +4,33 @@
 
 #include <algorithm>
 
+#include "check/origins.hpp"
+#include "document/emit.hpp"
 #include "document/spelling.hpp"
 #include "report/escape.hpp"
+#include "report/job_words.hpp"
 #include "report/timeline.hpp"
+#include "result/host_terms.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim {
 namespace {
 
 constexpr std::size_t most_traces_shown = 8;
 
-std::string heading(const Job& job, const Palette& palette) {
-  const Scenario& scenario = job.scenario;
-  const std::string lightning =
-      scenario.host == Host::lightning ? ", Lightning " + scenario.stack.lightning.text() : "";
-  return palette.paint(Ink::bold, printable(job.document.position.file())) + "\n" +
-         wrapped("  ",
-                 fmt::format("{}{} host, {} policy, torch {}{}",
-                             scenario.name.empty() ? "" : scenario.name + ": ", name(scenario.host),
-                             name(scenario.profiler.policy), scenario.stack.torch.text(), lightning),
-                 2);
-}
-
-std::string from_to(std::int64_t first, std::int64_t last) {
-  return first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
-}
-
-std::string labels_of(const Trace& trace) {
-  std::vector<std::string> runs;
-  for (const StepRun& run : trace.steps) {
-    runs.push_back(runs.size() < 4 ? from_to(run.first_step, run.first_step + run.count - 1) : "...");
-    if (runs.size() > 4) break;
-  }
-  return runs.empty() ? "" : "  ProfilerStep#" + joined(runs, ",");
-}
-
-std::string places_of(const Trace& trace) {
-  const Place& first = *trace.first_place;
-  const Place& last = *trace.last_place;
-  if (first.epoch == last.epoch && trace.batches.spans.size() == 1 &&
-      last.batch_index - first.batch_index + 1 == trace.batches.batch_count) {
-    return fmt::format("epoch {}, batch {}, optimizer step {}", first.epoch,
-                       from_to(first.batch_index, last.batch_index),
-                       from_to(first.optimizer_step, last.optimizer_step));
-  }
-  return fmt::format("from epoch {}, batch {} to epoch {}, batch {}; optimizer step {}", first.epoch,
-                     first.batch_index, last.epoch, last.batch_index,
-                     from_to(first.optimizer_step, last.optimizer_step));
-}
-
-std::string traces_section(const Result& result, const Palette& palette) {
-  std::string text = fmt::format("{}  {}{}\n", palette.paint(Ink::bold, "Traces"),
-                                 result.trace_count == 0 ? "none" : grouped(result.trace_count),
-                                 result.unknown ? " so far" : "");
+std::string traces_section(const Scenario& scenario, const Result& result, const Palette& palette) {
+  std::string text =
+      fmt::format("{}  {}\n", palette.paint(Ink::bold, "Traces"), trace_count_text(scenario, result));
   for (std::size_t index = 0; index < std::min(result.traces.size(), most_traces_shown); ++index) {
     const Trace& trace = result.traces[index];
     text += wrapped(fmt::format("  {}. ", index + 1),
-                    trace.batches.text() + labels_of(trace) + (trace.partial ? "  (partial)" : ""), 5);
-    if (trace.first_place && trace.last_place) text += wrapped("     ", places_of(trace), 5);
+                    trace.batches.text() + (trace.steps.empty() ? "" : "  ") + labels_of(trace) +
+                        (trace.partial ? "  (partial)" : ""),
+                    5);
+    if (const std::string places = places_of(scenario, trace); !places.empty())
+      text += wrapped("     ", places, 5);
+    if (const std::string path = trace_path(scenario, trace); !path.empty())
+      text += indented_lines(printable(path) + "\n", 5);
   }
   const std::int64_t hidden_count = result.trace_count - static_cast<std::int64_t>(most_traces_shown);
   if (hidden_count > 0) text += fmt::format("  and {} more\n", grouped(hidden_count));
@@ -81,13 +51,6 @@ std::string facts_section(const Result& result, const Palette& palette) {
   return text;
 }
 
-std::string shell_word(const std::string& word) {
-  if (word.find_first_of(" \"'[]{}$`\\;&|<>()*?!#~") == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string finding_text(const Finding& finding, const Findings& findings, const Palette& palette) {
   const auto label = [&palette](const Finding& of) {
     return palette.paint(of.level == Level::error ? Ink::red : Ink::yellow,
@@ -99,28 +62,34 @@ std::string finding_text(const Finding& finding, const Findings& findings, const
     if (effect.caused_by == finding.code) text += wrapped("  so " + label(effect) + ": ", effect.message, 4);
   }
   text += wrapped("  " + palette.paint(Ink::cyan, "help") + ": ", finding.help, 4);
-  for (const std::string& setting : finding.fix) text += wrapped("    --set ", shell_word(setting), 6);
-  return text;
+  if (finding.paste.empty()) return text + setting_lines(finding.fix);
+  text += indented_lines(finding.paste, 6);
+  if (finding.alternative.empty()) return text;
+  return text + "  or, with Lightning's own profiler, which records one window for each phase:\n" +
+         indented_lines(finding.alternative, 6);
 }
 
 std::string closing_line(const Check& check, const Palette& palette) {
   const auto errors = std::ranges::count(check.findings, Level::error, &Finding::level);
   const std::int64_t warnings = std::ssize(check.findings) - errors;
   const std::string counts = counted(errors, "error") + ", " + counted(warnings, "warning");
+  const std::string ignored = check.ignored.empty() ? "" : fmt::format(" ({} ignored)", check.ignored.size());
   if (check.result.unknown) {
-    return wrapped(palette.paint(Ink::yellow, "cannot tell") + ": ", describe(*check.result.unknown), 2) +
+    return wrapped(palette.paint(Ink::yellow, "cannot tell") + ": ", describe_unknown(check), 2) +
+           (check.unknown_position.line > 1 ? "  --> " + printable(check.unknown_position.text()) + "\n"
+                                            : "") +
            (check.findings.empty() ? "" : counts + " so far\n");
   }
-  return (check.findings.empty() ? palette.paint(Ink::green, "Nothing wrong.") : counts) + "\n";
+  return (check.findings.empty() ? palette.paint(Ink::green, "Nothing wrong.") : counts) + ignored + "\n";
 }
 
 }  // namespace
 
 std::string check_text(const Job& job, const Check& check, const Palette& palette) {
   const Result& result = check.result;
-  std::string text = heading(job, palette);
-  if (result.batch_count() > 0 || !result.unknown) {
-    text += "\n" + draw_timeline(result, palette) + traces_section(result, palette) +
+  std::string text = job_heading(job, palette);
+  if (result.batch_count() > 0 || (!result.unknown && profiling_is_on(job.scenario))) {
+    text += "\n" + draw_timeline(result, palette) + traces_section(job.scenario, result, palette) +
             facts_section(result, palette);
   }
   for (const Finding& finding : check.findings) {
@@ -131,7 +100,7 @@ std::string check_text(const Job& job, const Check& check, const Palette& palett
   return text + closing_line(check, palette);
 }
 
-std::string check_annotations(const Job& job, const Check& check) {
+std::string check_annotations(const Job& /*job*/, const Check& check) {
   std::string text;
   for (const Finding& finding : check.findings) {
     if (finding.caused_by) continue;
@@ -142,14 +111,22 @@ std::string check_annotations(const Job& job, const Check& check) {
       message += fmt::format("\nso {}: {}", name(effect.code), effect.message);
       level = std::max(level, effect.level);
     }
-    text += github_annotation(name(level), finding.position, name(finding.code),
-                              message + "\nhelp: " + finding.help);
+    text += github_annotation(
+        name(level), finding.position, name(finding.code),
+        message + "\nhelp: " + finding.help + (finding.paste.empty() ? "" : "\n" + finding.paste));
   }
-  if (const std::optional<Unknown>& unknown = check.result.unknown) {
-    text += github_annotation("error", position_of(job.document, unknown->key), "cannot tell",
-                              describe(*unknown));
-  }
+  if (check.result.unknown)
+    text += github_annotation("error", check.unknown_position, "cannot tell", describe_unknown(check));
   return text;
+}
+
+std::string origins_text(const Job& job, const Palette& palette) {
+  std::string text = palette.paint(Ink::bold, "Values") + "\n";
+  for (const Origin& origin : origins_of(job)) {
+    text += fmt::format("  {:<48}  {}\n", printable(origin.key + " = " + to_flow(origin.value)),
+                        palette.paint(Ink::faint, printable(origin.source)));
+  }
+  return text + "\n";
 }
 
 }  // namespace profsim

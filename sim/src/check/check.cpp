@@ -4,10 +4,16 @@
 
 #include <algorithm>
 
+#include "check/notes.hpp"
+#include "document/emit.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/fixes.hpp"
+#include "hosts/hosts.hpp"
+#include "hosts/lightning_plan.hpp"
+#include "result/host_terms.hpp"
 #include "result/result_tree.hpp"
 #include "result/simulate.hpp"
+#include "scenario/host_keys.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "scenario/scenario_tree.hpp"
 
@@ -16,26 +22,64 @@ namespace {
 
 constexpr int result_format = 1;
 
-std::vector<std::string> notes_on(const Scenario& scenario, const Result& result) {
-  std::vector<std::string> notes = version_caveats(scenario.stack, scenario.host == Host::lightning);
-  if (!uses_recorder(scenario)) {
-    notes.push_back(
-        fmt::format("the {} profiler only times Lightning's hooks: it has no schedule and writes no trace",
-                    name(scenario.profiler.kind)));
+/// A Lightning job stops at the first loader that it lacks, but it will want the others too.
+std::vector<std::string> other_missing_keys(const Scenario& scenario, const Unknown& unknown) {
+  std::vector<std::string> keys;
+  if (unknown.kind != Unknown::Kind::missing_fact) return keys;
+  for (const Gap& gap : open_gaps(scenario)) keys.push_back(gap.key);
+  const bool fits = std::ranges::count(scenario.calls, TrainerCall::fit) > 0 && profiling_is_on(scenario);
+  for (const Phase phase : {Phase::train, Phase::val}) {
+    const std::optional<BatchLimit>& limit = scenario.trainer.limit_batches[phase];
+    if (fits && scenario.data[phase].kind == Loaders::Kind::unknown && !(limit && is_zero(*limit)))
+      keys.push_back(fmt::format("data.{}", name(phase)));
   }
-  if (!uses_lightning_wrapper(scenario)) return notes;
-  const auto ends_in_training = [](const Trace& trace) {
-    return !trace.cut_by_stop && !trace.batches.empty() && !trace.batches.truncated &&
-           trace.batches.spans.back().phase == Phase::train;
-  };
-  if (const auto trace = std::ranges::find_if(result.traces, ends_in_training);
-      trace != result.traces.end()) {
-    notes.push_back(
-        fmt::format("Lightning steps the profiler right after training_step, so the backward pass and "
-                    "optimizer update of {} fall just outside its trace",
-                    trace->batches.spans.back().last().text()));
+  if (std::ranges::count(scenario.calls, TrainerCall::test) > 0 &&
+      scenario.data[Phase::test].kind != Loaders::Kind::known)
+    keys.emplace_back("data.test");
+  if (scenario.host == Host::torchtune && !scenario.torchtune.recipe &&
+      scenario.torchtune.gradient_accumulation_steps > 1) {
+    keys.emplace_back("torchtune.recipe");
   }
-  return notes;
+  std::erase(keys, unknown.key);
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  return keys;
+}
+
+Position position_of_unknown(const Job& job, const Unknown& unknown) {
+  const std::vector<Gap>& gaps = job.scenario.gaps;
+  const auto gap = std::ranges::find(gaps, unknown.reason, &Gap::reason);
+  return position_of(job.document,
+                     gap == gaps.end() ? unknown.key : fmt::format("unknown.{}", gap - gaps.begin()));
+}
+
+Position position_of_finding(const Job& job, const Finding& finding) {
+  const bool given = job.document.find_path(finding.key) != nullptr;
+  return position_of(job.document, given ? finding.key : host_key_for(job.scenario.host, finding.key));
+}
+
+Node basis_node(const Job& job) {
+  const Scenario& scenario = job.scenario;
+  Node node = Node::map();
+  node.set("name", name_node(scenario.host));
+  node.set("read_as", name_node(job.dialect));
+  node.set("checked", Node::string(host_evidence(scenario.host)));
+  node.set("torch", Node::string(scenario.stack.torch.text()));
+  if (const auto release = release_of(scenario.host))
+    node.set("version", Node::string((scenario.stack.*release).text()));
+  return node;
+}
+
+/// For each trace, its name on disk and the steps of the log that it holds.
+Node files_node(const Scenario& scenario, const Result& result) {
+  return list_of(result.traces, [&scenario](const Trace& trace) {
+    Node node = Node::map();
+    const std::string path = trace_path(scenario, trace);
+    const std::optional<LoggedSteps> steps = logged_steps(scenario, trace);
+    node.set("path", path.empty() ? Node() : Node::string(path));
+    node.set("logged_steps", steps ? Node::string(steps->text()) : Node());
+    return packed_json(node);
+  });
 }
 
 Node finding_node(const Finding& finding) {
@@ -45,6 +89,8 @@ Node finding_node(const Finding& finding) {
   node.set("message", Node::string(finding.message));
   node.set("help", Node::string(finding.help));
   if (!finding.fix.empty()) node.set("fix", list_of(finding.fix, Node::string));
+  if (!finding.paste.empty()) node.set("paste", Node::string(finding.paste));
+  if (!finding.alternative.empty()) node.set("alternative", Node::string(finding.alternative));
   if (finding.caused_by) node.set("caused_by", name_node(*finding.caused_by));
   node.set("file", Node::string(finding.position.file()));
   node.set("line", Node::number(finding.position.line));
@@ -60,12 +106,26 @@ Verdict Check::verdict(bool strict) const {
   return result.unknown ? Verdict::cannot_tell : Verdict::passed;
 }
 
+void Check::ignore(const std::vector<Code>& codes) {
+  const auto is_ignored = [&codes](Code code) { return std::ranges::count(codes, code) > 0; };
+  for (Finding& finding : findings) {
+    if (is_ignored(finding.code)) ignored.push_back(finding.code);
+    // An effect still counts, and now has to speak for itself.
+    if (finding.caused_by && is_ignored(*finding.caused_by)) finding.caused_by.reset();
+  }
+  std::erase_if(findings, [&is_ignored](const Finding& finding) { return is_ignored(finding.code); });
+}
+
 Check check(const Job& job) {
   Check outcome{simulate(job.scenario)};
   outcome.findings = diagnose(job.scenario, outcome.result);
-  offer_fixes(job.scenario, outcome.result, outcome.findings);
-  for (Finding& finding : outcome.findings) finding.position = position_of(job.document, finding.key);
-  outcome.notes = notes_on(job.scenario, outcome.result);
+  offer_fixes(job.scenario, outcome.result, outcome.findings, job.dialect);
+  for (Finding& finding : outcome.findings) finding.position = position_of_finding(job, finding);
+  outcome.notes = notes_on(job, outcome.result);
+  if (const std::optional<Unknown>& unknown = outcome.result.unknown) {
+    outcome.unknown_position = position_of_unknown(job, *unknown);
+    outcome.also_missing = other_missing_keys(job.scenario, *unknown);
+  }
   return outcome;
 }
 
@@ -80,6 +140,15 @@ std::string describe(const Unknown& unknown) {
   return unknown.reason;
 }
 
+std::string describe_unknown(const Check& check) {
+  std::string text = describe(*check.result.unknown);
+  for (const std::string& key : check.also_missing) {
+    text +=
+        fmt::format("{} --set {}=...", &key == check.also_missing.data() ? ". It will also need" : "", key);
+  }
+  return text;
+}
+
 Node check_tree(const Job& job, const Check& check) {
   Node tree = Node::map();
   tree.set("format", Node::number(result_format));
@@ -88,9 +157,15 @@ Node check_tree(const Job& job, const Check& check) {
   if (const std::optional<Unknown>& unknown = check.result.unknown) {
     tree.set("trace_count", Node());
     Node& node = tree.set("cannot_tell", Node::map());
-    node.set("message", Node::string(describe(*unknown)));
+    node.set("message", Node::string(describe_unknown(check)));
     if (unknown->kind == Unknown::Kind::missing_fact) node.set("set", Node::string(unknown->key));
+    if (!check.also_missing.empty()) node.set("also_set", list_of(check.also_missing, Node::string));
   }
+  tree.set("host", basis_node(job));
+  if (release_of(job.scenario.host) != nullptr) tree.set("files", files_node(job.scenario, check.result));
+  if (const auto count = check.result.unknown ? std::nullopt : file_count(job.scenario, check.result))
+    tree.set("file_count", Node::number(*count));
+  if (!check.ignored.empty()) tree.set("ignored", list_of(check.ignored, name_node<Code>));
   tree.set("findings", list_of(check.findings, finding_node));
   tree.set("notes", list_of(check.notes, Node::string));
   return tree;

@@ -12,6 +12,12 @@ struct Check {
   Result result;
   Findings findings;
   std::vector<std::string> notes;  ///< true and worth knowing, but nothing wrong
+  Position unknown_position;
+  std::vector<std::string> also_missing;  ///< keys that the job lacks, besides the one that stopped it
+  std::vector<Code> ignored;
+
+  /// Takes out the findings with these codes.
+  void ignore(const std::vector<Code>& codes);
 
   /// With `strict`, a warning fails too.
   [[nodiscard]] Verdict verdict(bool strict = false) const;
@@ -21,6 +27,9 @@ Check check(const Job& job);
 
 /// Why the answer is "cannot tell", with the `--set` that would supply a missing fact.
 std::string describe(const Unknown& unknown);
+
+/// The same with every missing fact. The result must have an `unknown`.
+std::string describe_unknown(const Check& check);
 
 /// The result format, version 1, for `to_json`.
 Node check_tree(const Job& job, const Check& check);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "config/translate.hpp"
 #include "document/overlay.hpp"
 #include "document/parse.hpp"
 #include "document/text_file.hpp"
@@ -34,12 +37,45 @@ std::vector<Source> split_lines(std::string_view text, const Position& origin) {
   return lines;
 }
 
-Node parse_source(const Source& source) {
+ParsedFile parse_source(const Source& source, std::optional<Dialect> forced) {
   if (source.text.size() > limits::document_bytes) {
     throw BadInput({source.origin.source, source.origin.line + 1, 1},
                    fmt::format("larger than the limit of {} MiB", limits::document_bytes >> 20));
   }
-  return source.is_line ? parse_json(source.text, source.origin) : parse_document(source.text, source.origin);
+  if (!source.is_line) return parse_file(source.text, source.origin, forced);
+  Node tree = parse_json(source.text, source.origin);
+  if (!tree.is_map()) throw BadInput(tree.position, "expected a map of keys, such as 'host: loop'");
+  return {Dialect::scenario, std::move(tree)};
+}
+
+/// Empty for "lightning", which is either of two dialects.
+std::optional<Dialect> dialect_named(const std::string& host) {
+  if (host.empty() || host == "lightning") return std::nullopt;
+  const auto* found = std::ranges::find(spellings_of<Dialect>, host);
+  return found == spellings_of<Dialect>.end() ? Dialect::scenario
+                                              : static_cast<Dialect>(found - spellings_of<Dialect>.begin());
+}
+
+ShellCommand words_after_dashes(const std::vector<std::string>& arguments) {
+  ShellCommand command;
+  for (const std::string& argument : arguments) {
+    command.push_back({valid_utf8(argument), Position::in("-- " + valid_utf8(argument))});
+  }
+  return command;
+}
+
+void require_scenario_files(const std::vector<Source>& sources, const std::vector<ParsedFile>& files,
+                            const ShellCommand& arguments) {
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    if (!files[index].tree.is_null()) continue;
+    throw BadInput({sources[index].origin.source, 1, 1},
+                   "no command in this script launches a trainer that profsim knows");
+  }
+  if (files.empty())
+    throw InputError(
+        "give a scenario or a config, or a trainer's flags after -- (with --host if they do not show whose)");
+  if (!arguments.empty())
+    throw BadInput(arguments.front().position, "a scenario takes no arguments after --; use --set");
 }
 
 }  // namespace
@@ -55,20 +91,50 @@ std::vector<Source> read_sources(const std::string& path, std::istream& standard
   return {{std::move(file.text), origin}};
 }
 
-Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings) {
-  Job job;
-  for (const Source& source : sources) {
-    Node document = parse_source(source);
-    if (!document.is_map()) throw BadInput(document.position, "expected a map of keys, such as 'host: loop'");
-    overlay(job.document, std::move(document));
+Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
+             const Launch& launch) {
+  const std::optional<Dialect> forced = dialect_named(launch.host);
+  std::vector<ParsedFile> files;
+  for (const Source& source : sources) files.push_back(parse_source(source, forced));
+  std::vector<Node> overlays;
+  for (const std::string& setting : settings) overlays.push_back(parse_setting(setting));
+  const ShellCommand arguments = words_after_dashes(launch.arguments);
+  const bool host_is_set =
+      std::ranges::any_of(overlays, [](const Node& node) { return node.find("host") != nullptr; });
+
+  Job job{.dialect = forced.value_or(dialect_of(files, arguments, host_is_set))};
+  if (launch.host == "lightning" && job.dialect != Dialect::hydra) job.dialect = Dialect::lightning_cli;
+  if (!launch.host.empty() && !files.empty() && std::ranges::all_of(files, overlays_scenario))
+    job.dialect = Dialect::scenario;
+  const bool is_scenario = job.dialect == Dialect::scenario;
+  if (is_scenario) {
+    require_scenario_files(sources, files, arguments);
+    if (!launch.host.empty()) overlays.insert(overlays.begin(), parse_setting("host=" + launch.host));
   }
-  for (const std::string& setting : settings) overlay(job.document, parse_setting(setting));
+  Draft draft = is_scenario ? Draft{Node()} : translate(job.dialect, files, arguments);
+  if (!is_scenario)
+    draft.tree.position =
+        sources.empty() ? Position::in("<command line>") : Position{sources.front().origin.source, 1, 1};
+  for (std::size_t index = 0; index < files.size() && job.dialect == Dialect::lightning_cli; ++index) {
+    read_version_header(sources[index].text, sources[index].origin, draft);
+  }
+  job.document = std::move(draft.tree);
+  job.notes = std::move(draft.notes);
+  for (ParsedFile& file : files) {
+    if (is_scenario || overlays_scenario(file)) supply(job.document, std::move(file.tree));
+  }
+  for (Node& setting : overlays) supply(job.document, std::move(setting));
   job.scenario = read_scenario(job.document);
+  if (draft.may_resume && job.document.find("resume_step") == nullptr && job.scenario.profiler.enabled) {
+    job.notes.emplace_back(
+        "this is for a fresh start, but the job resumes if it finds a checkpoint: try one with --set "
+        "resume_step=N, or all with 'profsim sweep'");
+  }
   return job;
 }
 
 Job load_job_files(const std::vector<std::string>& paths, const std::vector<std::string>& settings,
-                   std::istream& standard_input) {
+                   std::istream& standard_input, const Launch& launch) {
   std::vector<Source> sources;
   for (const std::string& path : paths) {
     std::vector<Source> documents = read_sources(path, standard_input);
@@ -79,7 +145,7 @@ Job load_job_files(const std::vector<std::string>& paths, const std::vector<std:
     }
     sources.push_back(std::move(documents.front()));
   }
-  return load_job(sources, settings);
+  return load_job(sources, settings, launch);
 }
 
 }  // namespace profsim

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "config/dialect.hpp"
 #include "document/node.hpp"
 #include "scenario/scenario.hpp"
 
@@ -13,6 +14,14 @@ namespace profsim {
 struct Job {
   Scenario scenario;
   Node document;
+  Dialect dialect = Dialect::scenario;
+  std::vector<std::string> notes;  ///< what a config's reader assumed
+};
+
+/// What the command line says about a job, besides its files and settings.
+struct Launch {
+  std::string host;                    ///< a dialect or a host, in place of what the content shows
+  std::vector<std::string> arguments;  ///< the trainer's own flags or overrides
 };
 
 /// One document's text, not yet parsed.
@@ -26,11 +35,13 @@ struct Source {
 /// Each of these functions throws BadInput.
 std::vector<Source> read_sources(const std::string& path, std::istream& standard_input);
 
-/// Later sources overlay earlier ones, and then each "a.b=value" is set.
-Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings = {});
+/// Each source is a scenario or a trainer's config. Later ones overlay earlier ones, and then each
+/// "a.b=value" is set in the scenario that they come to.
+Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings = {},
+             const Launch& launch = {});
 
 /// The same from files that hold one document each.
 Job load_job_files(const std::vector<std::string>& paths, const std::vector<std::string>& settings,
-                   std::istream& standard_input);
+                   std::istream& standard_input, const Launch& launch = {});
 
 }  // namespace profsim

@@ -32,6 +32,8 @@ Findings diagnose(const Scenario& scenario, const Result& result) {
   diagnose_absence(diagnosis);
   diagnose_failure(diagnosis);
   diagnose_traces(diagnosis);
+  diagnose_host(diagnosis);
+  diagnose_windows(diagnosis);
   std::ranges::stable_sort(diagnosis.findings, std::greater{}, &Finding::level);
   return std::move(diagnosis.findings);
 }

@@ -29,6 +29,8 @@ void diagnose_schedule(Diagnosis& diagnosis);
 void diagnose_absence(Diagnosis& diagnosis);
 void diagnose_failure(Diagnosis& diagnosis);
 void diagnose_traces(Diagnosis& diagnosis);
+void diagnose_host(Diagnosis& diagnosis);
+void diagnose_windows(Diagnosis& diagnosis);
 
 /// "after train:4", or "before the first batch".
 std::string describe(const Moment& moment);

@@ -17,6 +17,7 @@ struct Reason {
 bool is_set_up_to_write(const Scenario& scenario) {
   const auto& calls = scenario.host == Host::script ? scenario.script : scenario.loop.then;
   return effective_handler(scenario) != Handler::none ||
+         (scenario.host == Host::accelerate && scenario.accelerate.output_trace_dir) ||
          std::ranges::count(calls, Call::export_chrome_trace) > 0;
 }
 
@@ -36,14 +37,18 @@ Reason why_nothing_is_recorded(const Scenario& scenario, const Result& result) {
   if (scenario.host == Host::script && result.call_counts[Call::start] == 0) {
     return {"start() is never called", "script"};
   }
-  const std::optional<std::int64_t> first = first_marked_step(scenario, scenario.loop.resume_step);
-  if (!first && scenario.loop.resume_step > 0) {
-    return {"the run resumes after the schedule's last window", "loop.resume_step"};
+  const std::optional<std::int64_t> first = first_marked_step(scenario, first_schedule_step(scenario));
+  if (!first && first_schedule_step(scenario) > 0) {
+    return {"the run resumes after the schedule's last window",
+            runs_own_loop(scenario) ? "loop.resume_step" : "resume_step"};
   }
   if (!first) return {"the schedule has no step that records", "profiler.schedule"};
-  const std::int64_t reached = scenario.host != Host::lightning
-                                   ? scenario.loop.resume_step + result.call_counts[Call::step]
-                                   : std::ranges::max(result.longest_call.values);
+  const std::int64_t reached =
+      scenario.host != Host::lightning
+          ? first_schedule_step(scenario) +
+                result.call_counts[Call::step] /
+                    (scenario.host == Host::accelerate ? scenario.accelerate.blocks : 1)
+          : std::ranges::max(result.longest_call.values);
   const bool last_step_opens_it = reached == *first && result.trace_count > 0;
   if (last_step_opens_it)
     return {fmt::format("the first window opens at step {}, just as the job ends", grouped(*first)),
@@ -58,7 +63,11 @@ Reason why_nothing_is_recorded(const Scenario& scenario, const Result& result) {
           "profiler.schedule"};
 }
 
-Reason why_nothing_is_written(const Result& result) {
+Reason why_nothing_is_written(const Scenario& scenario, const Result& result) {
+  if (scenario.host == Host::accelerate && result.trace_count > 0 && result.never_written) {
+    return {"Accelerate exports only the last recording, and the next cycle's warm-up has replaced it",
+            "profiler.schedule"};
+  }
   if (result.left_open) return {"the profiler is never stopped, so its open window is not saved", "profiler"};
   if (result.dropped_by_schedule) return {"the schedule leaves RECORD without saving", "profiler.schedule"};
   if (result.lost_to_fault || result.fails_with(JobError::injected_failure)) {
@@ -70,16 +79,16 @@ Reason why_nothing_is_written(const Result& result) {
 void diagnose_step_never_called(Diagnosis& diagnosis) {
   const Scenario& scenario = diagnosis.scenario;
   const Result& result = diagnosis.result;
-  const bool never = scenario.host == Host::loop ? scenario.loop.step_call == StepCall::never
-                                                 : scenario.host == Host::script &&
-                                                       std::ranges::count(scenario.script, Call::step) == 0;
+  const bool never = runs_own_loop(scenario) ? scenario.loop.step_call == StepCall::never
+                                             : scenario.host == Host::script &&
+                                                   std::ranges::count(scenario.script, Call::step) == 0;
   const Action first = make_schedule(scenario).action_at(0);
   if (!never || records(first) || result.batch_count() == 0 || result.recorded_batch_count > 0) return;
   diagnosis.add(
       Code::step_never_called, Level::error,
       fmt::format("step() is never called, so the schedule stays at step 0, which is {}, for all {}",
                   name(first), counted(result.batch_count(), "batch", "batches")),
-      scenario.host == Host::loop ? "loop.step_call" : "script");
+      runs_own_loop(scenario) ? "loop.step_call" : "script");
 }
 
 }  // namespace
@@ -106,7 +115,7 @@ void diagnose_absence(Diagnosis& diagnosis) {
                          recorded ? "no trace is written" : "nothing is recorded", "profiler",
                          {Code::step_never_called, Code::handler_not_called});
   }
-  const Reason reason = recorded || result.lost_to_fault ? why_nothing_is_written(result)
+  const Reason reason = recorded || result.lost_to_fault ? why_nothing_is_written(scenario, result)
                                                          : why_nothing_is_recorded(scenario, result);
   const std::string_view outcome = result.trace_count > 0 ? "every trace is empty"
                                    : recorded             ? "no trace is written"

@@ -39,14 +39,23 @@ void diagnose_failure(Diagnosis& diagnosis) {
   const std::string key = key_of_failure(diagnosis.scenario, result);
   const std::string when = describe(result.failure_moment);
   if (failure.error == JobError::invalid_state) {
+    const bool stops_early = diagnosis.scenario.host == Host::megatron;
     const bool unprepared = result.warnings[StackWarning::record_then_warmup].has_value();
     return diagnosis.add(
         Code::recorder_misused, Level::error,
         fmt::format("{} {}{}. From there PyTorch may segfault, raise or go on", failure.cause, when,
-                    unprepared ? ", since PyTorch does not prepare again when WARMUP follows RECORD" : ""),
+                    unprepared    ? ", since PyTorch does not prepare again when WARMUP follows RECORD"
+                    : stops_early ? ", since Megatron-LM calls stop() at an absolute iteration, while its "
+                                    "schedule counts from the resume"
+                                  : ""),
         key);
   }
   std::string message = fmt::format("the job fails {} ({}): {}", when, name(failure.error), failure.cause);
+  if (failure.error == JobError::invalid_schedule && diagnosis.scenario.host == Host::torchtitan) {
+    message += " (wait is profile_freq less profiler_warmup and profiler_active)";
+  } else if (failure.error == JobError::invalid_schedule && diagnosis.scenario.host == Host::megatron) {
+    message += " (active is --profile-step-end less --profile-step-start)";
+  }
   if (failure.error != JobError::no_profile)
     return diagnosis.add(Code::job_fails, Level::error, message, key);
   if (uses_lightning_wrapper(diagnosis.scenario)) message += " in that Trainer call";

@@ -19,15 +19,16 @@ std::string_view why_short(const Scenario& scenario, const Trace& trace) {
   if (uses_lightning_wrapper(scenario)) {
     return "Lightning's phases share one profiler, and each starts under the action that the last one left";
   }
-  if (scenario.loop.resume_step != 0) return "the run resumes inside the window";
-  if (scenario.loop.step_call == StepCall::before)
+  if (first_schedule_step(scenario) != 0) return "the run resumes inside the window";
+  if (scenario.loop.step_call == StepCall::before || scenario.host == Host::megatron)
     return "step() comes before the batch, so step 0 holds none";
   return "some of the window's steps hold no batch, or the window is cut by a fault";
 }
 
 std::string_view why_long(const Scenario& scenario) {
   if (uses_lightning_wrapper(scenario)) return "Lightning keeps recording while another phase's count runs";
-  if (scenario.loop.resume_step != 0) return "the first batch after the resume runs under step 0's action";
+  if (first_schedule_step(scenario) != 0)
+    return "the first batch after the resume runs under step 0's action";
   return "step() is not called after every batch";
 }
 
@@ -65,10 +66,16 @@ void diagnose_sizes(Diagnosis& diagnosis) {
 void diagnose_losses(Diagnosis& diagnosis) {
   const Result& result = diagnosis.result;
   if (result.overwritten) {
-    diagnosis.add(Code::trace_overwritten, Level::warning,
-                  fmt::format("the handler writes every cycle to one path, which loses {}",
-                              naming(result.overwritten, "trace")),
-                  "profiler.handler", {Code::no_trace});
+    diagnosis.add(
+        Code::trace_overwritten, Level::warning,
+        fmt::format(
+            "{}, which loses {}",
+            diagnosis.scenario.host == Host::torchtitan
+                ? "the last step() opens a window, which stop() saves under the same name as the one before"
+            : diagnosis.scenario.accelerate.blocks > 1 ? "every block is exported to one path"
+                                                       : "the handler writes every cycle to one path",
+            naming(result.overwritten, "trace")),
+        "profiler.handler", {Code::no_trace});
   }
   const auto add_loss = [&](const Tally& tally, std::string_view why, std::string key,
                             std::initializer_list<Code> causes) {

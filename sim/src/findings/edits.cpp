@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "findings/ignored_keys.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "scenario/scenario_tree.hpp"
 
@@ -14,9 +15,16 @@ std::int64_t cycle_length(const ScheduleOptions& options) {
   return options.wait + options.warmup + options.active;
 }
 
+/// Takes up the numbers that YAML left in a schedule which nothing calls.
+void adopt_meant_numbers(ScheduleSpec& spec) {
+  if (spec.kind != ScheduleSpec::Kind::not_callable || spec.active == 0) return;
+  spec.kind = ScheduleSpec::Kind::numbers;
+  spec.form = ScheduleSpec{}.form;
+}
+
 /// The steps that a window has to fit in.
 std::int64_t room(const Scenario& scenario, const Result& result) {
-  if (scenario.host != Host::lightning) return result.call_counts[Call::step];
+  if (scenario.host != Host::lightning) return result.call_counts[Call::step] / scenario.accelerate.blocks;
   std::int64_t least = Schedule::forever;
   for (const Phase phase : data_phases) {
     const bool is_own_call =
@@ -49,7 +57,7 @@ void drop_refused_key(Scenario& scenario, const Result& result) {
 }
 
 void step_after_each_batch(Scenario& scenario, const Result& /*result*/) {
-  if (scenario.host == Host::loop) scenario.loop.step_call = StepCall::after;
+  if (runs_own_loop(scenario)) scenario.loop.step_call = StepCall::after;
   std::vector<Call> calls;
   for (const Call call : scenario.script) {
     if (call != Call::step) calls.push_back(call);
@@ -75,6 +83,7 @@ void order_calls(Scenario& scenario, const Result& /*result*/) {
 void drop_exports(Scenario& scenario, const Result& /*result*/) {
   std::erase(scenario.loop.then, Call::export_chrome_trace);
   std::erase(scenario.script, Call::export_chrome_trace);
+  scenario.accelerate.output_trace_dir.reset();
 }
 
 void save_before_leaving_record(Scenario& scenario, const Result& /*result*/) {
@@ -88,12 +97,14 @@ void save_before_leaving_record(Scenario& scenario, const Result& /*result*/) {
 void limit_to_whole_cycles(Scenario& scenario, const Result& result) {
   const auto options = schedule_options(scenario);
   if (!options || scenario.host == Host::lightning) return;
-  const std::int64_t steps = scenario.loop.resume_step + result.call_counts[Call::step];
+  const std::int64_t steps =
+      scenario.loop.resume_step + result.call_counts[Call::step] / scenario.accelerate.blocks;
   const std::int64_t cycle_count = Schedule(*options).cycle_at(steps);
   if (cycle_count > 0) scenario.profiler.schedule.repeat = cycle_count;
 }
 
 void capture_once(Scenario& scenario, const Result& /*result*/) {
+  adopt_meant_numbers(scenario.profiler.schedule);
   ScheduleOptions options = schedule_options(scenario).value_or(usual_schedule);
   options.repeat = 1;
   options.warmup = std::max<std::int64_t>(options.warmup, 1);
@@ -119,7 +130,7 @@ void record_from_first_batch(Scenario& scenario, const Result& result) {
 
 void run_to_end_of_window(Scenario& scenario, const Result& /*result*/) {
   const auto options = schedule_options(scenario);
-  if (!options || scenario.host != Host::loop) return;
+  if (!options || !runs_own_loop(scenario)) return;
   const std::int64_t first_end =
       options->skip_first + cycle_length(*options) - (options->skip_first_wait ? options->wait : 0);
   const std::int64_t steps = first_end - scenario.loop.resume_step;
@@ -131,8 +142,29 @@ void use_safe_policy(Scenario& scenario, const Result& /*result*/) {
   if (!uses_lightning_wrapper(scenario)) return;
   scenario.profiler.policy = PolicyKind::safe;
   ScheduleSpec& spec = scenario.profiler.schedule;
+  adopt_meant_numbers(spec);
   if (spec.kind != ScheduleSpec::Kind::numbers) spec = to_spec(usual_schedule);
   if (!spec.repeat) spec.repeat = 1;
+}
+
+void adopt_loose_numbers(Scenario& scenario, const Result& result) {
+  const auto is_loose = [](const ExtraArgument& argument) {
+    return argument.number && std::ranges::count(schedule_argument_names, argument.name) > 0;
+  };
+  std::vector<ExtraArgument>& arguments = scenario.profiler.extra_arguments;
+  if (!uses_lightning_wrapper(scenario) ||
+      scenario.profiler.schedule.kind != ScheduleSpec::Kind::not_passed ||
+      std::ranges::none_of(arguments, is_loose)) {
+    return;
+  }
+  use_safe_policy(scenario, result);
+  Node tree = scenario_tree(scenario);
+  for (const ExtraArgument& argument : arguments) {
+    if (is_loose(argument))
+      tree.find("profiler")->find("schedule")->set(argument.name, Node::number(*argument.number));
+  }
+  scenario = read_scenario(tree);
+  remove_ignored_keys(scenario);
 }
 
 }  // namespace profsim::edit

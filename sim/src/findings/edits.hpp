@@ -18,6 +18,7 @@ void capture_once(Scenario& scenario, const Result& result);
 void start_window_early(Scenario& scenario, const Result& result);
 void record_from_first_batch(Scenario& scenario, const Result& result);
 void run_to_end_of_window(Scenario& scenario, const Result& result);
+void adopt_loose_numbers(Scenario& scenario, const Result& result);
 void use_safe_policy(Scenario& scenario, const Result& result);
 
 }  // namespace profsim::edit

@@ -126,6 +126,44 @@ Explanation explanation_of(Code code) {
           "A second start(), or step() or stop() while stopped, does nothing. It writes its own files, so an "
           "export does nothing either.",
           "Remove the call."};
+    case Code::profiling_off:
+      return {"warning", "The config leaves the PyTorch profiler off, so the job writes no trace.",
+              "Each trainer has its own switch. Megatron-LM needs both --profile and --use-pytorch-profiler, "
+              "Lightning's simple and advanced profilers only time hooks, and torchtune's lora_dpo recipes "
+              "have no profiler.",
+              "Turn it on, or pass --ignore profiling-off for a config that is meant to run without it."};
+    case Code::resume_moves_window:
+      return {"warning", "Resuming from this checkpoint moves the capture, or takes part of it.",
+              "torchtitan runs the first step after a resume under step 0's action, which costs that step "
+              "its capture or the next its warm-up. Megatron-LM counts --profile-step-start from the resume, "
+              "although its help calls it a global step.",
+              "Move the window. 'profsim sweep' tries every checkpoint."};
+    case Code::rank_collision:
+      return {"warning", "The ranks' trace files do not have names of their own.",
+              "A handler with one fixed path is written by every rank. Some releases of torchtune start "
+              "every rank's file with r0-: none is lost, but only the time tells them apart.",
+              "Put the rank in the name, or read it from each trace with 'profsim audit'."};
+    case Code::validation_in_window:
+      return {"warning", "A validation pass runs inside a captured step.",
+              "torchtitan and Megatron-LM validate before the profiler steps, and torchtune just after, so "
+              "the pass is recorded whenever its interval lines up with a window. Under Lightning this is "
+              "mixed-phases.",
+              "Move the window off the validation interval."};
+    case Code::checkpoint_in_window:
+      return {"warning", "A checkpoint is saved inside a captured step.",
+              "torchtitan and Megatron-LM save before the profiler steps, so the save is recorded whenever "
+              "its interval lines up with a window, as round numbers do.",
+              "Move the window off the checkpoint interval."};
+    case Code::epoch_in_window:
+      return {"warning", "An epoch ends inside a window.",
+              "The schedule runs on across epochs, so the trace also holds the end-of-epoch hooks, any "
+              "checkpoint, and the start of the loader's workers.",
+              "Keep the window inside one epoch."};
+    case Code::no_optimizer_update:
+      return {"warning", "A window holds forward and backward passes, but no optimizer update.",
+              "The profiler steps for each batch, while gradients accumulate over more batches than the "
+              "window holds.",
+              "Make the window at least as long as one accumulation."};
     case Code::summary_is_partial: break;
   }
   return {"warning", "key_averages() covers fewer batches than were recorded.",

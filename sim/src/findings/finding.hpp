@@ -28,13 +28,22 @@ enum class Code : std::uint8_t {
   unbounded_repeat,
   ignored_argument,
   ignored_call,
-  summary_is_partial
+  summary_is_partial,
+  profiling_off,
+  resume_moves_window,
+  rank_collision,
+  validation_in_window,
+  checkpoint_in_window,
+  epoch_in_window,
+  no_optimizer_update
 };
 constexpr auto spellings(Code /*tag*/) {
   return words("job-fails", "recorder-misused", "stale-range", "no-trace", "step-never-called",
                "handler-not-called", "records-everything", "incorrect-schedule", "empty-trace", "short-trace",
                "long-trace", "mixed-phases", "repeat-ignored", "recording-lost", "trace-overwritten",
-               "unbounded-repeat", "ignored-argument", "ignored-call", "summary-is-partial");
+               "unbounded-repeat", "ignored-argument", "ignored-call", "summary-is-partial", "profiling-off",
+               "resume-moves-window", "rank-collision", "validation-in-window", "checkpoint-in-window",
+               "epoch-in-window", "no-optimizer-update");
 }
 
 enum class Level : std::uint8_t { warning, error };
@@ -50,7 +59,9 @@ struct Finding {
   Position position;
   std::string help;
   std::vector<std::string>
-      fix;  ///< the `--set` values under which the job was simulated without this finding
+      fix;                  ///< the `--set` values under which the job was simulated without this finding
+  std::string paste;        ///< the same change in the lines of the user's own config
+  std::string alternative;  ///< lines that need nothing installed, where `paste` does
 };
 
 using Findings = std::vector<Finding>;

@@ -1,12 +1,18 @@
 #pragma once
 
+#include "config/dialect.hpp"
 #include "findings/finding.hpp"
 #include "result/result.hpp"
 #include "scenario/scenario.hpp"
 
 namespace profsim {
 
-/// Fills in each finding's help, and its fix if a remedy, when simulated, cures it.
-void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings);
+/// Fills in each finding's help, and its fix if a remedy, when simulated, cures it. Only a change
+/// that the dialect can spell is offered.
+void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings,
+                 Dialect dialect = Dialect::scenario);
+
+/// The `--set` values that turn the one job into the other.
+std::vector<std::string> settings_for(const Scenario& before, const Scenario& after);
 
 }  // namespace profsim

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "scenario/host_keys.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim {
@@ -21,6 +24,9 @@ std::vector<IgnoredKey> remove_ignored_keys(Scenario& scenario) {
   if (uses_lightning_wrapper(scenario) || profiler.policy == PolicyKind::safe) {
     std::erase_if(profiler.extra_arguments, [&](const ExtraArgument& argument) {
       if (torch_accepts(scenario.stack, argument.name) || lightning_accepts(argument.name)) return false;
+      if (profiler.policy == PolicyKind::safe &&
+          std::ranges::count(scheduled_profiler_switches, argument.name) > 0)
+        return false;
       ignored.push_back(
           {argument.name, "profiler.extra_arguments." + argument.name,
            std::string(profiler.policy == PolicyKind::safe ? "no profiler argument" : dropped)});
@@ -31,26 +37,41 @@ std::vector<IgnoredKey> remove_ignored_keys(Scenario& scenario) {
       !behaviour_of(scenario.stack).has_acc_events) {
     reset(profiler.acc_events, standard.profiler.acc_events, "profiler.acc_events", dropped);
   }
-  if (!uses_recorder(scenario)) {
+  if (!uses_recorder(scenario) && profiling_is_on(scenario)) {
     const std::string_view why = "this kind of profiler records no trace";
     reset(profiler.schedule, standard.profiler.schedule, "profiler.schedule", why);
     reset(profiler.handler, standard.profiler.handler, "profiler.handler", why);
   }
 
   const std::string_view other_host = "it is for another host";
-  if (scenario.host != Host::loop) reset(scenario.loop, standard.loop, "loop", other_host);
+  if (!runs_own_loop(scenario)) reset(scenario.loop, standard.loop, "loop", other_host);
   if (scenario.host != Host::script) reset(scenario.script, standard.script, "script", other_host);
-  if (scenario.host == Host::script) {
+  if (scenario.host == Host::script || has_schedule_keys(scenario.host)) {
     reset(scenario.faults.stop_at, standard.faults.stop_at, "faults.stop_at", other_host);
   }
   if (scenario.host != Host::lightning) {
     reset(profiler.kind, standard.profiler.kind, "profiler.kind", other_host);
     reset(scenario.trainer, standard.trainer, "trainer", other_host);
-    reset(scenario.data, standard.data, "data", other_host);
     reset(scenario.calls, standard.calls, "calls", other_host);
-    reset(scenario.resume_epoch, standard.resume_epoch, "resume_epoch", other_host);
     reset(scenario.callbacks, standard.callbacks, "callbacks", other_host);
   }
+  if (scenario.host != Host::lightning && scenario.host != Host::torchtune) {
+    reset(scenario.data, standard.data, "data", other_host);
+    reset(scenario.resume_epoch, standard.resume_epoch, "resume_epoch", other_host);
+  }
+  if (scenario.host != Host::lightning && scenario.host != Host::torchtitan &&
+      scenario.host != Host::megatron) {
+    reset(scenario.resume_step, standard.resume_step, "resume_step", other_host);
+  }
+  if (!has_schedule_keys(scenario.host))
+    reset(scenario.validate_every, standard.validate_every, "validate_every", other_host);
+  if (scenario.host != Host::torchtitan)
+    reset(scenario.torchtitan, standard.torchtitan, "torchtitan", other_host);
+  if (scenario.host != Host::torchtune)
+    reset(scenario.torchtune, standard.torchtune, "torchtune", other_host);
+  if (scenario.host != Host::megatron) reset(scenario.megatron, standard.megatron, "megatron", other_host);
+  if (scenario.host != Host::accelerate)
+    reset(scenario.accelerate, standard.accelerate, "accelerate", other_host);
   return ignored;
 }
 

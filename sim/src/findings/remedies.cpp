@@ -31,8 +31,10 @@ constexpr Remedy leave_out{"leave that option out", edit::drop_refused_key};
 constexpr Remedy call_step{"call step() once after each batch", edit::step_after_each_batch};
 constexpr Remedy ordered_calls{
     "call start() once, step() after each batch, stop() once, and only then read results", edit::order_calls};
-constexpr Remedy no_export{"drop the export_chrome_trace() call, since the handler writes the trace",
-                           edit::drop_exports};
+constexpr Remedy no_export{
+    "drop the export (export_chrome_trace(), or Accelerate's output_trace_dir), since the handler writes the "
+    "trace",
+    edit::drop_exports};
 constexpr Remedy save_each_window{"end each run of RECORD with RECORD_AND_SAVE",
                                   edit::save_before_leaving_record};
 constexpr Remedy whole_cycles{"set repeat to the cycles that the run completes", edit::limit_to_whole_cycles};
@@ -81,6 +83,12 @@ constexpr Remedy accumulate{"pass acc_events=True", [](Scenario& scenario, const
                               if (behaviour_of(scenario.stack).has_acc_events)
                                 scenario.profiler.acc_events = true;
                             }};
+constexpr Remedy loose_numbers{
+    "use profsim.lightning.ScheduledProfiler, which takes these numbers as they stand",
+    edit::adopt_loose_numbers};
+constexpr Remedy yaml_drop_in{
+    "use profsim.lightning.ScheduledProfiler, which takes the schedule as plain numbers",
+    edit::use_safe_policy};
 constexpr Remedy remove_ignored{
     "remove it; a schedule's numbers take effect only inside torch.profiler.schedule(...)",
     [](Scenario& scenario, const Result&) { remove_ignored_keys(scenario); }};
@@ -98,7 +106,7 @@ std::vector<Remedy> failure_remedies(JobError error) {
     case JobError::unsupported_argument: return {leave_out, newest_stack};
     case JobError::profile_not_finished: return {ordered_calls};
     case JobError::trace_already_saved: return {no_export, ordered_calls};
-    case JobError::schedule_not_callable: return {callable, drop_in};
+    case JobError::schedule_not_callable: return {callable, yaml_drop_in};
     case JobError::range_in_compiled_module: return {no_module_ranges, newest_stack};
     case JobError::live_profiler_copied: return {simple_profiler};
     default: return window_remedies();
@@ -110,7 +118,9 @@ std::vector<Remedy> failure_remedies(JobError error) {
 std::vector<Remedy> remedies_for(Code code, const Result& result) {
   std::vector<Remedy> remedies = window_remedies();
   switch (code) {
-    case Code::job_fails: return failure_remedies(result.failure->error);
+    case Code::job_fails:
+      return result.failure->key == "refused" ? std::vector{leave_out}
+                                              : failure_remedies(result.failure->error);
     case Code::recorder_misused: return {save_each_window, ordered_calls, one_window, drop_in};
     case Code::step_never_called: return {call_step, early_window_and_step, ordered_calls};
     case Code::handler_not_called:
@@ -119,7 +129,7 @@ std::vector<Remedy> remedies_for(Code code, const Result& result) {
       return {one_window, early_window, early_window_alone, drop_in, early_drop_in};
     case Code::repeat_ignored: return {drop_in};
     case Code::unbounded_repeat: return {one_window};
-    case Code::ignored_argument: return {remove_ignored};
+    case Code::ignored_argument: return {loose_numbers, remove_ignored};
     case Code::ignored_call: return {no_export, ordered_calls};
     case Code::summary_is_partial: return {accumulate, one_window, ordered_calls, skip_validation};
     case Code::long_trace: remedies.insert(remedies.begin(), call_step); return remedies;

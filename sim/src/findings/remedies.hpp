@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -18,5 +19,9 @@ struct Remedy {
 
 /// The remedies worth trying, least intrusive first.
 std::vector<Remedy> remedies_for(Code code, const Result& result);
+
+/// Those to try in their place, for a finding about a host or under a host with schedule keys of its own.
+std::optional<std::vector<Remedy>> host_remedies_for(Code code, const Scenario& scenario,
+                                                     const Result& result);
 
 }  // namespace profsim

@@ -11,5 +11,15 @@ void run_host(const Scenario& scenario, World& world);
 
 void run_loop_host(const Scenario& scenario, World& world);
 void run_lightning_host(const Scenario& scenario, World& world);
+void run_torchtitan_host(const Scenario& scenario, World& world);
+void run_torchtune_host(const Scenario& scenario, World& world);
+void run_megatron_host(const Scenario& scenario, World& world);
+void run_accelerate_host(const Scenario& scenario, World& world);
+
+/// The scenario must give `data.train`.
+std::int64_t torchtune_updates_per_epoch(const Scenario& scenario);
+
+/// The gaps that the answer depends on. With profiling off, that is only those that could turn it on.
+std::vector<Gap> open_gaps(const Scenario& scenario);
 
 }  // namespace profsim

@@ -12,11 +12,13 @@ struct EarlierRun final : Observer {
   Planned<FitProgress> outcome;
 };
 
-/// The progress after a `fit` of `resume_epoch` epochs, with the same options and no profiler.
+/// The progress after a `fit` of `resume_epoch` epochs, or as its update number `resume_step` ends, with the
+/// same options and no profiler.
 Planned<FitProgress> make_checkpoint(const Scenario& resumed, std::int64_t budget) {
   Scenario earlier = resumed;
   earlier.profiler = {.kind = ProfilerKind::simple};
   earlier.trainer.max_epochs = resumed.resume_epoch;
+  if (resumed.resume_step > 0) earlier.trainer.max_steps = resumed.resume_step;
   earlier.train_unsized = false;
   earlier.faults = {};
   EarlierRun run;
@@ -25,7 +27,8 @@ Planned<FitProgress> make_checkpoint(const Scenario& resumed, std::int64_t budge
   if (const auto plan = accept(plan_trainer(earlier.trainer, world.behaviour()), world)) {
     LightningTrainer trainer(earlier, *plan, world);
     trainer.fit(std::nullopt);
-    if (world.running()) run.outcome = trainer.progress();
+    if (world.running())
+      run.outcome = resumed.resume_step > 0 ? trainer.progress_at_last_batch() : trainer.progress();
   }
   return run.outcome;
 }
@@ -38,7 +41,8 @@ void run_lightning_host(const Scenario& scenario, World& world) {
   LightningTrainer trainer(scenario, *plan, world);
   std::optional<FitProgress> checkpoint;
   for (const TrainerCall call : scenario.calls) {
-    if (world.running() && call == TrainerCall::fit && scenario.resume_epoch && !checkpoint) {
+    if (world.running() && call == TrainerCall::fit && (scenario.resume_epoch || scenario.resume_step > 0) &&
+        !checkpoint) {
       checkpoint = accept(make_checkpoint(scenario, world.budget_left()), world);
     }
     if (!world.running()) return;

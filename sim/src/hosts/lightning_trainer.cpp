@@ -24,6 +24,10 @@ void LightningTrainer::fit(const std::optional<FitProgress>& checkpoint) {
     run_pass(Phase::sanity, sanity_length_, validation_->batch_count + sanity_length_);
   }
   if (plan_training()) {
+    if (progress_.inside_epoch && progress_.batches_in_epoch == epoch_->batch_count) {
+      ++progress_.epoch;
+      progress_.batches_in_epoch = 0;
+    }
     while (world_.running() && !fit_is_done()) {
       world_.apply(event::EpochBegins{});
       if (!world_.running()) break;
@@ -86,13 +90,22 @@ bool LightningTrainer::restore(const FitProgress& checkpoint) {
   if (checkpoint.epoch > plan_.max_epochs) {
     world_.apply(trainer_failure(fmt::format("the checkpoint is from epoch {}, past max_epochs, {}",
                                              checkpoint.epoch, plan_.max_epochs),
-                                 "resume_epoch"));
+                                 checkpoint.inside_epoch ? "resume_step" : "resume_epoch"));
+    return false;
+  }
+  if (checkpoint.inside_epoch && (!world_.behaviour().restart_skips_finished_validation ||
+                                  restore_count_ > 0 || scenario_.train_unsized)) {
+    world_.apply(
+        Unknown{Unknown::Kind::not_modelled,
+                "a checkpoint from inside an epoch is only modelled for a Trainer's first resume, with "
+                "sized data, on a recent release of Lightning",
+                "resume_step"});
     return false;
   }
   progress_ = checkpoint;
   ++restore_count_;
   // With max_steps set, Lightning takes every checkpoint for one saved in the middle of an epoch.
-  restarting_ = plan_.max_steps != Schedule::forever;
+  restarting_ = checkpoint.inside_epoch || plan_.max_steps != Schedule::forever;
   world_.apply(event::Resume{checkpoint.batch_counts});
   return true;
 }
@@ -120,6 +133,10 @@ bool LightningTrainer::plan_training() {
 
 void LightningTrainer::run_epoch() {
   progress_.batches_in_epoch = 0;
+  run_rest_of_epoch();
+}
+
+void LightningTrainer::run_rest_of_epoch() {
   while (world_.running() && !should_stop_ && progress_.optimizer_step < plan_.max_steps &&
          progress_.batches_in_epoch < epoch_->batch_count) {
     const std::int64_t left = epoch_->batch_count - progress_.batches_in_epoch;
@@ -130,8 +147,10 @@ void LightningTrainer::run_epoch() {
   }
 }
 
-/// The checkpoint's epoch had ended, but Lightning goes back into it with its old count of batches.
 void LightningTrainer::run_restarted_epoch() {
+  // A validation that was due when the checkpoint was saved is skipped.
+  if (std::exchange(progress_.inside_epoch, false)) return run_rest_of_epoch();
+  // The checkpoint's epoch had ended, but Lightning goes back into it with its old count of batches.
   const bool untouched = progress_.batches_in_epoch == 0;
   const bool was_validated = !has_validation() || plan_.val_epoch_interval == 1;
   if (!world_.behaviour().restart_reenters_finished_epoch && !untouched && was_validated) return;
@@ -160,6 +179,8 @@ void LightningTrainer::train(std::int64_t batch_count, bool ends_epoch) {
   progress_.optimizer_step = next.optimizer_step + (flushes_gradients ? 1 : 0);
   progress_.batches_in_epoch = next.batch_index;
   progress_.batch_counts[Phase::train] += batch_count;
+  at_last_batch_ = progress_;
+  at_last_batch_.inside_epoch = true;
   if (validates_this_epoch() && epoch_->val_batch_interval == 0 && !should_stop_) {
     world_.apply(division_by_zero("val_check_interval"));
   }

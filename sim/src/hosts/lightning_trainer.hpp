@@ -11,6 +11,7 @@ struct FitProgress {
   std::int64_t optimizer_step = 0;
   std::int64_t batches_in_epoch = 0;
   PerPhase<std::int64_t> batch_counts;
+  bool inside_epoch = false;  ///< saved as a training batch ended, before any validation that was due
 };
 
 /// Lightning's loops, reduced to which batches they run and in what order.
@@ -22,6 +23,7 @@ class LightningTrainer {
   void fit(const std::optional<FitProgress>& checkpoint);
   void evaluate(Phase phase);
   [[nodiscard]] const FitProgress& progress() const { return progress_; }
+  [[nodiscard]] const FitProgress& progress_at_last_batch() const { return at_last_batch_; }
 
  private:
   [[nodiscard]] bool has_validation() const;
@@ -36,6 +38,7 @@ class LightningTrainer {
   bool plan_validation();
   bool plan_training();
   void run_epoch();
+  void run_rest_of_epoch();
   void run_restarted_epoch();
   void train(std::int64_t batch_count, bool ends_epoch);
   void validate();
@@ -45,6 +48,7 @@ class LightningTrainer {
   TrainerPlan plan_;
   World& world_;
   FitProgress progress_;
+  FitProgress at_last_batch_;
   std::optional<EpochPlan> epoch_;
   std::optional<EvaluationPlan> validation_;
   std::int64_t sanity_length_ = 0;

@@ -26,4 +26,12 @@ void run_loop_host(const Scenario& scenario, World& world) {
   world.apply(Call::stop);
 }
 
+void run_accelerate_host(const Scenario& scenario, World& world) {
+  for (std::int64_t block = 0; block < scenario.accelerate.blocks && world.running(); ++block) {
+    if (block > 0) world.apply(event::NewProfile{});
+    run_loop_host(scenario, world);
+    if (scenario.accelerate.output_trace_dir) world.apply(event::ExportToFixedPath{});
+  }
+}
+
 }  // namespace profsim

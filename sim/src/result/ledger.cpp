@@ -10,23 +10,22 @@ namespace profsim {
 Ledger::Ledger(const Scenario& scenario)
     : window_batch_count_(window_batch_count(scenario)),
       accumulates_(accumulates_events(scenario)),
-      summary_needs_success_(scenario.host == Host::lightning) {}
+      summary_needs_success_(scenario.host == Host::lightning),
+      names_files_by_step_(scenario.host == Host::torchtitan &&
+                           scenario.profiler.policy == PolicyKind::upstream) {}
 
 Result Ledger::close() {
   measure_call();
   retire_stopped();
-  if (fixed_file_) {
-    tally_file(*fixed_file_);
-    if (files_before_fixed_ <= std::ssize(result_.traces)) {
-      result_.traces.insert(result_.traces.begin() + files_before_fixed_, *fixed_file_);
-      result_.traces.resize(std::min(result_.traces.size(), longest_list));
-    }
-  }
+  settle_fixed_file();
   if (summary_needs_success_ && result_.failure) result_.summary.reset();
   return std::move(result_);
 }
 
-void Ledger::called(Call call, std::int64_t count) { result_.call_counts[call] += count; }
+void Ledger::called(Call call, std::int64_t count) {
+  result_.call_counts[call] += count;
+  if (call == Call::step) step_ += count;
+}
 
 void Ledger::located(BatchId batch, const Place& place) {
   end_stretch();
@@ -91,7 +90,10 @@ void Ledger::saved(Destination destination, const Window* window) {
     stopped_->steps.assign(1, {window->first_step, window->step_count});
     stopped_->partial = window->partial;
   }
-  if (destination == Destination::fixed_path) {
+  stopped_->saved_at_step = step_;
+  const bool named_by_step = names_files_by_step_ && destination == Destination::new_file;
+  if (named_by_step && fixed_file_ && fixed_file_->saved_at_step != step_) settle_fixed_file();
+  if (destination == Destination::fixed_path || named_by_step) {
     if (fixed_file_ && !fixed_file_->batches.empty()) result_.overwritten.add(*fixed_file_);
     fixed_file_ = *stopped_;
     files_before_fixed_ = result_.trace_count;
@@ -202,6 +204,18 @@ void Ledger::end_recording(bool succeeded) {
 
 void Ledger::retire_stopped() {
   if (stopped_fate_ != nullptr) std::exchange(stopped_fate_, nullptr)->add(*stopped_);
+}
+
+/// Counts the file that a later save could have replaced, now that none will.
+void Ledger::settle_fixed_file() {
+  if (!fixed_file_) return;
+  tally_file(*fixed_file_);
+  if (files_before_fixed_ <= std::ssize(result_.traces) &&
+      files_before_fixed_ < static_cast<std::int64_t>(longest_list)) {
+    result_.traces.insert(result_.traces.begin() + files_before_fixed_, *fixed_file_);
+    result_.traces.resize(std::min(result_.traces.size(), longest_list));
+  }
+  fixed_file_.reset();
 }
 
 void Ledger::tally_file(const Trace& trace) {

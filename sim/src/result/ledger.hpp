@@ -18,6 +18,7 @@ class Ledger final : public Observer {
   void called(Call call, std::int64_t count) override;
   void located(BatchId batch, const Place& place) override;
   void trainer_call_began() override { measure_call(); }
+  void step_set(Phase /*phase*/, std::int64_t step) override { step_ = step; }
   void batches_ran(const BatchRun& run) override;
   void job_ended() override;
   void moved(Action /*source*/, Cue cue) override { leaving_ = cue == Cue::leave; }
@@ -52,11 +53,14 @@ class Ledger final : public Observer {
   void end_recording(bool succeeded);
   void retire_stopped();
   void tally_file(const Trace& trace);
+  void settle_fixed_file();
 
   Result result_;
   std::optional<std::int64_t> window_batch_count_;
   bool accumulates_;
   bool summary_needs_success_;
+  bool names_files_by_step_;
+  std::int64_t step_ = 0;
 
   // The latest batches of one phase and action. They are booked together, before anything that reads the
   // books.

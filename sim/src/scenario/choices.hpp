@@ -12,8 +12,10 @@ constexpr auto words(Word... word) {
   return std::array<std::string_view, sizeof...(Word)>{word...};
 }
 
-enum class Host : std::uint8_t { loop, script, lightning };
-constexpr auto spellings(Host /*tag*/) { return words("loop", "script", "lightning"); }
+enum class Host : std::uint8_t { loop, script, lightning, torchtitan, torchtune, megatron, accelerate };
+constexpr auto spellings(Host /*tag*/) {
+  return words("loop", "script", "lightning", "torchtitan", "torchtune", "megatron", "accelerate");
+}
 
 enum class PolicyKind : std::uint8_t { upstream, safe };
 constexpr auto spellings(PolicyKind /*tag*/) { return words("upstream", "safe"); }

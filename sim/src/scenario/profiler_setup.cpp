@@ -2,14 +2,44 @@
 
 #include <algorithm>
 
+#include "scenario/host_keys.hpp"
+
 namespace profsim {
 
 bool uses_lightning_wrapper(const Scenario& scenario) {
-  return scenario.host == Host::lightning && scenario.profiler.policy == PolicyKind::upstream &&
-         scenario.profiler.kind == ProfilerKind::pytorch;
+  return scenario.host == Host::lightning && scenario.profiler.enabled &&
+         scenario.profiler.policy == PolicyKind::upstream && scenario.profiler.kind == ProfilerKind::pytorch;
+}
+
+bool profiling_is_on(const Scenario& scenario) {
+  const std::optional<Recipe>& recipe = scenario.torchtune.recipe;
+  const bool has_none = recipe == Recipe::lora_dpo_single_device || recipe == Recipe::lora_dpo_distributed;
+  return scenario.profiler.enabled && !(scenario.host == Host::torchtune && has_none);
+}
+
+bool runs_own_loop(const Scenario& scenario) {
+  return scenario.host == Host::loop || scenario.host == Host::accelerate;
+}
+
+std::int64_t batches_per_step(const Scenario& scenario) {
+  if (runs_own_loop(scenario)) return scenario.loop.step_every;
+  if (scenario.host != Host::torchtune) return 1;
+  const std::optional<Recipe>& recipe = scenario.torchtune.recipe;
+  const bool steps_each_batch = recipe == Recipe::full_finetune_single_device ||
+                                recipe == Recipe::knowledge_distillation_single_device ||
+                                recipe == Recipe::knowledge_distillation_distributed ||
+                                (recipe == Recipe::full_finetune_distributed &&
+                                 behaviour_of(scenario.stack).torchtune_full_finetune_reworked);
+  return steps_each_batch ? 1 : scenario.torchtune.gradient_accumulation_steps;
+}
+
+std::int64_t first_schedule_step(const Scenario& scenario) {
+  if (scenario.host == Host::torchtitan) return scenario.resume_step;
+  return runs_own_loop(scenario) ? scenario.loop.resume_step : 0;
 }
 
 bool uses_recorder(const Scenario& scenario) {
+  if (!profiling_is_on(scenario)) return false;
   return scenario.host != Host::lightning || scenario.profiler.policy == PolicyKind::safe ||
          scenario.profiler.kind == ProfilerKind::pytorch;
 }
@@ -44,9 +74,12 @@ ScheduleSpec to_spec(const ScheduleOptions& options) {
 }
 
 Handler effective_handler(const Scenario& scenario) {
-  if (scenario.profiler.policy == PolicyKind::safe) return Handler::tensorboard;
   if (!uses_recorder(scenario)) return Handler::none;
+  if (scenario.profiler.policy == PolicyKind::safe) return Handler::tensorboard;
   if (scenario.profiler.handler != Handler::not_passed) return scenario.profiler.handler;
+  if (scenario.host == Host::megatron && behaviour_of(scenario.stack).megatron_names_by_rank)
+    return Handler::fixed_path;
+  if (has_schedule_keys(scenario.host)) return Handler::tensorboard;
   const ExtraArgument* exports = find_argument(scenario, "export_to_chrome");
   const bool writes = scenario.host == Host::lightning && (exports == nullptr || exports->flag != false);
   return writes ? Handler::tensorboard : Handler::none;
@@ -62,7 +95,7 @@ bool accumulates_events(const Scenario& scenario) {
 std::optional<std::int64_t> window_batch_count(const Scenario& scenario) {
   const auto options = schedule_options(scenario);
   if (!options) return std::nullopt;
-  const std::int64_t per_step = scenario.host == Host::loop ? scenario.loop.step_every : 1;
+  const std::int64_t per_step = batches_per_step(scenario);
   return options->active > Schedule::forever / per_step ? Schedule::forever : options->active * per_step;
 }
 

@@ -7,10 +7,28 @@
 // What a scenario's `profiler` section comes to, once its host's defaults are filled in.
 namespace profsim {
 
+inline constexpr auto schedule_argument_names =
+    words("wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait");
+/// What `profsim.lightning.ScheduledProfiler` takes, besides those, `dirpath` and `filename`.
+inline constexpr auto scheduled_profiler_switches =
+    words("record_shapes", "profile_memory", "with_stack", "with_flops", "use_gzip");
+
 /// Whether Lightning's own `PyTorchProfiler` drives the schedule.
 bool uses_lightning_wrapper(const Scenario& scenario);
 
-/// False for Lightning's simple and advanced profilers, which only time things.
+/// False if the config leaves it off, or the recipe has no profiler.
+bool profiling_is_on(const Scenario& scenario);
+
+/// Whether the user's own loop makes the calls, as the `loop` section describes.
+bool runs_own_loop(const Scenario& scenario);
+
+/// The batches between two calls of `step()`.
+std::int64_t batches_per_step(const Scenario& scenario);
+
+/// The step number that the host assigns to the profile after it starts.
+std::int64_t first_schedule_step(const Scenario& scenario);
+
+/// False too for Lightning's simple and advanced profilers, which only time things.
 bool uses_recorder(const Scenario& scenario);
 
 /// The numbers of the schedule in force, if it has any.

@@ -1,5 +1,9 @@
 #include <fmt/core.h>
 
+#include "document/overlay.hpp"
+#include "scenario/fields.hpp"
+#include "scenario/host_keys.hpp"
+#include "scenario/host_sections.hpp"
 #include "scenario/scenario_tree.hpp"
 
 namespace profsim {
@@ -12,19 +16,10 @@ std::vector<Choice> as_choices(const Node& node) {
   return choices;
 }
 
-std::int64_t as_any_integer(const Node& node) { return as_integer(node); }
-std::int64_t as_count(const Node& node) { return as_integer(node, 0); }
-
 /// Python takes True for 1.
 std::int64_t as_integer_or_flag(const Node& node) {
   const std::optional<bool> flag = parse_boolean(node);
   return flag ? static_cast<std::int64_t>(*flag) : as_integer(node);
-}
-
-/// Leaves `target` at its default if the key is absent or null.
-template <class Target, class Read>
-void read_key(const Node& map, std::string_view key, Target& target, Read read) {
-  if (const Node* node = given(map, key)) target = read(*node);
 }
 
 Version as_version(const Node& node) {
@@ -41,11 +36,22 @@ BatchId as_batch(const Node& node) {
 }
 
 Stack read_stack(const Node& node) {
-  require_keys(node, {"torch", "lightning"});
+  require_keys(node, {"torch", "lightning", "torchtitan", "torchtune", "megatron", "accelerate"});
   Stack stack = Stack::newest();
   read_key(node, "torch", stack.torch, as_version);
-  read_key(node, "lightning", stack.lightning, as_version);
+  for (const Host host : all_of<Host>) {
+    if (const auto release = release_of(host)) read_key(node, name(host), stack.*release, as_version);
+  }
   return stack;
+}
+
+ScheduleSpec read_numbers(const Node& node) {
+  ScheduleSpec spec{ScheduleSpec::Kind::numbers, as_integer(required(node, "wait")),
+                    as_integer(required(node, "warmup")), as_integer(required(node, "active"))};
+  read_key(node, "repeat", spec.repeat, as_any_integer);
+  read_key(node, "skip_first", spec.skip_first, as_any_integer);
+  read_key(node, "skip_first_wait", spec.skip_first_wait, as_integer_or_flag);
+  return spec;
 }
 
 ScheduleSpec read_schedule(const Node& node) {
@@ -54,14 +60,13 @@ ScheduleSpec read_schedule(const Node& node) {
   if (node.is_scalar()) return {static_cast<Kind>(as_choice(node, words("default", "none")))};
   require_keys(node, {"wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait", "actions",
                       "not_callable"});
-  ScheduleSpec spec;
   const Node* sole = given(node, "actions") != nullptr ? given(node, "actions") : given(node, "not_callable");
-  if (sole == nullptr) {
-    spec = {Kind::numbers, as_integer(required(node, "wait")), as_integer(required(node, "warmup")),
-            as_integer(required(node, "active"))};
-    read_key(node, "repeat", spec.repeat, as_any_integer);
-    read_key(node, "skip_first", spec.skip_first, as_any_integer);
-    read_key(node, "skip_first_wait", spec.skip_first_wait, as_integer_or_flag);
+  if (sole == nullptr) return read_numbers(node);
+  ScheduleSpec spec;
+  if (sole->key == "not_callable" && given(node, "active") != nullptr) {
+    spec = read_numbers(node);
+    spec.kind = Kind::not_callable;
+    spec.form = as<NotCallable>(*sole);
     return spec;
   }
   for (const Node& other : node.items) {
@@ -78,6 +83,27 @@ ScheduleSpec read_schedule(const Node& node) {
   return spec;
 }
 
+/// Numbers given under `profiler.schedule` go over those that the host's own keys come to.
+ScheduleSpec read_host_schedule(const Node& root, Host host) {
+  const Node* section = root.find(name(host));
+  ScheduleSpec own = schedule_from_keys(host, section != nullptr ? *section : Node());
+  const Node* schedule = root.find_path("profiler.schedule");
+  if (schedule == nullptr || (schedule->is_scalar() && folded(schedule->text) == "default")) return own;
+  if (!schedule->is_map() || given(*schedule, "actions") != nullptr ||
+      given(*schedule, "not_callable") != nullptr) {
+    return read_schedule(*schedule);
+  }
+  Node numbers = schedule_node(own);
+  overlay(numbers, *schedule);
+  return read_schedule(numbers);
+}
+
+std::optional<std::int64_t> whole_number(const Node& node) {
+  const bool digits = node.is_scalar() && node.text.size() < 16 && !node.text.empty() &&
+                      node.text.find_first_not_of("0123456789") == std::string::npos;
+  return digits ? std::optional<std::int64_t>(std::stoll(node.text)) : std::nullopt;
+}
+
 std::vector<ExtraArgument> read_arguments(const Node& node) {
   if (node.items.size() > limits::argument_count) {
     reject(node, fmt::format("within the limit of {} arguments", limits::argument_count));
@@ -86,7 +112,7 @@ std::vector<ExtraArgument> read_arguments(const Node& node) {
 
   for (const Node& item : node.is_map() ? node.items : as_items(node)) {
     if (node.is_map() && item.is_null()) continue;
-    arguments.push_back(node.is_map() ? ExtraArgument{item.key, parse_boolean(item)}
+    arguments.push_back(node.is_map() ? ExtraArgument{item.key, parse_boolean(item), whole_number(item)}
                                       : ExtraArgument{as_text(item)});
     const std::string& name = arguments.back().name;
     if (name == "schedule" || name == "acc_events" || name == "record_module_names" ||
@@ -98,19 +124,23 @@ std::vector<ExtraArgument> read_arguments(const Node& node) {
   return arguments;
 }
 
-ProfilerSpec read_profiler(const Node& node) {
+ProfilerSpec read_profiler(const Node& node, bool reads_schedule) {
   require_keys(node, {"policy", "kind", "schedule", "handler", "acc_events", "record_module_names",
-                      "extra_arguments"});
+                      "extra_arguments", "enabled", "dirpath", "filename"});
   ProfilerSpec spec;
   read_key(node, "policy", spec.policy, as<PolicyKind>);
   read_key(node, "kind", spec.kind, as<ProfilerKind>);
-  if (const Node* schedule = node.find("schedule")) spec.schedule = read_schedule(*schedule);
+  if (const Node* schedule = node.find("schedule"); schedule != nullptr && reads_schedule)
+    spec.schedule = read_schedule(*schedule);
   if (const Node* handler = node.find("handler")) {
     spec.handler = handler->is_null() ? Handler::none : as<Handler>(*handler);
   }
   read_key(node, "acc_events", spec.acc_events, as_boolean);
   read_key(node, "record_module_names", spec.record_module_names, as_boolean);
   read_key(node, "extra_arguments", spec.extra_arguments, read_arguments);
+  read_key(node, "enabled", spec.enabled, as_boolean);
+  read_key(node, "dirpath", spec.dirpath, as_text);
+  read_key(node, "filename", spec.filename, as_text);
   return spec;
 }
 
@@ -119,7 +149,7 @@ LoopSpec read_loop(const Node& node) {
   LoopSpec spec;
   read_key(node, "steps", spec.steps, as_count);
   read_key(node, "step_call", spec.step_call, as<StepCall>);
-  read_key(node, "step_every", spec.step_every, [](const Node& value) { return as_integer(value, 1); });
+  read_key(node, "step_every", spec.step_every, as_positive);
   read_key(node, "resume_step", spec.resume_step, as_count);
   read_key(node, "then", spec.then, as_choices<Call>);
   return spec;
@@ -185,14 +215,40 @@ Action as_action(const Node& node) {
 
 Scenario read_scenario(const Node& root) {
   if (!root.is_map()) throw BadInput(root.position, "a scenario must be a map of keys, such as 'host: loop'");
-  require_keys(root, {"name", "description", "source", "stack", "host", "profiler", "loop", "script",
-                      "trainer", "data", "calls", "resume_epoch", "model", "callbacks", "faults", "expect"});
+  require_keys(root, {"name",
+                      "description",
+                      "source",
+                      "stack",
+                      "host",
+                      "profiler",
+                      "loop",
+                      "script",
+                      "trainer",
+                      "data",
+                      "calls",
+                      "resume_epoch",
+                      "model",
+                      "callbacks",
+                      "faults",
+                      "expect",
+                      "torchtitan",
+                      "torchtune",
+                      "megatron",
+                      "accelerate",
+                      "resume_step",
+                      "ranks",
+                      "checkpoint_every",
+                      "validate_every",
+                      "unknown",
+                      "refused"});
   Scenario scenario;
   read_key(root, "name", scenario.name, as_text);
   read_key(root, "description", scenario.description, as_text);
   read_key(root, "source", scenario.source, as_text);
   read_key(root, "stack", scenario.stack, read_stack);
-  read_key(root, "profiler", scenario.profiler, read_profiler);
+  read_key(root, "host", scenario.host, as<Host>);
+  const bool own_keys = has_schedule_keys(scenario.host);
+  if (const Node* profiler = given(root, "profiler")) scenario.profiler = read_profiler(*profiler, !own_keys);
   read_key(root, "loop", scenario.loop, read_loop);
   read_key(root, "script", scenario.script, as_choices<Call>);
   read_key(root, "trainer", scenario.trainer, read_trainer);
@@ -210,6 +266,8 @@ Scenario read_scenario(const Node& root) {
   read_key(root, "callbacks", scenario.callbacks, as_choices<Callback>);
   read_key(root, "faults", scenario.faults, read_faults);
   scenario.host = as<Host>(required(root, "host"));
+  read_host_sections(root, scenario);
+  if (own_keys) scenario.profiler.schedule = read_host_schedule(root, scenario.host);
   if (scenario.host == Host::script) required(root, "script");
   return scenario;
 }

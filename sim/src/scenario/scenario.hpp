@@ -9,6 +9,7 @@
 #include "profsim/schedule.hpp"
 #include "scenario/batch.hpp"
 #include "scenario/choices.hpp"
+#include "scenario/host_specs.hpp"
 #include "schedule/per_phase.hpp"
 #include "stack/stack.hpp"
 
@@ -27,14 +28,15 @@ struct ScheduleSpec {
   std::optional<std::int64_t> skip_first;
   std::optional<std::int64_t> skip_first_wait;
   std::vector<Action> actions;
-  NotCallable form = NotCallable::name;
+  NotCallable form = NotCallable::name;  ///< beside it, the numbers are those that the user meant
 
   bool operator==(const ScheduleSpec&) const = default;
 };
 
 struct ExtraArgument {
   std::string name;
-  std::optional<bool> flag;  ///< its value, if that was given and is true or false
+  std::optional<bool> flag;            ///< its value, if that was given and is true or false
+  std::optional<std::int64_t> number;  ///< or if it is a whole number
 
   bool operator==(const ExtraArgument&) const = default;
 };
@@ -47,6 +49,10 @@ struct ProfilerSpec {
   std::optional<bool> acc_events;
   bool record_module_names = true;
   std::vector<ExtraArgument> extra_arguments;
+  bool enabled = true;
+  // Lightning's names for where its traces go.
+  std::optional<std::string> dirpath;
+  std::optional<std::string> filename;
 
   bool operator==(const ProfilerSpec&) const = default;
 };
@@ -111,6 +117,18 @@ struct Scenario {
   bool compiled = false;
   std::vector<Callback> callbacks;
   Faults faults;
+
+  TorchtitanSpec torchtitan;
+  TorchtuneSpec torchtune;
+  MegatronSpec megatron;
+  AccelerateSpec accelerate;
+  std::int64_t resume_step = 0;  ///< the optimizer steps that the checkpoint had done
+  std::optional<std::int64_t> ranks;
+  // In optimizer steps; 0 is never.
+  std::int64_t checkpoint_every = 0;
+  std::int64_t validate_every = 0;
+  std::vector<Gap> gaps;
+  std::optional<Refusal> refusal;
 
   bool operator==(const Scenario&) const = default;
 };

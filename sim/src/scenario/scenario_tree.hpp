@@ -12,6 +12,8 @@ Scenario read_scenario(const Node& root);
 /// The document that `read_scenario` turns back into this scenario, with defaults left out.
 Node scenario_tree(const Scenario& scenario);
 
+Node schedule_node(const ScheduleSpec& spec);
+
 Span as_span(const Node& node);
 Action as_action(const Node& node);
 

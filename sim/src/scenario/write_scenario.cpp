@@ -1,25 +1,12 @@
 #include <fmt/core.h>
 
+#include "scenario/fields.hpp"
+#include "scenario/host_keys.hpp"
+#include "scenario/host_sections.hpp"
 #include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
-
-/// Sets the key unless the value is the default.
-template <class Value, class Convert>
-void put(Node& map, std::string_view key, const Value& value, const std::type_identity_t<Value>& standard,
-         Convert convert) {
-  if (value != standard) map.set(key, convert(value));
-}
-
-template <class Value, class Convert>
-void put(Node& map, std::string_view key, const std::optional<Value>& value, Convert convert) {
-  if (value) map.set(key, convert(*value));
-}
-
-void put_section(Node& map, std::string_view key, Node section) {
-  if (!section.items.empty()) map.set(key, std::move(section));
-}
 
 template <class Choice>
 Node names_node(const std::vector<Choice>& choices) {
@@ -27,24 +14,6 @@ Node names_node(const std::vector<Choice>& choices) {
 }
 
 Node batch_node(const BatchId& batch) { return Node::string(batch.text()); }
-
-Node schedule_node(const ScheduleSpec& spec) {
-  Node node = Node::map();
-  switch (spec.kind) {
-    case ScheduleSpec::Kind::not_passed: return Node::string("default");
-    case ScheduleSpec::Kind::none: return Node::string("none");
-    case ScheduleSpec::Kind::actions: node.set("actions", names_node(spec.actions)); break;
-    case ScheduleSpec::Kind::not_callable: node.set("not_callable", name_node(spec.form)); break;
-    case ScheduleSpec::Kind::numbers:
-      node.set("wait", Node::number(spec.wait));
-      node.set("warmup", Node::number(spec.warmup));
-      node.set("active", Node::number(spec.active));
-      put(node, "repeat", spec.repeat, Node::number);
-      put(node, "skip_first", spec.skip_first, Node::number);
-      put(node, "skip_first_wait", spec.skip_first_wait, Node::number);
-  }
-  return node;
-}
 
 Node profiler_node(const ProfilerSpec& spec) {
   const ProfilerSpec standard;
@@ -55,10 +24,14 @@ Node profiler_node(const ProfilerSpec& spec) {
   put(node, "handler", spec.handler, standard.handler, name_node<Handler>);
   put(node, "acc_events", spec.acc_events, Node::boolean);
   put(node, "record_module_names", spec.record_module_names, standard.record_module_names, Node::boolean);
+  put(node, "enabled", spec.enabled, standard.enabled, Node::boolean);
+  put(node, "dirpath", spec.dirpath, Node::string);
+  put(node, "filename", spec.filename, Node::string);
   Node arguments = Node::map();
   for (const ExtraArgument& argument : spec.extra_arguments) {
-    Node& value =
-        arguments.items.emplace_back(argument.flag ? Node::boolean(*argument.flag) : Node::string("given"));
+    Node& value = arguments.items.emplace_back(argument.flag     ? Node::boolean(*argument.flag)
+                                               : argument.number ? Node::number(*argument.number)
+                                                                 : Node::string("given"));
     value.key = argument.name;
   }
   put_section(node, "extra_arguments", std::move(arguments));
@@ -102,6 +75,27 @@ Node loaders_node(const Loaders& loaders) {
 
 }  // namespace
 
+Node schedule_node(const ScheduleSpec& spec) {
+  Node node = Node::map();
+  switch (spec.kind) {
+    case ScheduleSpec::Kind::not_passed: return Node::string("default");
+    case ScheduleSpec::Kind::none: return Node::string("none");
+    case ScheduleSpec::Kind::actions: node.set("actions", names_node(spec.actions)); break;
+    case ScheduleSpec::Kind::not_callable:
+      node.set("not_callable", name_node(spec.form));
+      if (spec == ScheduleSpec{.kind = spec.kind, .form = spec.form}) break;
+      [[fallthrough]];
+    case ScheduleSpec::Kind::numbers:
+      node.set("wait", Node::number(spec.wait));
+      node.set("warmup", Node::number(spec.warmup));
+      node.set("active", Node::number(spec.active));
+      put(node, "repeat", spec.repeat, Node::number);
+      put(node, "skip_first", spec.skip_first, Node::number);
+      put(node, "skip_first_wait", spec.skip_first_wait, Node::number);
+  }
+  return node;
+}
+
 Node scenario_tree(const Scenario& scenario) {
   const Scenario standard;
   Node root = Node::map();
@@ -112,8 +106,11 @@ Node scenario_tree(const Scenario& scenario) {
   // Always written, so that the file means the same once newer releases are the default.
   Node& stack = root.set("stack", Node::map());
   stack.set("torch", Node::string(scenario.stack.torch.text()));
-  if (scenario.host == Host::lightning || scenario.stack.lightning != standard.stack.lightning) {
-    stack.set("lightning", Node::string(scenario.stack.lightning.text()));
+  for (const Host host : all_of<Host>) {
+    const auto release = release_of(host);
+    if (release == nullptr || (host != scenario.host && scenario.stack.*release == standard.stack.*release))
+      continue;
+    stack.set(name(host), Node::string((scenario.stack.*release).text()));
   }
   root.set("host", name_node(scenario.host));
   put_section(root, "profiler", profiler_node(scenario.profiler));
@@ -138,6 +135,7 @@ Node scenario_tree(const Scenario& scenario) {
   }
   put(faults, "stop_at", scenario.faults.stop_at, batch_node);
   put_section(root, "faults", std::move(faults));
+  write_host_sections(scenario, root);
   return root;
 }
 

@@ -29,7 +29,7 @@ World::World(const Scenario& scenario, Observers observers, const RunOptions& op
       budget_left_(options.budget) {
   if (!construct_profiler(stage_)) {
     stage_.progress = Stage::Progress::halted;
-  } else if (scenario.profiler.policy == PolicyKind::safe) {
+  } else if (scenario.profiler.policy == PolicyKind::safe && uses_recorder(scenario)) {
     policy_ = &safe_;
   } else if (uses_lightning_wrapper(scenario)) {
     policy_ = &lightning_;

@@ -2,30 +2,51 @@
 
 #include <iostream>
 #include <memory>
+#include <sstream>
 
-#include "cli/command.hpp"
+#include "check/origins.hpp"
+#include "cli/job_flags.hpp"
 #include "document/emit.hpp"
 #include "report/check_report.hpp"
 #include "report/escape.hpp"
+#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
 
 struct CheckFlags {
-  std::vector<std::string> files;
-  std::vector<std::string> settings;
+  JobFlags job;
+  std::vector<std::string> ignored;
   std::string format;
   bool strict = false;
+  bool show_config = false;
 };
 
+/// Each value may hold several codes, with commas between.
+std::vector<Code> ignored_codes(const std::vector<std::string>& values) {
+  std::vector<Code> codes;
+  for (const std::string& value : values) {
+    std::istringstream parts(value);
+    for (std::string part; std::getline(parts, part, ',');) {
+      codes.push_back(as<Code>({.kind = Node::Kind::scalar, .text = part, .key = "--ignore"}));
+    }
+  }
+  return codes;
+}
+
 Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
-  const Job job = load_job(sources, flags.settings);
-  const Check outcome = check(job);
+  const Job job = load_job(sources, flags.job.settings, flags.job.launch());
+  Check outcome = check(job);
+  outcome.ignore(ignored_codes(flags.ignored));
   if (flags.format == "json") {
-    print(to_json(check_tree(job, outcome)) + "\n");
+    Node tree = check_tree(job, outcome);
+    if (flags.show_config) tree.set("config", origins_tree(job));
+    print(to_json(tree) + "\n");
+  } else if (flags.format == "github") {
+    print(check_annotations(job, outcome));
   } else {
-    print(flags.format == "github" ? check_annotations(job, outcome)
-                                   : check_text(job, outcome, output_palette()));
+    const Palette palette = output_palette();
+    print((flags.show_config ? origins_text(job, palette) : "") + check_text(job, outcome, palette));
   }
   return outcome.verdict(flags.strict);
 }
@@ -56,7 +77,7 @@ Verdict run_check(const CheckFlags& flags) {
   std::vector<Source> sources;
   std::vector<Source> lines;
   std::size_t place = 0;
-  for (const std::string& file : flags.files) {
+  for (const std::string& file : flags.job.files) {
     std::vector<Source> documents = read_sources(file, std::cin);
     sources.push_back(documents.front());
     if (!documents.front().is_line) continue;
@@ -71,9 +92,10 @@ const Subcommand check_command(
     "check", "Predict one job: which batches land in which trace, what warns and what fails",
     [](Flags& flags) {
       const auto values = std::make_shared<CheckFlags>();
-      flags.positional("FILE", values->files,
-                       "A scenario; later files overlay earlier ones, and - is standard input");
-      flags.option("--set", values->settings, "Set a scenario key, as in data.train=100");
+      values->job.declare(flags);
+      flags.flag("--show-config", values->show_config,
+                 "List each value that was read, and where it came from");
+      flags.option("--ignore", values->ignored, "Leave out the findings with this code");
       flags.flag("--strict", values->strict, "Fail on warnings too");
       flags.format(values->format, {"text", "json", "github"});
       return Subcommand::Run([values] { return run_check(*values); });

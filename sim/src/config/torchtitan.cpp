@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/readers.hpp"
+#include "document/values.hpp"
+
+namespace profsim {
+namespace {
+
+constexpr auto torchtitan_schedule_keys =
+    words("profile_freq", "profiler_warmup", "profiler_active", "profiler_repeat", "profiler_skip_first",
+          "profiler_skip_first_wait");
+constexpr auto torchtitan_release_keys =
+    words("enable_profiling", "save_traces_folder", "profile_freq", "profiler_warmup", "profiler_active",
+          "enable_memory_snapshot", "save_memory_snapshot_folder");
+
+/// Flags are `--section.key value`. A switch stands alone, and is turned off by `--section.no-key`.
+void apply_torchtitan_flags(const Node& flags, Node& config) {
+  for (const Node& flag : flags.items) {
+    std::string path = flag.key.substr(2);
+    std::ranges::replace(path, '-', '_');
+    if (path.find('.') == std::string::npos && path != "dump_folder") continue;
+    const std::size_t key_start = path.rfind('.') + 1;
+    const std::size_t negation = path.starts_with("no_") ? 0 : key_start;
+    const bool negated = path.compare(negation, 3, "no_") == 0;
+    if (negated) path.erase(negation, 3);
+    Node value = flag.is_list() ? flag.items.front() : flag;
+    const bool is_switch = path.find(".enable") != std::string::npos && !parse_boolean(value);
+    if (flag.is_null() || is_switch) value = Node::boolean(!negated);
+    if (flag.tag == conditional_tag) value.tag = flag.tag;
+    if (!value.position.source) value.position = flag.key_position;
+    Node& target = make_path(config, path);
+    value.key = target.key;
+    value.key_position = flag.key_position;
+    target = std::move(value);
+  }
+}
+
+const Node* first_given(const Node* section, std::string_view key, std::string_view older_key) {
+  return child(section, key) != nullptr ? child(section, key) : child(section, older_key);
+}
+
+/// How often checkpoints are saved, or validation runs, if that section is turned on.
+bool read_interval(const Node* section, const Node* enable, std::string_view interval_key,
+                   std::int64_t standard, std::string_view key, Draft& draft) {
+  if (enable == nullptr || parse_boolean(*enable) != true) return false;
+  const Node* interval = child(section, interval_key);
+  if (interval == nullptr) draft.set(key, Node::number(standard));
+  if (interval != nullptr && is_settled(*interval)) draft.copy_number(key, interval);
+  return true;
+}
+
+/// The values that no flag gives are in a file or a Python function that was not read.
+void note_unread_config(const Node& config, const Node* profiling, const Node& source, Draft& draft) {
+  const auto need = [&](const Node* section, std::string_view name, const std::string& key) {
+    if (child(section, name) != nullptr) return;
+    draft.lacks(key,
+                fmt::format("{}, which no flag gives and the config named by {} may set", name, source.key),
+                &source);
+  };
+  need(profiling, "enable_profiling", "profiler.enabled");
+  need(config.find("training"), "steps", "torchtitan.steps");
+  for (const std::string_view name : {"profile_freq", "profiler_warmup", "profiler_active"}) {
+    need(profiling, name, fmt::format("torchtitan.{}", name));
+  }
+}
+
+}  // namespace
+
+void read_torchtitan_config(Node config, const ShellCommand& command, Draft& draft) {
+  const bool has_file = !config.items.empty();
+  if (const Node* misnamed = config.find("profiler")) {
+    draft.refuse(JobError::unsupported_argument,
+                 "the releases of torchtitan that read TOML call this table [profiling], and reject others",
+                 *misnamed);
+  }
+  const Node flags = read_flags(command);
+  apply_torchtitan_flags(flags, config);
+  const Node* module = flags.find("--module");
+  const Node* renamed = has_file ? nullptr : config.find("profiler");
+  const Node* profiling = renamed != nullptr ? renamed : config.find("profiling");
+  const bool unreleased = renamed != nullptr || (module != nullptr && flags.find("--config") != nullptr);
+  if (profiling != nullptr && !profiling->is_map()) reject(*profiling, "a table");
+
+  draft.set("host", Node::string("torchtitan"));
+  if (unreleased) draft.set("stack.torchtitan", Node::string("main"), renamed != nullptr ? renamed : module);
+  draft.section("profiler", profiling);
+  draft.section("torchtitan", profiling);
+  const Node* enable = child(profiling, "enable_profiling");
+  draft.set("profiler.enabled", Node::boolean(draft.read_switch("profiler.enabled", enable).value_or(false)),
+            enable);
+  for (const std::string_view key : torchtitan_schedule_keys) {
+    draft.copy_number(fmt::format("torchtitan.{}", key), child(profiling, key));
+  }
+  for (const Node& item : profiling != nullptr && !unreleased ? profiling->items : std::vector<Node>{}) {
+    if (std::ranges::count(torchtitan_release_keys, item.key) +
+            std::ranges::count(torchtitan_schedule_keys, item.key) >
+        0)
+      continue;
+    draft.refuse(JobError::unsupported_argument,
+                 fmt::format("torchtitan rejects the unknown key {} in [profiling]; {}", in_quotes(item.key),
+                             suggest_word(item.key, torchtitan_release_keys)),
+                 item);
+  }
+  draft.copy_number("torchtitan.steps", child(config.find("training"), "steps"));
+  draft.copy_text("torchtitan.dump_folder", child(config.find("job"), "dump_folder"));
+  draft.copy_text("torchtitan.dump_folder", child(&config, "dump_folder"));
+  draft.copy_text("torchtitan.save_traces_folder", child(profiling, "save_traces_folder"));
+
+  const Node* validation = first_given(&config, "validation", "validator");
+  read_interval(validation, first_given(validation, "enable", "enabled"), "freq", 10, "validate_every",
+                draft);
+  const Node* checkpoint = config.find("checkpoint");
+  if (read_interval(checkpoint, first_given(checkpoint, "enable", "enable_checkpoint"), "interval", 500,
+                    "checkpoint_every", draft)) {
+    const Node* step = child(checkpoint, "load_step");
+    draft.may_resume = step == nullptr || step->text == "-1";
+    if (!draft.may_resume) draft.copy_number("resume_step", step);
+  }
+  read_ranks(flags, draft);
+
+  const Node* named =
+      unreleased ? flags.find("--config") : first_given(&flags, "--job.config_file", "--job.config-file");
+  const auto file_variable =
+      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with("run_train.sh"); });
+  const Node wrapper{.position = file_variable != command.end() ? file_variable->position : Position{},
+                     .key = "run_train.sh"};
+  if (named == nullptr && file_variable != command.end()) named = &wrapper;
+  if (named != nullptr && !has_file) note_unread_config(config, profiling, *named, draft);
+}
+
+}  // namespace profsim

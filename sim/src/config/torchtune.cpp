@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/readers.hpp"
+#include "config/references.hpp"
+#include "document/values.hpp"
+#include "scenario/host_specs.hpp"
+
+namespace profsim {
+namespace {
+
+constexpr auto torchtune_schedule_keys = words("wait_steps", "warmup_steps", "active_steps", "num_cycles");
+constexpr auto torchtune_other_keys =
+    words("_component_", "enabled", "output_dir", "cpu", "cuda", "xpu", "hpu", "profile_memory", "with_stack",
+          "record_shapes", "with_flops");
+
+void read_recipe(const ShellCommand& command, Draft& draft) {
+  for (const Word& word : command) {
+    const auto* recipe = std::ranges::find(spellings_of<Recipe>, word.text);
+    const Node source{.position = word.position};
+    if (recipe != spellings_of<Recipe>.end() && !word.conditional)
+      draft.set("torchtune.recipe", Node::string(*recipe), &source);
+    if (word.text.ends_with(".py")) {
+      draft.lacks("torchtune.recipe",
+                  fmt::format("which recipe's loop your own {} follows", in_quotes(word.text)), &source);
+    }
+  }
+}
+
+void read_torchtune_profiler(const Node* profiler, Draft& draft) {
+  draft.section("profiler", profiler);
+  draft.section("torchtune", profiler);
+  const Node* enabled = child(profiler, "enabled");
+  draft.set("profiler.enabled", Node::boolean(draft.read_switch("profiler.enabled", enabled).value_or(false)),
+            enabled);
+  if (profiler == nullptr) return;
+  if (!is_settled(*profiler))
+    return draft.cannot_tell("the profiler's section comes from outside this file", profiler);
+  if (!profiler->is_map()) reject(*profiler, "a map of keys and values");
+  for (const Node& item : profiler->items) {
+    if (std::ranges::count(torchtune_schedule_keys, item.key) > 0) {
+      draft.copy_number("torchtune." + item.key, child(profiler, item.key));
+    } else if (std::ranges::count(torchtune_other_keys, item.key) == 0) {
+      draft.refuse(JobError::unsupported_argument,
+                   fmt::format("setup_torch_profiler() takes no argument {}; {}", in_quotes(item.key),
+                               suggest_word(item.key, torchtune_schedule_keys)),
+                   item);
+    }
+  }
+  draft.copy_text("torchtune.output_dir", child(profiler, "output_dir"));
+  const Node* component = child(profiler, "_component_");
+  if (component != nullptr && component->text != "torchtune.training.setup_torch_profiler") {
+    draft.refuse(JobError::unsupported_argument,
+                 "torchtune's recipes accept no _component_ here but torchtune.training.setup_torch_profiler",
+                 *component);
+  }
+}
+
+}  // namespace
+
+void read_torchtune_config(Node config, const ShellCommand& command, Draft& draft) {
+  const Node flags = read_flags(command);
+  if (config.items.empty()) {
+    draft.cannot_tell(
+        "the recipe's config was not given; name its file too ('tune cp' copies a built-in one)",
+        flags.find("--config"));
+  }
+  apply_overrides(command, config);
+  resolve_references(config);
+  draft.set("host", Node::string("torchtune"));
+  read_torchtune_profiler(child(&config, "profiler"), draft);
+  read_recipe(command, draft);
+  for (const std::string_view key : {"epochs", "gradient_accumulation_steps", "max_steps_per_epoch"}) {
+    const Node* value = child(&config, key);
+    if (value != nullptr && value->text != "None") draft.copy_number(fmt::format("torchtune.{}", key), value);
+  }
+  draft.set("data.train", Node::string("unknown"));
+  const Node* validation = child(&config, "run_val_every_n_steps");
+  if (validation != nullptr && parse_number(*validation)) draft.copy_number("validate_every", validation);
+  const Node* resumes = child(&config, "resume_from_checkpoint");
+  if (draft.read_switch("resume_epoch", resumes).value_or(false)) {
+    draft.lacks("resume_epoch", "how many epochs the checkpoint had finished", resumes);
+  }
+  read_ranks(flags, draft);
+}
+
+}  // namespace profsim

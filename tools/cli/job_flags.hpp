@@ -1,0 +1,20 @@
+#pragma once
+
+#include "check/job.hpp"
+#include "cli/command.hpp"
+
+namespace profsim {
+
+/// The arguments that name one job: its files, `--set`, `--host`, and the trainer's own flags after `--`.
+struct JobFlags {
+  void declare(Flags& flags);
+  [[nodiscard]] Launch launch() const { return {host, trailing_arguments()}; }
+  /// Throws InputError.
+  [[nodiscard]] Job load() const;
+
+  std::vector<std::string> files;
+  std::vector<std::string> settings;
+  std::string host;
+};
+
+}  // namespace profsim

@@ -1,0 +1,81 @@
+#include "report/job_words.hpp"
+
+#include <fmt/core.h>
+
+#include "check/notes.hpp"
+#include "document/spelling.hpp"
+#include "result/host_terms.hpp"
+#include "scenario/host_keys.hpp"
+
+namespace profsim {
+namespace {
+
+std::string from_to(std::int64_t first, std::int64_t last) { return LoggedSteps{first, last}.text(); }
+
+std::string shell_word(const std::string& word) {
+  if (word.find_first_of(" \"'[]{}$`\\;&|<>()*?!#~") == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string job_heading(const Job& job, const Palette& palette) {
+  const std::string& title = job.scenario.name;
+  return palette.paint(Ink::bold, printable(job.document.position.file())) + "\n" +
+         wrapped("  ", (title.empty() ? "" : title + ": ") + describe_basis(job), 2);
+}
+
+std::string labels_of(const Trace& trace) {
+  std::vector<std::string> runs;
+  for (const StepRun& run : trace.steps) {
+    runs.push_back(runs.size() < 4 ? from_to(run.first_step, run.first_step + run.count - 1) : "...");
+    if (runs.size() > 4) break;
+  }
+  return runs.empty() ? "" : "ProfilerStep#" + joined(runs, ",");
+}
+
+std::string places_of(const Scenario& scenario, const Trace& trace) {
+  if (!trace.first_place || !trace.last_place) return "";
+  if (const auto steps = logged_steps(scenario, trace); steps && has_schedule_keys(scenario.host)) {
+    return fmt::format("{} {} in the log", logged_step_noun(scenario.host), steps->text());
+  }
+  const Place& first = *trace.first_place;
+  const Place& last = *trace.last_place;
+  if (first.epoch == last.epoch && trace.batches.spans.size() == 1 &&
+      last.batch_index - first.batch_index + 1 == trace.batches.batch_count) {
+    return fmt::format("epoch {}, batch {}, optimizer step {}", first.epoch,
+                       from_to(first.batch_index, last.batch_index),
+                       from_to(first.optimizer_step, last.optimizer_step));
+  }
+  return fmt::format("from epoch {}, batch {} to epoch {}, batch {}; optimizer step {}", first.epoch,
+                     first.batch_index, last.epoch, last.batch_index,
+                     from_to(first.optimizer_step, last.optimizer_step));
+}
+
+std::string trace_count_text(const Scenario& scenario, const Result& result) {
+  if (result.trace_count == 0) return result.unknown ? "none so far" : "none";
+  const std::optional<std::int64_t> files = file_count(scenario, result);
+  if (result.unknown || !files || *scenario.ranks == 1)
+    return grouped(result.trace_count) + (result.unknown ? " so far" : "");
+  return fmt::format("{} on each of {}: {}", grouped(result.trace_count),
+                     counted(profiled_rank_count(scenario), "rank"), counted(*files, "file"));
+}
+
+std::string indented_lines(std::string_view lines, std::size_t indent) {
+  std::string text;
+  for (std::size_t end = lines.find('\n'); end != std::string_view::npos; end = lines.find('\n')) {
+    text += std::string(indent, ' ') + printable(lines.substr(0, end)) + "\n";
+    lines.remove_prefix(end + 1);
+  }
+  return text;
+}
+
+std::string setting_lines(const std::vector<std::string>& settings) {
+  std::string text;
+  for (const std::string& setting : settings) text += wrapped("    --set ", shell_word(setting), 6);
+  return text;
+}
+
+}  // namespace profsim

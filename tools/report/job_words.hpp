@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "check/job.hpp"
+#include "report/terminal.hpp"
+#include "result/result.hpp"
+
+// The phrases that the reports on one job share.
+namespace profsim {
+
+/// The file's name, and then the host, how it was checked and the releases.
+std::string job_heading(const Job& job, const Palette& palette);
+
+/// "ProfilerStep#3-5", or nothing.
+std::string labels_of(const Trace& trace);
+/// Where the trace lies in the trainer's own counts, or nothing.
+std::string places_of(const Scenario& scenario, const Trace& trace);
+std::string trace_count_text(const Scenario& scenario, const Result& result);
+
+/// Lines to paste, made printable and never wrapped.
+std::string indented_lines(std::string_view lines, std::size_t indent);
+std::string setting_lines(const std::vector<std::string>& settings);
+
+}  // namespace profsim
