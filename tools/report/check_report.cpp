@@ -65,8 +65,7 @@ std::string finding_text(const Finding& finding, const Findings& findings, const
   if (finding.paste.empty()) return text + setting_lines(finding.fix);
   text += indented_lines(finding.paste, 6);
   if (finding.alternative.empty()) return text;
-  return text + "  or, with Lightning's own profiler, which records one window for each phase:\n" +
-         indented_lines(finding.alternative, 6);
+  return text + wrapped("  ", alternative_lead, 4) + indented_lines(finding.alternative, 6);
 }
 
 std::string closing_line(const Check& check, const Palette& palette) {

@@ -9,6 +9,9 @@
 // The phrases that the reports on one job share.
 namespace profsim {
 
+inline constexpr std::string_view alternative_lead =
+    "or, with Lightning's own profiler, which records one window for each phase:";
+
 /// The file's name, and then the host, how it was checked and the releases.
 std::string job_heading(const Job& job, const Palette& palette);
 

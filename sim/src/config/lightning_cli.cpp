@@ -33,7 +33,6 @@ void overlay_profiler(Node& base, Node later) {
   const Node* old_class = given(base, "class_path");
   const Node* new_class = given(later, "class_path");
   if (old_class != nullptr && new_class != nullptr && old_class->text != new_class->text) {
-    base.erase("dict_kwargs");
     if (Node* arguments = base.find("init_args")) {
       std::erase_if(arguments->items,
                     [](const Node& item) { return item.key != "dirpath" && item.key != "filename"; });

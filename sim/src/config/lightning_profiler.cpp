@@ -88,10 +88,29 @@ void read_handler(const Node& handler, bool builds, Draft& draft) {
   }
 }
 
+/// LightningCLI holds `init_args` against the signature, which hides what goes on to torch but for one name.
+void check_init_args(const Node* init_args, Draft& draft) {
+  static constexpr auto signature =
+      words("dirpath", "filename", "group_by_input_shapes", "emit_nvtx", "export_to_chrome", "row_limit",
+            "sort_by_key", "record_module_names", "table_kwargs", "record_shapes");
+  if (init_args == nullptr) return;
+  for (const Node& argument : init_args->items) {
+    if (std::ranges::count(signature, argument.key) > 0) continue;
+    const std::string cause = fmt::format("LightningCLI rejects {} under init_args", in_quotes(argument.key));
+    if (argument.key == "schedule" && !argument.is_null()) {
+      draft.notes.push_back(cause + " even before Lightning can refuse its value");
+    } else {
+      draft.refuse(JobError::unsupported_argument,
+                   cause + "; torch.profiler.profile's own arguments go under dict_kwargs", argument);
+    }
+  }
+}
+
 void read_pytorch_profiler(const Node& node, const ClassCall& call, Dialect dialect, Draft& draft) {
   const Node* recursive = given(node, "_recursive_");
   const bool builds = dialect == Dialect::hydra && (recursive == nullptr || is_true(recursive));
   const Node* schedule = call.argument("schedule");
+  if (dialect == Dialect::lightning_cli) check_init_args(given(node, "init_args"), draft);
   for (const Node* argument : call.arguments) {
     const std::string& key = argument->key;
     if (key == "schedule") {

@@ -11,7 +11,7 @@ void read_torchtitan_config(Node config, const ShellCommand& command, Draft& dra
 void read_torchtune_config(Node config, const ShellCommand& command, Draft& draft);
 void read_megatron_flags(const ShellCommand& command, Draft& draft);
 
-/// Overlays as jsonargparse does: keys may be dotted, and a new class drops the old one's arguments.
+/// Overlays as jsonargparse does: keys may be dotted, and a new class drops the old one's `init_args`.
 void overlay_lightning_cli(Node& base, Node later);
 
 }  // namespace profsim

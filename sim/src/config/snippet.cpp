@@ -95,7 +95,13 @@ std::string lightning_snippet(Dialect dialect, const Scenario& before, const Sce
     make_path(trainer, dialect == Dialect::hydra ? "profiler" : "profiler.init_args")
         .set("record_module_names", Node::boolean(false));
   }
-  return trainer.items.empty() ? "" : "trainer:\n" + block_yaml(trainer, 2);
+  std::string text = trainer.items.empty() ? "" : "trainer:\n" + block_yaml(trainer, 2);
+  // An overlay would keep the old section's arguments.
+  const std::size_t section = text.find("  profiler:\n");
+  if (section != std::string::npos && spec.policy != before.profiler.policy && before.profiler.enabled) {
+    text.insert(text.find('\n', section), "  # in place of the whole section");
+  }
+  return text;
 }
 
 std::string torchtitan_snippet(const Node& changes, bool turns_on, bool takes_flags) {
@@ -158,6 +164,26 @@ std::string config_snippet(Dialect dialect, const Scenario& before, const Scenar
   return changes.items.empty() ? "" : "profiler:\n" + block_yaml(changes, 2);
 }
 
+std::string schedule_snippet(Dialect dialect, const Scenario& before, const Scenario& after) {
+  const ProfilerSpec& spec = after.profiler;
+  if (dialect != Dialect::scenario) {
+    // With no schedule to compare with, every one of its keys is written.
+    Scenario unscheduled = before;
+    unscheduled.profiler.schedule = {};
+    return config_snippet(dialect, unscheduled, after);
+  }
+  Node tree = Node::map();
+  Node profiler = changes_in("profiler", before, after);
+  if (std::optional<Node> keys = keys_for_schedule(after.host, spec.schedule)) {
+    tree.set(name(after.host), std::move(*keys));
+  } else {
+    profiler.set("schedule", schedule_node(spec.schedule));
+  }
+  if (spec.enabled != before.profiler.enabled) profiler.set("enabled", Node::boolean(true));
+  if (!profiler.items.empty()) tree.set("profiler", std::move(profiler));
+  return to_yaml(tree);
+}
+
 std::string stock_profiler_snippet(Dialect dialect, const Scenario& scenario) {
   if (dialect == Dialect::hydra) {
     Node trainer = Node::map();
@@ -167,10 +193,12 @@ std::string stock_profiler_snippet(Dialect dialect, const Scenario& scenario) {
   Node arguments = output_arguments(scenario.profiler);
   add_switches(scenario.profiler, arguments);
   return fmt::format(
-      "# Take trainer.profiler out of the YAML, and in the script:\n"
-      "schedule = torch.profiler.schedule({})\n"
-      "profiler = PyTorchProfiler({}{}schedule=schedule)\n"
-      "LightningCLI(..., trainer_defaults={{\"profiler\": profiler}})\n",
+      "class CLI(LightningCLI):\n"
+      "    def instantiate_trainer(self, **options):\n"
+      "        schedule = torch.profiler.schedule({})\n"
+      "        profiler = PyTorchProfiler({}{}schedule=schedule)\n"
+      "        return super().instantiate_trainer(profiler=profiler, **options)\n"
+      "# Launch with CLI(...), and take trainer.profiler out of the YAML.\n",
       python_arguments(schedule_node(scenario.profiler.schedule)), python_arguments(arguments),
       arguments.items.empty() ? "" : ", ");
 }

@@ -14,6 +14,9 @@ bool can_write(Dialect dialect, const Scenario& before, const Scenario& after);
 /// The lines that make that change, ready to paste. Empty if it is only a removal, or for a scenario file.
 std::string config_snippet(Dialect dialect, const Scenario& before, const Scenario& after);
 
+/// The same with the whole schedule, changed or not, and for a scenario file too.
+std::string schedule_snippet(Dialect dialect, const Scenario& before, const Scenario& after);
+
 /// A way to give Lightning's own profiler this schedule, for those who will not install ScheduledProfiler.
 std::string stock_profiler_snippet(Dialect dialect, const Scenario& scenario);
 

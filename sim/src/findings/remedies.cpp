@@ -77,7 +77,7 @@ constexpr Remedy simple_profiler{
     [](Scenario& scenario, const Result&) { scenario.profiler.kind = ProfilerKind::simple; }};
 constexpr Remedy callable{
     "pass the result of calling torch.profiler.schedule(...) from Python, such as in LightningCLI's "
-    "trainer_defaults",
+    "instantiate_trainer",
     edit::capture_once};
 constexpr Remedy accumulate{"pass acc_events=True", [](Scenario& scenario, const Result&) {
                               if (behaviour_of(scenario.stack).has_acc_events)

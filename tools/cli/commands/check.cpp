@@ -7,6 +7,7 @@
 #include "check/origins.hpp"
 #include "cli/job_flags.hpp"
 #include "document/emit.hpp"
+#include "report/check_page.hpp"
 #include "report/check_report.hpp"
 #include "report/escape.hpp"
 #include "scenario/scenario_tree.hpp"
@@ -17,6 +18,7 @@ namespace {
 struct CheckFlags {
   JobFlags job;
   std::vector<std::string> ignored;
+  std::vector<std::string> asked;
   std::string format;
   bool strict = false;
   bool show_config = false;
@@ -34,19 +36,32 @@ std::vector<Code> ignored_codes(const std::vector<std::string>& values) {
   return codes;
 }
 
+BatchId asked_batch(const std::string& text) {
+  const std::optional<Span> span = Span::parse(text);
+  if (!span || span->count != 1)
+    reject({.kind = Node::Kind::scalar, .text = text, .key = "--why"}, "one batch, such as train:7");
+  return span->first();
+}
+
 Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
   const Job job = load_job(sources, flags.job.settings, flags.job.launch());
   Check outcome = check(job);
   outcome.ignore(ignored_codes(flags.ignored));
+  std::vector<Why> answers;
+  for (const std::string& batch : flags.asked) answers.push_back(why(job.scenario, asked_batch(batch)));
   if (flags.format == "json") {
     Node tree = check_tree(job, outcome);
     if (flags.show_config) tree.set("config", origins_tree(job));
+    if (!answers.empty()) tree.set("why", list_of(answers, why_tree));
     print(to_json(tree) + "\n");
+  } else if (flags.format == "html") {
+    print(check_page(job, outcome, answers, flags.strict));
   } else if (flags.format == "github") {
     print(check_annotations(job, outcome));
   } else {
     const Palette palette = output_palette();
     print((flags.show_config ? origins_text(job, palette) : "") + check_text(job, outcome, palette));
+    for (const Why& answer : answers) print("\n" + wrapped("why: ", answer.text, 2));
   }
   return outcome.verdict(flags.strict);
 }
@@ -85,6 +100,8 @@ Verdict run_check(const CheckFlags& flags) {
     lines = std::move(documents);
     place = sources.size() - 1;
   }
+  if (!lines.empty() && flags.format == "html")
+    throw InputError("--format html makes one page for one job, not for a .jsonl file");
   return lines.empty() ? check_one(sources, flags) : check_lines(sources, place, std::move(lines), flags);
 }
 
@@ -96,8 +113,9 @@ const Subcommand check_command(
       flags.flag("--show-config", values->show_config,
                  "List each value that was read, and where it came from");
       flags.option("--ignore", values->ignored, "Leave out the findings with this code");
+      flags.option("--why", values->asked, "Say why a batch, such as train:7, is or is not captured");
       flags.flag("--strict", values->strict, "Fail on warnings too");
-      flags.format(values->format, {"text", "json", "github"});
+      flags.format(values->format, {"text", "json", "github", "html"});
       return Subcommand::Run([values] { return run_check(*values); });
     });
 

@@ -1,0 +1,155 @@
+#include "query/probe.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "result/ledger.hpp"
+#include "result/simulate.hpp"
+#include "scenario/profiler_setup.hpp"
+
+namespace profsim {
+namespace {
+
+class Follower final : public Observer {
+ public:
+  Follower(const Scenario& scenario, BatchId batch)
+      : batch_(batch),
+        by_phase_(scenario.host == Host::lightning),
+        safe_(scenario.profiler.policy == PolicyKind::safe),
+        names_by_step_(scenario.host == Host::torchtitan && !safe_) {}
+
+  void called(Call call, std::int64_t count) override {
+    if (call >= Call::phase_train && call < Call::raise) {
+      phase_ = safe_ ? static_cast<Phase>(static_cast<int>(call) - static_cast<int>(Call::phase_train))
+                     : Phase::train;
+    }
+    if (call != Call::step) return;
+    // In a fast-forward the steps come after all of their batches.
+    if (run_length_ > 0 && count > 1) fate.step += offset_ / (run_length_ / count);
+    run_length_ = 0;
+    steps_[phase_] += count;
+  }
+  void step_set(Phase phase, std::int64_t step) override { steps_[phase] = step; }
+  void resumed(const PerPhase<std::int64_t>& counts) override {
+    if (safe_) steps_ = counts;
+  }
+  void profile_created() override {
+    steps_ = {};
+    last_phase_.reset();
+  }
+  void located(BatchId batch, const Place& place) override {
+    if (batch.phase == batch_.phase && batch.index <= batch_.index)
+      fate.place = place.after(batch_.index - batch.index);
+  }
+  void batches_ran(const BatchRun& run) override {
+    const Span& span = run.span;
+    const Phase counter = !by_phase_                              ? phase_
+                          : span.phase == Phase::sanity && !safe_ ? Phase::val
+                                                                  : span.phase;
+    run_length_ = 0;
+    if (span.phase == batch_.phase && span.first_index <= batch_.index && batch_.index <= span.last().index) {
+      offset_ = batch_.index - span.first_index;
+      run_length_ = span.count;
+      fate.end = recording_ ? BatchFate::End::unsaved : BatchFate::End::not_recorded;
+      fate.action = run.action;
+      fate.step = steps_[counter] + (by_phase_ ? offset_ : 0);
+      fate.phase_before = offset_ > 0 ? span.phase : last_phase_;
+      in_open_ = recording_;
+    }
+    if (by_phase_) steps_[counter] += span.count;
+    last_phase_ = span.phase;
+  }
+  void recorder_called(RecorderEvent call, bool succeeded) override {
+    if (call == RecorderEvent::start) recording_ = succeeded;
+    if (call != RecorderEvent::stop) return;
+    recording_ = false;
+    in_stopped_ = std::exchange(in_open_, false);
+  }
+  void saved(Destination destination, const Window* /*window*/) override {
+    const std::optional<std::int64_t> name = destination == Destination::fixed_path
+                                                 ? std::optional<std::int64_t>(-1)
+                                             : names_by_step_ ? std::optional(steps_[phase_])
+                                                              : std::nullopt;
+    if (in_stopped_) {
+      fate.end = BatchFate::End::saved;
+      file_name_ = name;
+    } else if (name && name == file_name_) {
+      fate.end = BatchFate::End::overwritten;
+    }
+  }
+
+  BatchFate fate;
+
+ private:
+  BatchId batch_;
+  bool by_phase_;
+  bool safe_;
+  bool names_by_step_;
+  PerPhase<std::int64_t> steps_;
+  Phase phase_ = Phase::train;
+  std::optional<Phase> last_phase_;
+  std::int64_t offset_ = 0;
+  std::int64_t run_length_ = 0;
+  bool recording_ = false;
+  bool in_open_ = false;
+  bool in_stopped_ = false;
+  std::optional<std::int64_t> file_name_;  // empty for a name that no later file takes
+};
+
+/// Finds the first and the last training batch of a stretch of optimizer steps, counted from 0.
+class StepFinder final : public Observer {
+ public:
+  explicit StepFinder(LoggedSteps steps) : steps_(steps) {}
+
+  void located(BatchId batch, const Place& place) override {
+    if (batch.phase != Phase::train) return;
+    origin_index_ = batch.index;
+    origin_ = place;
+  }
+  void batches_ran(const BatchRun& run) override {
+    if (run.span.phase != Phase::train) return;
+    const Place place = origin_.after(run.span.first_index - origin_index_);
+    const std::int64_t last_step = place.after(run.span.count - 1).optimizer_step;
+    const auto offset_of = [&place](std::int64_t step) {
+      return (step - place.optimizer_step) * place.batches_per_update -
+             place.batch_index % place.batches_per_update;
+    };
+    if (!first && place.optimizer_step <= steps_.first && steps_.first <= last_step) {
+      first = run.span.first_index + std::max<std::int64_t>(0, offset_of(steps_.first));
+    }
+    if (place.optimizer_step <= steps_.last && steps_.last <= last_step && !complete_) {
+      complete_ = offset_of(steps_.last + 1) <= run.span.count;
+      last = run.span.first_index + std::min(run.span.count, offset_of(steps_.last + 1)) - 1;
+    }
+  }
+
+  std::optional<std::int64_t> first;
+  std::optional<std::int64_t> last;
+
+ private:
+  LoggedSteps steps_;
+  std::int64_t origin_index_ = 0;
+  Place origin_{.batches_per_update = 1};
+  bool complete_ = false;
+};
+
+}  // namespace
+
+Probe probe(const Scenario& scenario, BatchId batch) {
+  Ledger ledger(scenario);
+  Follower follower(scenario, batch);
+  run_job(scenario, std::array<Observer*, 2>{&ledger, &follower});
+  if (follower.fate.end == BatchFate::End::not_run) follower.fate.place.reset();
+  return {follower.fate, ledger.close()};
+}
+
+std::optional<Span> batches_of(const Scenario& scenario, LoggedSteps steps) {
+  const std::int64_t base =
+      first_logged_step(scenario.host) + (runs_own_loop(scenario) ? scenario.loop.resume_step : 0);
+  StepFinder finder({steps.first - base, steps.last - base});
+  run_job(scenario, std::array<Observer*, 1>{&finder});
+  if (!finder.first || !finder.last) return std::nullopt;
+  return Span{Phase::train, *finder.first, *finder.last - *finder.first + 1};
+}
+
+}  // namespace profsim

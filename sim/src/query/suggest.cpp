@@ -1,0 +1,197 @@
+#include "query/suggest.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "check/check.hpp"
+#include "config/snippet.hpp"
+#include "findings/diagnose.hpp"
+#include "findings/fixes.hpp"
+#include "query/why.hpp"
+#include "result/result_tree.hpp"
+#include "result/simulate.hpp"
+#include "scenario/host_keys.hpp"
+#include "scenario/profiler_setup.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim {
+namespace {
+
+/// The job with its profiler on and able to write, and with a schedule that waits for ever.
+Scenario blank_job(Scenario job) {
+  ProfilerSpec& profiler = job.profiler;
+  profiler.enabled = true;
+  profiler.kind = ProfilerKind::pytorch;
+  profiler.schedule = {ScheduleSpec::Kind::numbers, limits::number, 3, 1};
+  const bool exports = job.accelerate.output_trace_dir ||
+                       std::ranges::count(job.host == Host::script ? job.script : job.loop.then,
+                                          Call::export_chrome_trace) > 0;
+  const Handler handler = effective_handler(job);
+  if (handler == Handler::uncalled || (handler == Handler::none && !exports))
+    profiler.handler = Handler::tensorboard;
+  std::erase_if(profiler.extra_arguments, [](const ExtraArgument& argument) {
+    return std::ranges::count(schedule_argument_names, argument.name) > 0;
+  });
+  std::erase_if(job.gaps, [&job](const Gap& gap) {
+    return gap.key == "profiler.enabled" || gap.key.starts_with("profiler.schedule") ||
+           (has_schedule_keys(job.host) && !gap.key.empty() && gap.key.starts_with(name(job.host)) &&
+            keys_for_schedule(job.host, schedule_from_keys(job.host, {}))
+                    ->find(gap.key.substr(gap.key.find('.') + 1)) != nullptr);
+  });
+  if (job.refusal && job.refusal->error != JobError::unsupported_argument &&
+      job.refusal->error != JobError::invalid_trainer)
+    job.refusal.reset();
+  return job;
+}
+
+/// Schedules whose first window is `count` steps from `first`, the best first.
+std::vector<ScheduleSpec> schedules_for(const Scenario& job, std::int64_t first, std::int64_t count) {
+  const std::int64_t own_warmup =
+      job.profiler.schedule.kind == ScheduleSpec::Kind::numbers ? job.profiler.schedule.warmup : 1;
+  std::vector<ScheduleSpec> schedules;
+  for (const std::int64_t warmup :
+       {std::clamp<std::int64_t>(own_warmup, 1, std::max<std::int64_t>(first, 1)), {1}, {2}, {3}, {0}}) {
+    if (warmup > first) continue;
+    for (const auto repeat : {std::optional<std::int64_t>(1), std::optional<std::int64_t>()}) {
+      if (repeat || job.host == Host::torchtitan)
+        schedules.push_back({ScheduleSpec::Kind::numbers, first - warmup, warmup, count, repeat});
+    }
+  }
+  return schedules;
+}
+
+bool holds_exactly(const Result& result, const Span& wanted) {
+  return std::ranges::any_of(
+      result.traces, [&wanted](const Trace& trace) { return trace.batches.spans == std::vector{wanted}; });
+}
+
+struct Search {
+  std::optional<Proposal> best;
+  std::string obstacle;
+};
+
+std::string obstacle_in(const Proposal& trial, const Span& wanted) {
+  for (const BatchId batch : {wanted.first(), wanted.last()}) {
+    const Why answer = why(trial.scenario, batch);
+    if (answer.fate.end != BatchFate::End::saved) return "with a window placed there, " + answer.text;
+  }
+  if (!trial.findings.empty() && trial.findings.front().level == Level::error)
+    return "with a window placed there, " + trial.findings.front().message;
+  const auto holder = std::ranges::find_if(trial.result.traces, [&wanted](const Trace& trace) {
+    return std::ranges::any_of(trace.batches.spans, [&wanted](const Span& span) {
+      return span.phase == wanted.phase && span.first_index <= wanted.first_index &&
+             wanted.first_index <= span.last().index;
+    });
+  });
+  return holder == trial.result.traces.end()
+             ? "no window holds those batches alone"
+             : "the nearest window holds " + holder->batches.text() +
+                   ", since the profiler cannot open and close at just those batches";
+}
+
+Search search(const Job& job, const Scenario& blank, const Span& wanted) {
+  const std::int64_t first = probe(blank, wanted.first()).fate.step;
+  const std::int64_t count = probe(blank, wanted.last()).fate.step - first + 1;
+  Search found{std::nullopt, "this release of the host has no keys for a window of that place and length"};
+  const auto cost = [](const Proposal& proposal) {
+    return std::pair(proposal.result.trace_count, proposal.findings.size());
+  };
+  bool tried = false;
+  for (const ScheduleSpec& schedule : schedules_for(job.scenario, first, std::max<std::int64_t>(count, 1))) {
+    Proposal trial{blank};
+    trial.scenario.profiler.schedule = schedule;
+    if (!host_can_express(trial.scenario)) continue;
+    trial.result = simulate(trial.scenario);
+    trial.findings = diagnose(trial.scenario, trial.result);
+    const bool sound =
+        !trial.result.unknown && std::ranges::count(trial.findings, Level::error, &Finding::level) == 0;
+    if (sound && holds_exactly(trial.result, wanted)) {
+      if (!found.best || cost(trial) < cost(*found.best)) found.best = std::move(trial);
+    } else if (!std::exchange(tried, true)) {
+      found.obstacle = obstacle_in(trial, wanted);
+    }
+  }
+  if (!found.best) return found;
+  found.best->settings = settings_for(job.scenario, found.best->scenario);
+  found.best->paste = schedule_snippet(job.dialect, job.scenario, found.best->scenario);
+  return found;
+}
+
+Node proposal_node(const Proposal& proposal) {
+  Node node = Node::map();
+  node.set("schedule", schedule_node(proposal.scenario.profiler.schedule));
+  if (auto keys = keys_for_schedule(proposal.scenario.host, proposal.scenario.profiler.schedule))
+    node.set("keys", std::move(*keys));
+  node.set("paste", Node::string(proposal.paste));
+  node.set("set", list_of(proposal.settings, Node::string));
+  const Node result = result_tree(proposal.result);
+  for (const std::string_view key : {"trace_count", "traces"}) node.set(key, *result.find(key));
+  node.set("findings", list_of(proposal.findings, [](const Finding& finding) {
+             Node item = Node::map();
+             item.set("code", name_node(finding.code));
+             item.set("level", name_node(finding.level));
+             item.set("message", Node::string(finding.message));
+             return item;
+           }));
+  return node;
+}
+
+}  // namespace
+
+Suggestion suggest(const Job& job, const std::string& wanted) {
+  const std::string kind = folded(wanted.substr(0, wanted.find(':')));
+  const bool by_steps = kind == "step" || kind == "iteration";
+  const std::optional<Span> span =
+      Span::parse(by_steps ? "train" + wanted.substr(std::min(wanted.size(), wanted.find(':'))) : wanted);
+  if (!span || span->last().index > limits::number / 2) {
+    reject({.kind = Node::Kind::scalar, .text = wanted, .key = "--want"},
+           "batches such as train:500-502, or steps of the log such as step:500-502");
+  }
+  Scenario blank = blank_job(job.scenario);
+  // LightningCLI's YAML cannot hold a schedule for Lightning's own profiler.
+  if (job.dialect == Dialect::lightning_cli) blank.profiler.policy = PolicyKind::safe;
+
+  Suggestion suggestion{by_steps ? batches_of(blank, {span->first_index, span->last().index}) : span};
+  const Probe reach = probe(blank, suggestion.wanted.value_or(*span).last());
+  if (reach.result.unknown) {
+    suggestion.cannot_tell = true;
+    suggestion.obstacle = describe_unknown(check({blank, job.document}));
+    return suggestion;
+  }
+  if (!suggestion.wanted || reach.fate.end == BatchFate::End::not_run) {
+    const bool fails = reach.result.failure && !reach.result.fails_with(JobError::no_profile);
+    suggestion.obstacle =
+        fails ? "the job fails first: " + reach.result.failure->cause
+              : fmt::format("the job does not run all of {}; its {} batches number {}", wanted,
+                            name(span->phase), grouped(reach.result.overview[span->phase].batch_count()));
+    if (!profiling_is_on(blank)) suggestion.obstacle = "this recipe has no profiler";
+    return suggestion;
+  }
+  Search found = search(job, blank, *suggestion.wanted);
+  suggestion.proposal = std::move(found.best);
+  if (suggestion.proposal) return suggestion;
+  suggestion.obstacle = found.obstacle;
+  if (!uses_lightning_wrapper(blank)) return suggestion;
+  blank.profiler.policy = PolicyKind::safe;
+  suggestion.drop_in = search(job, blank, *suggestion.wanted).best;
+  return suggestion;
+}
+
+Node suggestion_tree(const Suggestion& suggestion) {
+  Node tree = Node::map();
+  tree.set("format", Node::number(1));
+  tree.set("want", suggestion.wanted ? Node::string(suggestion.wanted->text()) : Node());
+  tree.set("schedule", Node());
+  if (suggestion.proposal) {
+    for (const Node& field : proposal_node(*suggestion.proposal).items) tree.set(field.key, field);
+  } else {
+    tree.set(suggestion.cannot_tell ? "cannot_tell" : "cannot_express", Node::map())
+        .set("message", Node::string(suggestion.obstacle));
+  }
+  if (suggestion.drop_in) tree.set("with_scheduled_profiler", proposal_node(*suggestion.drop_in));
+  return tree;
+}
+
+}  // namespace profsim

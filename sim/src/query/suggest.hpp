@@ -1,0 +1,38 @@
+#pragma once
+
+#include "check/job.hpp"
+#include "findings/finding.hpp"
+#include "profsim/verdict.hpp"
+#include "result/host_terms.hpp"
+
+namespace profsim {
+
+/// A job whose simulation holds the wanted batches, and nothing else, in one trace.
+struct Proposal {
+  Scenario scenario;
+  Result result;
+  Findings findings;
+  std::vector<std::string> settings;  ///< the `--set` values that give it
+  std::string paste;                  ///< the same in the host's own keys
+};
+
+struct Suggestion {
+  std::optional<Span> wanted;
+  std::optional<Proposal> proposal;
+  /// With no proposal: why the host cannot do it, or why that cannot be told.
+  std::string obstacle;
+  bool cannot_tell = false;
+  /// What would work with ScheduledProfiler, where Lightning's own profiler cannot.
+  std::optional<Proposal> drop_in;
+
+  [[nodiscard]] Verdict verdict() const {
+    return proposal ? Verdict::passed : cannot_tell ? Verdict::cannot_tell : Verdict::failed;
+  }
+};
+
+/// `wanted` is batches such as "train:500-502", or steps of the log such as "step:500-502". Throws BadInput.
+Suggestion suggest(const Job& job, const std::string& wanted);
+
+Node suggestion_tree(const Suggestion& suggestion);
+
+}  // namespace profsim

@@ -1,0 +1,40 @@
+#include "query/sweep.hpp"
+
+#include <memory>
+
+#include "cli/job_flags.hpp"
+#include "document/emit.hpp"
+#include "report/query_report.hpp"
+
+namespace profsim {
+namespace {
+
+struct SweepFlags {
+  JobFlags job;
+  std::optional<std::int64_t> interval;
+  bool strict = false;
+  std::string format;
+};
+
+Verdict run_sweep(const SweepFlags& flags) {
+  const Job job = flags.job.load();
+  const Sweep found = sweep(job, flags.interval);
+  print(flags.format == "json" ? to_json(sweep_tree(found)) + "\n"
+                               : sweep_text(job, found, output_palette()));
+  return found.verdict(flags.strict);
+}
+
+const Subcommand sweep_command(
+    "sweep", "Resume the job from each checkpoint, and list those that lose, shift or crash the capture",
+    [](Flags& flags) {
+      const auto values = std::make_shared<SweepFlags>();
+      values->job.declare(flags);
+      flags.option("--every", values->interval,
+                   "Steps between checkpoints (default: the config's interval, or 1)");
+      flags.flag("--strict", values->strict, "Fail on a shifted capture or a skipped warm-up too");
+      flags.format(values->format, {"text", "json"});
+      return Subcommand::Run([values] { return run_sweep(*values); });
+    });
+
+}  // namespace
+}  // namespace profsim

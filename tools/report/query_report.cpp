@@ -1,0 +1,90 @@
+#include "report/query_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/spelling.hpp"
+#include "report/job_words.hpp"
+
+namespace profsim {
+namespace {
+
+std::string proposal_text(const Proposal& proposal, const Span& wanted, const Palette& palette) {
+  const std::vector<Trace>& traces = proposal.result.traces;
+  const Trace& trace =
+      *std::ranges::find(traces, std::vector{wanted}, [](const Trace& each) { return each.batches.spans; });
+  const std::string places = places_of(proposal.scenario, trace);
+  std::string text = indented_lines(proposal.paste, 4) + "\n" +
+                     wrapped(palette.paint(Ink::green, "Simulated") + ": ",
+                             fmt::format("one trace holds {}{}, and nothing else.", wanted.text(),
+                                         places.empty() ? "" : " (" + places + ")"),
+                             2);
+  if (const std::string path = trace_path(proposal.scenario, trace); !path.empty())
+    text += indented_lines(printable(path) + "\n", 2);
+  if (proposal.result.trace_count > 1) {
+    const Trace& other = &trace == traces.data() ? traces[1] : traces[0];
+    text += wrapped("note: ",
+                    fmt::format("this host cannot keep to that one window, so it also writes {}, such as {}",
+                                counted(proposal.result.trace_count - 1, "more trace"), other.batches.text()),
+                    2);
+  }
+  for (const Finding& finding : proposal.findings) {
+    text += wrapped(palette.paint(Ink::yellow, fmt::format("warning[{}]", name(finding.code))) + ": ",
+                    finding.message, 2);
+  }
+  return text;
+}
+
+std::string checkpoints_text(const ResumeGroup& group) {
+  constexpr std::size_t most_shown = 8;
+  std::vector<std::string> runs;
+  for (const LoggedSteps& run : group.checkpoints) {
+    runs.push_back(runs.size() < most_shown ? run.text() : "...");
+    if (runs.size() > most_shown) break;
+  }
+  return joined(runs);
+}
+
+}  // namespace
+
+std::string suggestion_text(const Job& job, const Suggestion& suggestion, const Palette& palette) {
+  std::string text = job_heading(job, palette) + "\n";
+  if (suggestion.proposal) return text + proposal_text(*suggestion.proposal, *suggestion.wanted, palette);
+  text += wrapped(suggestion.cannot_tell ? palette.paint(Ink::yellow, "cannot tell") + ": "
+                                         : palette.paint(Ink::red, "cannot express this") + ": ",
+                  suggestion.obstacle, 2);
+  if (!suggestion.drop_in) return text;
+  return text + "\nprofsim.lightning.ScheduledProfiler can:\n\n" +
+         proposal_text(*suggestion.drop_in, *suggestion.wanted, palette);
+}
+
+std::string sweep_text(const Job& job, const Sweep& sweep, const Palette& palette) {
+  std::string text = job_heading(job, palette) + "\n";
+  if (!sweep.obstacle.empty())
+    return text + wrapped(palette.paint(Ink::red, "nothing to resume") + ": ", sweep.obstacle, 2);
+  if (!sweep.groups.empty() || sweep.cannot_tell.empty()) {
+    text += wrapped("", fmt::format("Left to run, the job captures {}.", sweep.fresh), 2);
+  }
+  if (sweep.groups.empty() && sweep.cannot_tell.empty()) text += "It ends before its first checkpoint.\n";
+  for (const ResumeGroup& group : sweep.groups) {
+    const Ink ink = group.effect <= ResumeEffect::loses       ? Ink::red
+                    : group.effect == ResumeEffect::unchanged ? Ink::green
+                                                              : Ink::yellow;
+    const std::string spacing =
+        sweep.interval > 1 && group.key != "resume_epoch" ? fmt::format(" (every {})", sweep.interval) : "";
+    text += "\n" + wrapped(palette.paint(ink, name(group.effect)) + ": ",
+                           fmt::format("{}, at {} {}{}", counted(group.count, "checkpoint"), group.key,
+                                       checkpoints_text(group), spacing),
+                           2);
+    if (group.effect == ResumeEffect::unchanged) continue;
+    text += wrapped(
+        "  ", fmt::format("with --set {}={}, {}", group.key, group.checkpoints.front().first, group.example),
+        2);
+  }
+  return sweep.cannot_tell.empty()
+             ? text
+             : text + "\n" + wrapped(palette.paint(Ink::yellow, "cannot tell") + ": ", sweep.cannot_tell, 2);
+}
+
+}  // namespace profsim
