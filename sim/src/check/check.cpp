@@ -144,7 +144,7 @@ std::string describe_unknown(const Check& check) {
   std::string text = describe(*check.result.unknown);
   for (const std::string& key : check.also_missing) {
     text +=
-        fmt::format("{} --set {}=...", &key == check.also_missing.data() ? ". It will also need" : "", key);
+        fmt::format("{} --set {}=...", &key == check.also_missing.data() ? " and, for later on," : "", key);
   }
   return text;
 }

@@ -11,6 +11,7 @@ Ledger::Ledger(const Scenario& scenario)
     : window_batch_count_(window_batch_count(scenario)),
       accumulates_(accumulates_events(scenario)),
       summary_needs_success_(scenario.host == Host::lightning),
+      notes_saving_step_(scenario.host == Host::torchtitan || scenario.host == Host::torchtune),
       names_files_by_step_(scenario.host == Host::torchtitan &&
                            scenario.profiler.policy == PolicyKind::upstream) {}
 
@@ -90,7 +91,7 @@ void Ledger::saved(Destination destination, const Window* window) {
     stopped_->steps.assign(1, {window->first_step, window->step_count});
     stopped_->partial = window->partial;
   }
-  stopped_->saved_at_step = step_;
+  if (notes_saving_step_) stopped_->saved_at_step = step_;
   const bool named_by_step = names_files_by_step_ && destination == Destination::new_file;
   if (named_by_step && fixed_file_ && fixed_file_->saved_at_step != step_) settle_fixed_file();
   if (destination == Destination::fixed_path || named_by_step) {

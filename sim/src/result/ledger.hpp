@@ -14,7 +14,7 @@ class Ledger final : public Observer {
   /// Call once, when the host has returned.
   Result close();
 
-  [[nodiscard]] bool needs_every_step() const override { return false; }
+  [[nodiscard]] bool needs_every_step() const override { return notes_saving_step_; }
   void called(Call call, std::int64_t count) override;
   void located(BatchId batch, const Place& place) override;
   void trainer_call_began() override { measure_call(); }
@@ -59,6 +59,7 @@ class Ledger final : public Observer {
   std::optional<std::int64_t> window_batch_count_;
   bool accumulates_;
   bool summary_needs_success_;
+  bool notes_saving_step_;
   bool names_files_by_step_;
   std::int64_t step_ = 0;
 

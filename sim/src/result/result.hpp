@@ -24,7 +24,7 @@ struct Trace {
   bool cut_by_stop = false;    ///< the profiler was stopped, rather than stepped out of the window
   std::optional<Place> first_place;
   std::optional<Place> last_place;
-  std::int64_t saved_at_step = 0;  ///< the step number, where the host calls `step()` itself
+  std::int64_t saved_at_step = 0;  ///< under the hosts that name a folder after it
 
   bool operator==(const Trace&) const = default;
 };

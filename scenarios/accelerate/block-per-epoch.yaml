@@ -1,0 +1,14 @@
+name: accelerate-block-per-epoch
+description: >-
+  Each block is exported to the same file.
+host: accelerate
+profiler:
+  schedule: {wait: 1, warmup: 1, active: 2, repeat: 1}
+accelerate: {output_trace_dir: traces, blocks: 3}
+loop: {steps: 6}
+expect:
+  confirmed: torch 2.14.1, Accelerate 1.13.0
+  error: null
+  warnings: []
+  traces: [{batches: ["train:14-15"]}]
+  findings: [trace-overwritten]
