@@ -3,7 +3,7 @@ description: >-
   Eight optimizer steps never reach the window, and nothing says so.
 host: torchtune
 torchtune:
-  recipe: lora_finetune_single_device
+  recipe: lora_finetune_distributed
   epochs: 1
   gradient_accumulation_steps: 8
   wait_steps: 5

@@ -3,7 +3,7 @@ description: >-
   The control: this recipe steps for each optimizer step, so the window holds two whole updates.
 host: torchtune
 torchtune:
-  recipe: lora_finetune_single_device
+  recipe: lora_finetune_distributed
   epochs: 1
   gradient_accumulation_steps: 8
   wait_steps: 5

@@ -8,7 +8,10 @@ import lightning.pytorch as pl
 import torch
 from torch.profiler import profile, record_function, schedule, tensorboard_trace_handler
 
-PER_BATCH_RECIPES = ("full_finetune_single_device", "knowledge_distillation")
+PER_BATCH_RECIPES = {
+    "release": ("full_finetune_single_device", "knowledge_distillation", "lora_finetune_single_device"),
+    "main": ("full_finetune", "knowledge_distillation"),
+}
 
 
 class Batches:
@@ -57,6 +60,10 @@ def torchtitan(scenario, batches):
 def torchtune(scenario, batches):
     keys = scenario["torchtune"]
     recipe, accumulation = keys.get("recipe", ""), keys.get("gradient_accumulation_steps", 1)
+    line = "main" if scenario.get("stack", {}).get("torchtune") == "main" else "release"
+    batch_count = scenario["data"]["train"]
+    if line == "main" and recipe.startswith("full_finetune"):
+        batch_count -= batch_count % accumulation
     plan = schedule(
         wait=keys.get("wait_steps", 5),
         warmup=keys.get("warmup_steps", 5),
@@ -72,9 +79,9 @@ def torchtune(scenario, batches):
         if recipe == "lora_finetune_single_device":
             cleanup.callback(profiler.stop)
         for _ in range(scenario.get("resume_epoch", 0), keys["epochs"]):
-            for count in range(1, scenario["data"]["train"] + 1):
+            for count in range(1, batch_count + 1):
                 batches.run()
-                if recipe.startswith(PER_BATCH_RECIPES) or count % accumulation == 0:
+                if recipe.startswith(PER_BATCH_RECIPES[line]) or count % accumulation == 0:
                     profiler.step()
                 if count // accumulation == keys.get("max_steps_per_epoch"):
                     break

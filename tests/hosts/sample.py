@@ -2,7 +2,9 @@
 
 import random
 
-RECIPES = ["full_finetune_single_device", "lora_finetune_single_device", "lora_finetune_distributed"]
+RECIPES = [
+    f"{kind}_finetune_{scale}" for kind in ("full", "lora") for scale in ("single_device", "distributed")
+]
 
 
 def schedule(draw):
@@ -45,7 +47,13 @@ def torchtune(draw):
     if draw.random() < 0.3:
         keys["max_steps_per_epoch"] = draw.randint(1, 4)
     data = {"train": draw.randint(3, 10)}
-    return {"torchtune": keys, "data": data, "resume_epoch": draw.choice([0, 0, 1]), "faults": faults(draw)}
+    return {
+        "stack": {"torchtune": draw.choice(["0.6.1", "main"])},
+        "torchtune": keys,
+        "data": data,
+        "resume_epoch": draw.choice([0, 0, 1]),
+        "faults": faults(draw),
+    }
 
 
 def megatron(draw):

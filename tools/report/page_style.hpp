@@ -28,6 +28,7 @@ article { background: var(--panel); border-left: 4px solid var(--tone); padding:
 table { border-collapse: collapse; width: 100%; }
 th, td { text-align: left; vertical-align: top; padding: .25rem .9rem .25rem 0; border-bottom: 1px solid var(--rule); }
 th, #traces td:not(:last-child) { overflow-wrap: normal; }
+#traces td:nth-child(odd) { white-space: nowrap; }
 .scroll { overflow-x: auto; }
 .phase { display: grid; grid-template-columns: 4.5rem minmax(0, 1fr); align-items: end; margin-top: .5rem; }
 .bar { display: flex; align-items: flex-end; height: 28px; border-bottom: 1px solid var(--faint); }

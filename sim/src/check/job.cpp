@@ -69,7 +69,8 @@ void require_scenario_files(const std::vector<Source>& sources, const std::vecto
   for (std::size_t index = 0; index < files.size(); ++index) {
     if (!files[index].tree.is_null()) continue;
     throw BadInput({sources[index].origin.source, 1, 1},
-                   "no command in this script launches a trainer that profsim knows");
+                   "no command in this script is seen to launch a trainer that profsim knows; give the job's "
+                   "flags after -- in its place");
   }
   if (files.empty())
     throw InputError(

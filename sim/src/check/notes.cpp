@@ -39,6 +39,18 @@ void note_first_window(const Scenario& scenario, std::vector<std::string>& notes
       LoggedSteps{first, first + options->active - 1}.text(), counted(first + options->active, "step")));
 }
 
+void note_torchtune_main(const Job& job, std::vector<std::string>& notes) {
+  Scenario on_main = job.scenario;
+  on_main.stack.torchtune = Version::unreleased();
+  if (job.document.find_path("stack.torchtune") != nullptr ||
+      batches_per_step(on_main) == batches_per_step(job.scenario))
+    return;
+  notes.push_back(
+      fmt::format("on torchtune's main branch this recipe steps the profiler for each {} instead; --set "
+                  "stack.torchtune=main checks that",
+                  batches_per_step(on_main) == 1 ? "batch" : "optimizer step"));
+}
+
 void note_host_release(const Scenario& scenario, std::vector<std::string>& notes) {
   const auto release = release_of(scenario.host);
   if (release == nullptr || scenario.host == Host::lightning) return;
@@ -58,6 +70,7 @@ std::vector<std::string> notes_on(const Job& job, const Result& result) {
   note_host_release(scenario, notes);
   notes.insert(notes.end(), job.notes.begin(), job.notes.end());
   if (!profiling_is_on(scenario)) return notes;
+  note_torchtune_main(job, notes);
   if (!uses_recorder(scenario)) {
     notes.push_back(
         fmt::format("the {} profiler only times Lightning's hooks: it has no schedule and writes no trace",
@@ -69,6 +82,11 @@ std::vector<std::string> notes_on(const Job& job, const Result& result) {
     notes.emplace_back(
         "the recipe is not given; this holds for all but the lora_dpo recipes, which have no profiler, and "
         "PPO and GRPO");
+  }
+  if (uses_lightning_wrapper(scenario) && scenario.ranks > 1 && result.trace_count > 0) {
+    notes.emplace_back(
+        "Lightning names files by the local rank, so on several nodes with one disk, traces differ only by "
+        "their time");
   }
   if (uses_lightning_wrapper(scenario)) note_late_update(result, notes);
   return notes;

@@ -18,6 +18,16 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 
 bool is_flag(const Word& word) { return word.text.size() > 2 && word.text.starts_with("--"); }
 
+/// Such as `-c`, but not `-1`.
+bool is_short_flag(const Word& word) {
+  return word.text.size() == 2 && word.text[0] == '-' && word.text[1] > '9';
+}
+
+bool awaits_value(const Word& word) {
+  return is_flag(word) && word.text.find('=') == std::string::npos && word.text != "--profile" &&
+         word.text != "--use-pytorch-profiler";
+}
+
 /// What two launches must share to have the same answer.
 std::vector<std::string> telling_words(const ShellCommand& command) {
   std::vector<std::string> texts;
@@ -59,7 +69,8 @@ std::optional<Dialect> dialect_of(const ShellCommand& command) {
   };
   if (has({"--profiling.", "--profiler.", "--training.steps", "--job.config", "torchtitan.train"}))
     return Dialect::torchtitan;
-  if (has({"--trainer."})) return Dialect::lightning_cli;
+  const bool fits = std::ranges::count(command, "fit", &Word::text) > 0;
+  if (has({"--trainer."}) || (fits && has({"--config", "-c"}))) return Dialect::lightning_cli;
   if (has({"trainer.", "+trainer.", "++trainer."})) return Dialect::hydra;
   const auto tune_run = [](const Word& first, const Word& second) {
     return first.text == "tune" && second.text == "run";
@@ -128,7 +139,8 @@ Node read_flags(const ShellCommand& command) {
                   : value_node(from, text, name));
     };
     if (equals != std::string::npos) add(*word, std::string_view(word->text).substr(equals + 1));
-    for (auto next = word + 1; equals == std::string::npos && next != command.end() && !is_flag(*next);
+    for (auto next = word + 1;
+         equals == std::string::npos && next != command.end() && !is_flag(*next) && !is_short_flag(*next);
          ++next) {
       add(*next, next->text);
     }
@@ -175,7 +187,8 @@ const Word* find_hidden_flags(const ShellCommand& command) {
     const bool named_so =
         std::ranges::any_of(words("args", "opts", "options", "flags", "[@]"),
                             [&name](std::string_view part) { return name.find(part) != std::string::npos; });
-    if (named_so || (!is_flag(*(word - 1)) && !(word - 1)->unresolved && name.find('/') == std::string::npos))
+    if (named_so ||
+        (!awaits_value(*(word - 1)) && !(word - 1)->unresolved && name.find('/') == std::string::npos))
       return &*word;
   }
   return nullptr;

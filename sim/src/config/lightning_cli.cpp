@@ -102,10 +102,13 @@ void read_lightning_cli(Node config, const ShellCommand& command, Draft& draft) 
       section != nullptr && section->is_map()) {
     overlay_lightning_cli(config, *section);
   }
-  const bool has_file = !config.items.empty();
+  const auto names_file = [](const Word& word) {
+    return word.text == "-c" || word.text.starts_with("--config");
+  };
+  if (config.items.empty() && std::ranges::any_of(command, names_file)) {
+    draft.cannot_tell("the file that --config names was not given; name it too", nullptr);
+  }
   for (Node& flag : read_flags(command).items) {
-    if (flag.key == "--config" && !has_file)
-      draft.cannot_tell("the file that --config names was not given; name it too", &flag);
     if (!flag.key.starts_with("--trainer") && flag.key != "--ckpt_path") continue;
     flag.key.erase(0, 2);
     Node setting = Node::map();
@@ -114,6 +117,12 @@ void read_lightning_cli(Node config, const ShellCommand& command, Draft& draft) 
   }
   resolve_references(config);
   const Node* trainer = child(&config, "trainer");
+  if (const Node* stray = child(&config, "profiler");
+      stray != nullptr && child(trainer, "profiler") == nullptr) {
+    draft.cannot_tell(
+        "'profiler' stands outside 'trainer', where only your own code could take it; check its indentation",
+        stray);
+  }
   draft.section("profiler", trainer);
   read_trainer_options(trainer, nullptr, draft);
   read_lightning_profiler(child(trainer, "profiler"), Dialect::lightning_cli, draft);

@@ -32,6 +32,17 @@ void read_trainer_option(const Node& option, Draft& draft) {
   if (!option.is_null() || option.key == "check_val_every_n_epoch") draft.copy_number(key, &option);
 }
 
+/// Only a slip for an option that is read here, since the Trainer's other options come and go by release.
+void doubt_misspelt_option(const Node& option, Draft& draft) {
+  std::vector<std::string_view> known(copied_trainer_options.begin(), copied_trainer_options.end());
+  known.insert(known.end(), {"profiler", "overfit_batches", "min_epochs", "min_steps", "max_time"});
+  const std::optional<std::string_view> meant = nearest_word(option.key, known);
+  if (!meant || std::ranges::count(known, option.key) > 0) return;
+  draft.cannot_tell(fmt::format("Lightning's Trainer takes no option {}; did you mean '{}'?",
+                                in_quotes(option.key), *meant),
+                    &option);
+}
+
 void read_callback(const Node& node, Draft& draft) {
   const ClassCall callback(node);
   if (callback.is_lightnings("StochasticWeightAveraging")) {
@@ -118,6 +129,7 @@ void read_trainer_options(const Node* trainer, const Node* callbacks, Draft& dra
   }
   for (const Node& option : trainer->items) {
     if (std::ranges::count(copied_trainer_options, option.key) > 0) read_trainer_option(option, draft);
+    doubt_misspelt_option(option, draft);
   }
   if (const Node* overfit = child(trainer, "overfit_batches");
       overfit != nullptr && settled_number(overfit) != 0) {

@@ -26,7 +26,8 @@ void apply_torchtitan_flags(const Node& flags, Node& config) {
     const bool negated = path.compare(negation, 3, "no_") == 0;
     if (negated) path.erase(negation, 3);
     Node value = flag.is_list() ? flag.items.front() : flag;
-    const bool is_switch = path.find(".enable") != std::string::npos && !parse_boolean(value);
+    const bool is_switch =
+        path.find(".enable") != std::string::npos && is_settled(value) && !parse_boolean(value);
     if (flag.is_null() || is_switch) value = Node::boolean(!negated);
     if (flag.tag == conditional_tag) value.tag = flag.tag;
     if (!value.position.source) value.position = flag.key_position;

@@ -35,7 +35,8 @@ Dialect dialect_of(const std::vector<ParsedFile>& files, const ShellCommand& arg
   if (const std::optional<Dialect> launched = dialect_of(arguments)) return *launched;
   const bool has_trainer = std::ranges::any_of(files, [](const ParsedFile& file) {
     return file.tree.find_path("trainer.profiler") != nullptr ||
-           (file.tree.find("trainer") != nullptr && !has_scenario_keys(file.tree));
+           (file.tree.find("trainer") != nullptr && file.tree.find("profiler") == nullptr &&
+            !has_scenario_keys(file.tree));
   });
   const bool has_host =
       std::ranges::any_of(files, [](const ParsedFile& file) { return file.dialect == Dialect::scenario; });
@@ -77,6 +78,10 @@ Draft translate(Dialect dialect, const std::vector<ParsedFile>& files, const She
     case Dialect::torchtune: read_torchtune_config(std::move(config), command, draft); break;
     case Dialect::megatron: read_megatron_flags(command, draft); break;
     case Dialect::scenario: break;
+  }
+  if (const Word* hidden = dialect == Dialect::megatron ? nullptr : find_hidden_flags(command)) {
+    draft.notes.push_back(in_quotes(hidden->text) +
+                          " comes from outside the script, and is taken to change none of this");
   }
   note_assumed_values(command, draft);
   return draft;

@@ -24,13 +24,19 @@ bool follows_update(const Trace& trace) {
 }
 
 /// The step, counted from 1, whose validation or checkpoint falls in the trace, or 0.
-std::int64_t step_with_extra_work(const Scenario& scenario, const Trace& trace, std::int64_t interval) {
+std::int64_t step_with_extra_work(const Scenario& scenario, const Trace& trace, Code code,
+                                  std::int64_t interval) {
   std::int64_t first = trace.first_place->optimizer_step + 1;
   std::int64_t last = trace.last_place->optimizer_step + 1;
   if (scenario.host == Host::torchtune) {
     // It validates after step(), so the work falls in the next step of the schedule.
     first -= follows_update(trace) ? 1 : 0;
     --last;
+  }
+  if (scenario.host == Host::torchtitan) {
+    // Whatever the intervals, it validates after the first step and saves after the last.
+    const std::int64_t always = code == Code::validation_in_window ? 1 : scenario.torchtitan.steps;
+    if (first <= always && always <= last) return always;
   }
   const std::int64_t step = last / interval * interval;
   return step >= first ? step : 0;
@@ -41,7 +47,7 @@ void diagnose_extra_work(Diagnosis& diagnosis, Code code, std::int64_t interval,
   if (interval == 0 || !has_schedule_keys(diagnosis.scenario.host)) return;
   for (const Trace& trace : diagnosis.result.traces) {
     const std::int64_t step =
-        is_all_training(trace) ? step_with_extra_work(diagnosis.scenario, trace, interval) : 0;
+        is_all_training(trace) ? step_with_extra_work(diagnosis.scenario, trace, code, interval) : 0;
     if (step == 0) continue;
     return diagnosis.add(code, Level::warning,
                          fmt::format("the {} after step {} runs inside the window of {}, so that trace's "

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "query/run_extent.hpp"
 #include "result/ledger.hpp"
 #include "result/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -97,18 +98,13 @@ class Follower final : public Observer {
 };
 
 /// Finds the first and the last training batch of a stretch of optimizer steps, counted from 0.
-class StepFinder final : public Observer {
+class StepFinder final : public TrainingLocator {
  public:
   explicit StepFinder(LoggedSteps steps) : steps_(steps) {}
 
-  void located(BatchId batch, const Place& place) override {
-    if (batch.phase != Phase::train) return;
-    origin_index_ = batch.index;
-    origin_ = place;
-  }
   void batches_ran(const BatchRun& run) override {
     if (run.span.phase != Phase::train) return;
-    const Place place = origin_.after(run.span.first_index - origin_index_);
+    const Place place = place_of(run.span.first_index);
     const std::int64_t last_step = place.after(run.span.count - 1).optimizer_step;
     const auto offset_of = [&place](std::int64_t step) {
       return (step - place.optimizer_step) * place.batches_per_update -
@@ -128,8 +124,6 @@ class StepFinder final : public Observer {
 
  private:
   LoggedSteps steps_;
-  std::int64_t origin_index_ = 0;
-  Place origin_{.batches_per_update = 1};
   bool complete_ = false;
 };
 

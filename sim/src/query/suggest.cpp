@@ -9,6 +9,7 @@
 #include "config/snippet.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/fixes.hpp"
+#include "findings/ignored_keys.hpp"
 #include "query/why.hpp"
 #include "result/result_tree.hpp"
 #include "result/simulate.hpp"
@@ -103,6 +104,8 @@ Search search(const Job& job, const Scenario& blank, const Span& wanted) {
     Proposal trial{blank};
     trial.scenario.profiler.schedule = schedule;
     if (!host_can_express(trial.scenario)) continue;
+    // The lines to paste leave out what the profiler would ignore.
+    if (job.dialect != Dialect::scenario) remove_ignored_keys(trial.scenario);
     trial.result = simulate(trial.scenario);
     trial.findings = diagnose(trial.scenario, trial.result);
     const bool sound =

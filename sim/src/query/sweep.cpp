@@ -7,6 +7,7 @@
 
 #include "check/check.hpp"
 #include "findings/diagnose.hpp"
+#include "query/run_extent.hpp"
 #include "result/ledger.hpp"
 #include "result/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -18,44 +19,6 @@ namespace {
 // For the whole sweep. A resume that simulates little still costs as much as `cost_of_resume` events.
 constexpr std::int64_t sweep_budget = 200'000'000;
 constexpr std::int64_t cost_of_resume = 1000;
-
-using Stretches = std::vector<LoggedSteps>;
-
-/// Notes the steps at which a run begins and ends, and which it saves, however many traces there are.
-struct RunExtent final : Observer {
-  void located(BatchId batch, const Place& place) override {
-    if (batch.phase != Phase::train) return;
-    origin_index = batch.index;
-    origin = place;
-  }
-  void batches_ran(const BatchRun& run) override {
-    if (run.span.phase != Phase::train) return;
-    const LoggedSteps steps{origin.after(run.span.first_index - origin_index).optimizer_step + base,
-                            origin.after(run.span.last().index - origin_index).optimizer_step + base};
-    if (!trained) trained = steps;
-    trained->last = steps.last;
-    last_epoch = origin.epoch;
-    if (recording) open = LoggedSteps{open ? open->first : steps.first, steps.last};
-  }
-  void recorder_called(RecorderEvent call, bool succeeded) override {
-    recording = call == RecorderEvent::start && succeeded;
-    if (call == RecorderEvent::stop) stopped = std::exchange(open, std::nullopt);
-  }
-  void saved(Destination destination, const Window* /*window*/) override {
-    if (destination == Destination::fixed_path) captured.clear();
-    if (stopped) captured.push_back(*stopped);
-  }
-
-  std::int64_t base = 0;
-  std::int64_t origin_index = 0;
-  Place origin{.batches_per_update = 1};
-  bool recording = false;
-  std::optional<LoggedSteps> open;
-  std::optional<LoggedSteps> stopped;
-  std::optional<LoggedSteps> trained;
-  std::int64_t last_epoch = 0;
-  Stretches captured;
-};
 
 struct Run {
   RunExtent extent;
@@ -110,8 +73,9 @@ std::pair<ResumeEffect, std::string> compare_runs(const Run& fresh, const Run& r
   const Stretches missed = without(due, resumed.extent.captured);
   const Stretches added = without(resumed.extent.captured, due);
   if (!added.empty()) {
-    return {ResumeEffect::shifts, fmt::format("it captures {}, where {} was due", naming_steps(added, host),
-                                              naming_steps(missed, host))};
+    return {ResumeEffect::shifts,
+            fmt::format("it captures {}, where {} was due", naming_steps(resumed.extent.captured, host),
+                        naming_steps(due, host))};
   }
   if (!missed.empty()) return {ResumeEffect::loses, fmt::format("it loses {}", naming_steps(missed, host))};
   const Finding* cold =

@@ -40,6 +40,16 @@ std::string lightning_path(const Scenario& scenario, const Trace& trace) {
   return in_folder(scenario.profiler.dirpath.value_or("<log_dir>"), joined(parts, "-"));
 }
 
+std::string scheduled_profiler_path(const Scenario& scenario, const Trace& trace) {
+  if (trace.batches.empty() || trace.steps.empty()) return "";
+  const ExtraArgument* gzip = find_argument(scenario, "use_gzip");
+  return in_folder(scenario.profiler.dirpath.value_or("<log_dir>"),
+                   fmt::format("{}.rank<rank>.<time>.{}-{}.pt.trace.json{}",
+                               scenario.profiler.filename.value_or("<host>_<pid>"),
+                               name(trace.batches.spans.front().phase), trace.steps.front().first_step,
+                               gzip != nullptr && gzip->flag == true ? ".gz" : ""));
+}
+
 std::string torchtitan_path(const Scenario& scenario, const Trace& trace) {
   const Behaviour behaviour = behaviour_of(scenario.stack);
   const TorchtitanSpec& spec = scenario.torchtitan;
@@ -75,6 +85,8 @@ std::optional<LoggedSteps> logged_steps(const Scenario& scenario, const Trace& t
 }
 
 std::string trace_path(const Scenario& scenario, const Trace& trace) {
+  if (scenario.profiler.policy == PolicyKind::safe && scenario.host == Host::lightning)
+    return scheduled_profiler_path(scenario, trace);
   if (scenario.profiler.policy == PolicyKind::safe || scenario.profiler.handler != Handler::not_passed)
     return "";
   const Behaviour behaviour = behaviour_of(scenario.stack);

@@ -25,11 +25,13 @@ std::int64_t batches_per_step(const Scenario& scenario) {
   if (runs_own_loop(scenario)) return scenario.loop.step_every;
   if (scenario.host != Host::torchtune) return 1;
   const std::optional<Recipe>& recipe = scenario.torchtune.recipe;
-  const bool steps_each_batch = recipe == Recipe::full_finetune_single_device ||
+  // After the last release, these two recipes swapped their ways.
+  const Recipe swapped = behaviour_of(scenario.stack).torchtune_full_finetune_reworked
+                             ? Recipe::full_finetune_distributed
+                             : Recipe::lora_finetune_single_device;
+  const bool steps_each_batch = recipe == swapped || recipe == Recipe::full_finetune_single_device ||
                                 recipe == Recipe::knowledge_distillation_single_device ||
-                                recipe == Recipe::knowledge_distillation_distributed ||
-                                (recipe == Recipe::full_finetune_distributed &&
-                                 behaviour_of(scenario.stack).torchtune_full_finetune_reworked);
+                                recipe == Recipe::knowledge_distillation_distributed;
   return steps_each_batch ? 1 : scenario.torchtune.gradient_accumulation_steps;
 }
 

@@ -127,6 +127,7 @@ class ScriptReader {
     if (!words_.empty() && (words_[0].text == "eval" || is_one_of(words_.back().text, {"-c", "-lc"}))) {
       std::erase_if(text, [](const Letter& letter) { return letter.value == '"' || letter.value == '\''; });
       for (Letter& letter : text) {
+        letter.unresolved |= letter.value == '$';  // left for that shell to expand
         if (std::string_view(" \t\n\\;").find(letter.value) != std::string_view::npos)
           letter.value = Letter::word_break;
       }
