@@ -39,7 +39,7 @@ TEST(Fuzz, RediscoversTheKnownFaultsWithNoHints) {
   EXPECT_EQ(examples["trainer-not-written-by-uncalled-handler"],
             "{host: lightning, profiler: {handler: uncalled}, trainer: {max_epochs: 1}, data: {train: 3}}");
   EXPECT_EQ(examples["trainer-cycle-skipped-after-first-save"],
-            "{host: lightning, profiler: {schedule: {wait: 1, warmup: 0, active: 1, repeat: 2}}, trainer: "
+            "{host: lightning, profiler: {schedule: {wait: 0, warmup: 1, active: 1, repeat: 2}}, trainer: "
             "{max_epochs: 1}, data: {train: 4}}");
   // Founding bug 5.
   EXPECT_EQ(examples["no-profile-without-step"],

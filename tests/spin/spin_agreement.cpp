@@ -26,7 +26,7 @@ struct Trial {
   std::string name;
   PolicyKind policy;
   Tables machine;
-  /// For a planted bug, only this property is compared: what else it goes on to break is beside the point.
+  /// The property that a planted bug must break.
   std::optional<Property> planted;
 };
 
@@ -56,16 +56,19 @@ Broken by_verify(const Trial& trial) {
                      trial.planted ? Bounds{.state_count = 20'000} : Bounds{}, {{.tables = &trial.machine}});
   if (!found.closed && !trial.planted) throw std::runtime_error(trial.name + ": the search did not close");
   Broken broken;
-  for (const auto& [breach, scenario] : found.shortest) broken.insert(name(breach.property()));
+  for (const auto& [breach, scenario] : found.shortest) {
+    if (std::ranges::count(modelled, breach.property()) > 0) broken.insert(name(breach.property()));
+  }
   return broken;
 }
 
 bool verdicts_agree(const Trial& trial) {
   const Broken spin = by_spin(trial);
   const Broken verify = by_verify(trial);
-  const bool agree = trial.planted
-                         ? spin.contains(name(*trial.planted)) && verify.contains(name(*trial.planted))
-                         : spin == verify && spin.empty() == (trial.policy == PolicyKind::safe);
+  const bool agree =
+      spin == verify &&
+      (trial.planted ? spin.contains(name(*trial.planted))
+                     : spin.size() == (trial.policy == PolicyKind::safe ? 0 : modelled.size()));
   fmt::print("{} {}\n  Spin:   {}\n  verify: {}\n", agree ? "agree:" : "DIFFER:", trial.name,
              spin.empty() ? "nothing broken" : joined(spin),
              verify.empty() ? "nothing broken" : joined(verify));

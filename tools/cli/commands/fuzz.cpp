@@ -9,7 +9,7 @@
 #include <random>
 
 #include "check/check.hpp"
-#include "cli/command.hpp"
+#include "cli/job_flags.hpp"
 #include "document/values.hpp"
 #include "fuzz/any_job.hpp"
 #include "fuzz/users_job.hpp"
@@ -20,8 +20,7 @@ namespace profsim {
 namespace {
 
 struct FuzzFlags {
-  std::vector<std::string> files;
-  std::vector<std::string> settings;
+  JobFlags job;
   std::optional<std::int64_t> seed;
   std::optional<std::int64_t> case_count;
   std::optional<double> seconds;
@@ -52,23 +51,27 @@ std::string as_shell_word(const std::string& word) {
 
 std::string replay_command(const FuzzFlags& flags, const FuzzReport& report) {
   std::string text = "profsim fuzz";
-  for (const std::string& file : flags.files) text += " " + as_shell_word(file);
-  for (const std::string& setting : flags.settings) text += " --set " + as_shell_word(setting);
-  return text + fmt::format(" --policy {} --seed {} --cases {}", name(report.policy), report.seed,
-                            report.outcome.case_count);
+  for (const std::string& file : flags.job.files) text += " " + as_shell_word(file);
+  for (const std::string& setting : flags.job.settings) text += " --set " + as_shell_word(setting);
+  if (!flags.job.host.empty()) text += " --host " + flags.job.host;
+  text += fmt::format(" --policy {} --seed {} --cases {}", name(report.policy), report.seed,
+                      report.outcome.case_count);
+  if (!trailing_arguments().empty()) text += " --";
+  for (const std::string& argument : trailing_arguments()) text += " " + as_shell_word(argument);
+  return text;
 }
 
 UsersJob read_users_job(const FuzzFlags& flags) {
   std::vector<Source> sources;
-  for (const std::string& file : flags.files) {
+  for (const std::string& file : flags.job.files) {
     std::vector<Source> documents = read_sources(file, std::cin);
     if (documents.size() > 1)
       throw BadInput(Position::in(file), "this holds several scenarios, and fuzz varies one");
     sources.push_back(std::move(documents.front()));
   }
-  std::vector<std::string> settings = flags.settings;
+  std::vector<std::string> settings = flags.job.settings;
   if (!flags.policy.empty()) settings.push_back("profiler.policy=" + flags.policy);
-  return UsersJob(load_ranged_job(sources, settings));
+  return UsersJob(load_ranged_job(sources, settings, flags.job.launch()));
 }
 
 FuzzOutcome fuzz_with_progress(const Cases& cases, const FuzzFlags& flags, std::int64_t seed) {
@@ -95,9 +98,10 @@ FuzzOutcome fuzz_with_progress(const Cases& cases, const FuzzFlags& flags, std::
 Verdict run_fuzz(const FuzzFlags& flags) {
   if (flags.case_count) flag_within("--cases", *flags.case_count, 0, limits::number);
   if (flags.seconds && !(*flags.seconds > 0)) throw InputError("--time must be more than 0 seconds");
-  if (flags.files.empty() && !flags.settings.empty()) throw InputError("--set needs a FILE to change");
-  FuzzReport report{.seed = flags.seed ? *flags.seed : std::random_device()(),
-                    .of_users_job = !flags.files.empty()};
+  const JobFlags& named = flags.job;
+  const bool names_job =
+      !named.files.empty() || !named.settings.empty() || !named.host.empty() || !trailing_arguments().empty();
+  FuzzReport report{.seed = flags.seed ? *flags.seed : std::random_device()(), .of_users_job = names_job};
   std::unique_ptr<Cases> cases =
       std::make_unique<AnyJob>(flags.policy == "safe" ? PolicyKind::safe : PolicyKind::upstream);
   if (report.of_users_job) {
@@ -123,12 +127,10 @@ Verdict run_fuzz(const FuzzFlags& flags) {
 }
 
 const Subcommand fuzz_command(
-    "fuzz", "Search for jobs that break a property, and shrink each into a scenario file", [](Flags& flags) {
+    "fuzz", "Search any jobs, or variants of yours, for a broken property, and shrink what is found",
+    [](Flags& flags) {
       const auto values = std::make_shared<FuzzFlags>();
-      flags.positional(
-          "FILE", values->files,
-          "Keep this job, and vary its ranges (as in wait: 0..3), or else where it is interrupted", false);
-      flags.option("--set", values->settings, "Set a scenario key, as in data.train=10..100");
+      values->job.declare(flags);
       flags.option("--seed", values->seed, "Which cases to draw (default: random)");
       flags.option("--cases", values->case_count, "How many cases to run (default: about a second's worth)");
       flags.option("--time", values->seconds, "Stop after this many seconds");

@@ -64,13 +64,23 @@ std::int64_t weight_of(const TrainerSpec& trainer) {
   return weight;
 }
 
+std::int64_t weight_of_host(const Scenario& scenario) {
+  if (scenario.host <= Host::lightning) return weight_if(scenario.host != Host::loop);
+  const TorchtuneSpec& tune = scenario.torchtune;
+  return staged_weight + (scenario.host == Host::torchtitan ? scenario.torchtitan.steps : 0) +
+         weight_of(tune.epochs) + tune.gradient_accumulation_steps + weight_of(tune.max_steps_per_epoch) +
+         weight_of(scenario.megatron.train_iters) + weight_of(scenario.megatron.exit_interval) +
+         scenario.accelerate.blocks + weight_if(scenario.accelerate.output_trace_dir.has_value());
+}
+
 }  // namespace
 
 std::int64_t weight_of(const Scenario& scenario) {
   std::int64_t weight = weight_of(scenario.profiler) + weight_of(scenario.loop) + weight_of(scenario.script) +
                         weight_of(scenario.trainer) + weight_of(scenario.resume_epoch) +
                         weight_if(scenario.train_unsized) + weight_of(scenario.faults.stop_at);
-  if (scenario.host != Host::loop) weight += scenario.host <= Host::lightning ? key_weight : staged_weight;
+  weight +=
+      weight_of_host(scenario) + weight_if(scenario.resume_step != 0, staged_weight + scenario.resume_step);
   if (scenario.stack != Stack::newest()) weight += 2 * staged_weight;
   for (const Loaders& loaders : scenario.data.values) {
     for (const std::int64_t count : loaders.batch_counts) weight += weight_if(true, count);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "fuzz/other_hosts.hpp"
 #include "fuzz/shrink.hpp"
+#include "scenario/host_keys.hpp"
 
 namespace profsim {
 namespace {
@@ -39,6 +41,17 @@ class Drawing {
     if (feature()) loop.resume_step = number(1, 5);
     while (loop.then.size() < 3 && feature()) loop.then.push_back(dice_.pick(reading_calls));
     faults(*loop.steps, false);
+  }
+
+  void accelerate() {
+    loop();
+    if (feature()) scenario_.accelerate.blocks = dice_.between(2, 3);
+    if (feature()) scenario_.accelerate.output_trace_dir = "traces";
+  }
+
+  void host_with_own_keys() {
+    draw_host_with_own_keys(dice_, size_, scenario_);
+    faults(4 * size_, false);
   }
 
   /// Rounds of start, batch, step and stop, in which calls go missing, come twice, or come out of place.
@@ -79,7 +92,11 @@ class Drawing {
     if (calls(TrainerCall::test)) loaders(Phase::test);
     if (calls(TrainerCall::predict)) loaders(Phase::predict);
     trainer(scenario_.trainer);
-    if (feature()) scenario_.resume_epoch = dice_.between(1, *scenario_.trainer.max_epochs);
+    if (feature()) {
+      scenario_.resume_epoch = dice_.between(1, *scenario_.trainer.max_epochs);
+    } else if (feature(2)) {
+      scenario_.resume_step = number(1, 2);
+    }
     faults(4 * size_, true);
   }
 
@@ -159,10 +176,14 @@ class Drawing {
 void AnyJob::draw(Dice dice, Scenario& scenario) const {
   scenario = blank_;
   scenario.profiler.policy = policy_;
-  scenario.host = dice.pick(std::array{Host::loop, Host::script, Host::lightning, Host::lightning});
+  scenario.host = dice.one_in(4)
+                      ? dice.pick(all_of<Host>)
+                      : dice.pick(std::array{Host::loop, Host::script, Host::lightning, Host::lightning});
   Drawing drawing(dice, scenario);
   if (drawing.feature(2)) scenario.stack = dice.pick(stacks_);
+  if (has_schedule_keys(scenario.host)) return drawing.host_with_own_keys();
   drawing.profiler();
+  if (scenario.host == Host::accelerate) drawing.accelerate();
   if (scenario.host == Host::loop) drawing.loop();
   if (scenario.host == Host::script) drawing.script();
   if (scenario.host == Host::lightning) drawing.lightning();

@@ -80,7 +80,8 @@ void ValueRange::set(Node& document, std::int64_t value) const {
   node->quoted = !prefix.empty();
 }
 
-RangedJob load_ranged_job(const std::vector<Source>& sources, std::vector<std::string> settings) {
+RangedJob load_ranged_job(const std::vector<Source>& sources, std::vector<std::string> settings,
+                          const Launch& launch) {
   Node written = as_written(sources, settings);
   std::vector<ValueRange> ranges = find_ranges(written);
   for (const ValueRange& range : ranges) range.set(written, range.least);
@@ -91,7 +92,7 @@ RangedJob load_ranged_job(const std::vector<Source>& sources, std::vector<std::s
     if (written.find_path(parent)->is_list()) key = parent;
     settings.push_back(key + "=" + to_flow(*written.find_path(key)));
   }
-  return {load_job(sources, settings).document, std::move(ranges)};
+  return {load_job(sources, settings, launch).document, std::move(ranges)};
 }
 
 }  // namespace profsim

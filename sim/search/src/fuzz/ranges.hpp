@@ -26,6 +26,7 @@ struct RangedJob {
 };
 
 /// As `load_job`, but ranges may stand in a scenario's files and in the settings. Throws BadInput.
-RangedJob load_ranged_job(const std::vector<Source>& sources, std::vector<std::string> settings);
+RangedJob load_ranged_job(const std::vector<Source>& sources, std::vector<std::string> settings,
+                          const Launch& launch = {});
 
 }  // namespace profsim

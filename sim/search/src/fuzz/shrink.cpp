@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "finds/weight.hpp"
+#include "scenario/host_keys.hpp"
 
 namespace profsim {
 namespace {
@@ -65,6 +66,12 @@ void visit_numbers(Scenario& scenario, Visit visit) {
   if_count(trainer.val_check_interval);
   for (auto& limit : trainer.limit_batches.values) if_count(limit);
   if_given(scenario.resume_epoch, 1);
+  visit(scenario.resume_step, 0);
+  visit(scenario.accelerate.blocks, 1);
+  if (scenario.host == Host::torchtitan) visit(scenario.torchtitan.steps, 0);
+  if_given(scenario.torchtune.epochs, 1);
+  visit(scenario.torchtune.gradient_accumulation_steps, 1);
+  if_given(scenario.megatron.train_iters, 0);
   for (Loaders& loaders : scenario.data.values) {
     for (std::int64_t& count : loaders.batch_counts) visit(count, 1);
   }
@@ -100,7 +107,7 @@ class Simplifications {
  private:
   void offer(const std::function<void(Scenario&)>& change) {
     change(list.emplace_back(scenario_));
-    if (weight_of(list.back()) >= weight_) list.pop_back();
+    if (weight_of(list.back()) >= weight_ || !host_can_express(list.back())) list.pop_back();
   }
 
   template <class Section, class... Value>
@@ -114,6 +121,9 @@ class Simplifications {
     reset(&Scenario::profiler, &ProfilerSpec::schedule, &ProfilerSpec::handler, &ProfilerSpec::acc_events,
           &ProfilerSpec::extra_arguments);
     reset(&Scenario::loop, &LoopSpec::step_call);
+    reset(&Scenario::accelerate, &AccelerateSpec::output_trace_dir);
+    reset(&Scenario::torchtune, &TorchtuneSpec::max_steps_per_epoch);
+    reset(&Scenario::megatron, &MegatronSpec::exit_interval);
     reset(&Scenario::trainer, &TrainerSpec::max_steps, &TrainerSpec::num_sanity_val_steps,
           &TrainerSpec::val_check_interval, &TrainerSpec::check_val_every_n_epoch,
           &TrainerSpec::fast_dev_run);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "result/simulate.hpp"
+#include "scenario/profiler_setup.hpp"
 #include "scenario/scenario_tree.hpp"
 
 namespace profsim {
@@ -22,6 +23,10 @@ struct Survey final : Observer {
   std::int64_t epoch_count = 0;
   std::optional<Unknown> unknown;
 };
+
+bool resumes_by_epoch(const Scenario& job) {
+  return job.host == Host::lightning || job.host == Host::torchtune;
+}
 
 }  // namespace
 
@@ -51,12 +56,12 @@ void UsersJob::plan_interruptions(const PerPhase<std::int64_t>& batch_counts, st
     least_.push_back(0);
   };
   for (const Phase phase : all_phases) {
-    if (job_.host != Host::script) add(Kind::stop, phase, batch_counts[phase]);
+    if (runs_own_loop(job_) || job_.host == Host::lightning) add(Kind::stop, phase, batch_counts[phase]);
     add(Kind::raise, phase, batch_counts[phase]);
   }
-  if (job_.host == Host::loop)
-    add(Kind::resume, Phase::train, batch_counts[Phase::train] / job_.loop.step_every);
-  if (job_.host == Host::lightning) add(Kind::resume, Phase::train, epoch_count - 1);
+  if (job_.host == Host::script) return;
+  const std::int64_t step_count = job_.resume_step + batch_counts[Phase::train] / batches_per_step(job_);
+  add(Kind::resume, Phase::train, resumes_by_epoch(job_) ? epoch_count - 1 : step_count);
 }
 
 std::vector<std::string> UsersJob::variations() const {
@@ -64,7 +69,9 @@ std::vector<std::string> UsersJob::variations() const {
   for (const ValueRange& range : ranges_) texts.push_back(range.text());
   for (const auto& [kind, phase, place_count] : interruptions_) {
     if (kind == Interruption::Kind::resume) {
-      const char* key = job_.host == Host::lightning ? "resume_epoch" : "loop.resume_step";
+      const char* key = resumes_by_epoch(job_) ? "resume_epoch"
+                        : runs_own_loop(job_)  ? "loop.resume_step"
+                                               : "resume_step";
       texts.push_back(ValueRange{key, "", 1, place_count}.text());
     } else {
       const char* key = kind == Interruption::Kind::stop ? "faults.stop_at" : "faults.raise_at";
@@ -103,10 +110,11 @@ Scenario UsersJob::build(const Numbers& numbers) const {
       scenario.faults.stop_at = batch;
     } else if (kind == Interruption::Kind::raise) {
       scenario.faults.at[Fault::raise] = batch;
-    } else if (scenario.host == Host::lightning) {
+    } else if (resumes_by_epoch(scenario)) {
       scenario.resume_epoch = numbers[index];
+      scenario.resume_step = 0;
     } else {
-      scenario.loop.resume_step = numbers[index];
+      (runs_own_loop(scenario) ? scenario.loop.resume_step : scenario.resume_step) = numbers[index];
     }
   }
   return scenario;

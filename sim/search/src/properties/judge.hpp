@@ -39,6 +39,7 @@ class Judge final : public Observer {
   void end_call();
   void called(Call call, std::int64_t count) override;
   void step_set(Phase phase, std::int64_t step) override;
+  void profile_created() override;
   void trainer_call_began() override;
   void resumed(const PerPhase<std::int64_t>& batch_counts) override;
   void batches_ran(const BatchRun& run) override;

@@ -40,6 +40,10 @@ void Judge::step_set(Phase /*phase*/, std::int64_t step) {
   jump(counter(), step);
 }
 
+void Judge::profile_created() {
+  if (!trainer_.present) books_.step = {};
+}
+
 void Judge::trainer_call_began() {
   trainer_ = {.present = true, .default_dropped = trainer_.default_dropped};
   books_.running = true;
