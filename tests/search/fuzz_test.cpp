@@ -93,6 +93,13 @@ TEST(UsersJob, VariesWhereTheRunIsInterruptedAndNothingElse) {
               Contains(Pair("not-recorded-after-resume", text_of(resumed))));
 }
 
+TEST(UsersJob, ResumesAHostInItsOwnTerms) {
+  EXPECT_THAT(users_job("{host: torchtitan, torchtitan: {steps: 30}}").variations(),
+              ElementsAre("faults.raise_at=train:0..29", "resume_step=1..30"));
+  EXPECT_THAT(users_job("{host: torchtune, torchtune: {epochs: 3}, data: {train: 5}}").variations(),
+              ElementsAre("faults.raise_at=train:0..14", "resume_epoch=1..2"));
+}
+
 TEST(UsersJob, VariesOnlyItsRangesAndFindsTheOneBadValue) {
   Scenario cut = job(looping_job);
   cut.loop.steps = 10;

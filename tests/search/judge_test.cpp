@@ -62,6 +62,16 @@ TEST(Judge, SeesSkippedCyclesInsideAFastForward) {
   EXPECT_THAT(causes_of(Subject{}.judge(endless)), ElementsAre("trainer-cycle-skipped-after-first-save"));
 }
 
+TEST(Judge, SeesInEachFoundScenarioTheCauseThatItIsNamedFor) {
+  int file_count = 0;
+  for (const auto& file : std::filesystem::directory_iterator(support::source_folder / "scenarios/found")) {
+    const Scenario found = job(support::contents_of(file.path()));
+    EXPECT_THAT(causes_of(Subject{}.judge(found)), testing::Contains(file.path().stem().string()));
+    ++file_count;
+  }
+  EXPECT_GE(file_count, 83);
+}
+
 TEST(Judge, HasEachPropertyInTheManual) {
   const std::string page = support::contents_of(support::source_folder / "docs/properties.md");
   for (const Property property : all_of<Property>) {

@@ -1,0 +1,14 @@
+name: prepare-out-of-order-after-step-while-stopped
+description: "Breaks recorder-order. The recorder is prepared while it is not idle, once step() is called on a stopped profiler."
+stack: {torch: "2.14.1"}
+host: script
+profiler:
+  schedule: {wait: 1, warmup: 0, active: 1}
+script: [step, start]
+expect:
+  error: invalid-state
+  warnings: [no-warmup]
+  traces: []
+  findings: [recorder-misused]
+  timeline: []
+  confirmed: "torch 2.14.1, Lightning 2.6.6"
