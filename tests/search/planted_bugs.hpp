@@ -100,7 +100,7 @@ inline std::vector<PlantedBug> planted_bugs() {
         {},
         [](Scenario& scenario) {
           std::vector<Action>& actions = scenario.profiler.schedule.actions;
-          if (!actions.empty()) std::ranges::rotate(actions, actions.begin() + 1);
+          if (!actions.empty()) std::rotate(actions.begin(), actions.begin() + 1, actions.end());
         },
         false}});
   return bugs;
