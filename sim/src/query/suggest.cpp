@@ -52,8 +52,8 @@ std::vector<ScheduleSpec> schedules_for(const Scenario& job, std::int64_t first,
   const std::int64_t own_warmup =
       job.profiler.schedule.kind == ScheduleSpec::Kind::numbers ? job.profiler.schedule.warmup : 1;
   std::vector<ScheduleSpec> schedules;
-  for (const std::int64_t warmup :
-       {std::clamp<std::int64_t>(own_warmup, 1, std::max<std::int64_t>(first, 1)), {1}, {2}, {3}, {0}}) {
+  for (const std::int64_t warmup : std::initializer_list<std::int64_t>{
+           std::clamp<std::int64_t>(own_warmup, 1, std::max<std::int64_t>(first, 1)), 1, 2, 3, 0}) {
     if (warmup > first) continue;
     for (const auto repeat : {std::optional<std::int64_t>(1), std::optional<std::int64_t>()}) {
       if (repeat || job.host == Host::torchtitan)
