@@ -59,7 +59,7 @@ def load_stack() -> Json:
 
 def on_stack(scenario: Json, stack: Json) -> Json:
     """The scenario, with the installed versions in place of its own."""
-    if scenario.get("host") != "lightning":
+    if str(scenario.get("host")).strip().lower() != "lightning":
         return {**scenario, "stack": {"torch": stack["torch"]}}
     if "lightning" not in stack:
         give_up(f"a scenario needs Lightning, which {sys.executable} cannot import", 3)

@@ -52,6 +52,9 @@ void require_expressible(const Scenario& scenario, const Result& result) {
   if (scenario.profiler.policy == PolicyKind::safe && host != Host::lightning) {
     refuse("the safe policy outside Lightning", "there it is a C++ profiler, which `profsim record` runs");
   }
+  if (scenario.compiled && host != Host::lightning && !behaviour_of(scenario.stack).has_compile) {
+    refuse("model.compiled", "this release has no torch.compile");
+  }
   require_expressed_keys(scenario_tree(scenario), "");
   if (result.unknown && result.unknown->kind == Unknown::Kind::missing_fact) {
     refuse("the job", describe(*result.unknown));

@@ -16,7 +16,7 @@ constexpr std::string_view stream_class = R"(class Stream(torch.utils.data.Itera
         self.length = length
 
     def __iter__(self):
-        return iter(torch.ones(self.length, 2))
+        return iter(range(self.length))
 
 
 )";
@@ -29,7 +29,7 @@ std::string loaders_text(const Loaders& loaders, bool unsized = false) {
   const auto loader = [unsized](std::int64_t length) -> std::string {
     if (length == 0) return "None";
     return unsized ? fmt::format("DataLoader(Stream({}))", length)
-                   : fmt::format("DataLoader(torch.ones({}, 2))", length);
+                   : fmt::format("DataLoader(range({}))", length);
   };
   if (loaders.kind != Loaders::Kind::known) return loader(any_batch_count);
   if (loaders.batch_counts.size() == 1) return loader(loaders.batch_counts.front());
