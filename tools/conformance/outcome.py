@@ -72,6 +72,8 @@ def read_trace(path: Path) -> tuple[float, Json]:
     }
     if trace.get("profsim", {}).get("partial"):
         facts["partial"] = True
+    if "schemaVersion" not in trace:  # without Kineto, each trace's clock starts at 0
+        return path.stat().st_mtime_ns / 1000, facts
     return trace.get("baseTimeNanoseconds", 0) / 1000 + (events[0]["ts"] if events else 0), facts
 
 
