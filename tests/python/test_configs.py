@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import hydra.utils
+import profsim
 import pytest
 from jobs import Data, Model, batches_in, python
 from lightning_utilities.core.imports import RequirementCache
@@ -75,3 +76,16 @@ def test_it_is_a_profiler_of_the_older_package_where_that_is_in_use():
         "print(isinstance(ours.ScheduledProfiler(), pl.profilers.Profiler))"
     )
     assert python("-c", code).stdout == "True\n"
+
+
+@pytest.mark.parametrize(
+    ("config", "traces"),
+    [
+        (CLI_CONFIG % "use_gzip: true", ["train:12-13"]),
+        (HYDRA_CONFIG, ["train:3-5", "train:9-11", "val:3-5"]),
+    ],
+)
+def test_check_predicts_the_same_traces_from_the_same_files(config, traces):
+    Path("config.yaml").write_text(config)
+    prediction = profsim.check("config.yaml", {"data.train": 20, "data.val": 6})
+    assert [span for trace in prediction.traces for span in trace.batches] == traces

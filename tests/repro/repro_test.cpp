@@ -83,12 +83,27 @@ TEST(Repro, RefusesWhatAScriptCannotExpress) {
            {"host: script\nscript: [start, device_gives_up]\n", "the call device_gives_up"},
            {"host: loop\nloop: {steps: 3}\nprofiler: {policy: safe}\n", "profsim record"},
            {lightning_job + "profiler: {policy: safe, schedule: none}\n", "plain numbers"},
+           {"host: torchtitan\n", "the torchtitan host"},
            {"host: lightning\n", "--set data.train="}}) {
     const support::CommandRun run = repro(scenario);
     EXPECT_EQ(run.exit_code, 3) << scenario;
     EXPECT_EQ(run.out, "") << scenario;
     EXPECT_THAT(run.err, HasSubstr(cause));
   }
+}
+
+TEST(Repro, ReadsATrainersOwnConfig) {
+  const std::string config = R"yaml(
+trainer:
+  max_epochs: 1
+  profiler:
+    class_path: lightning.pytorch.profilers.PyTorchProfiler
+    init_args: {dirpath: elsewhere, filename: run}
+    dict_kwargs: {schedule: torch.profiler.schedule}
+)yaml";
+  const support::CommandRun run = repro(config);
+  EXPECT_EQ(run.exit_code, 0) << run.err;
+  EXPECT_THAT(run.out, HasSubstr(R"(PyTorchProfiler(dirpath=folder, schedule="torch.profiler.schedule"))"));
 }
 
 TEST(Repro, NamesBadInput) {

@@ -13,7 +13,7 @@ namespace {
 constexpr auto expressed_keys = words(
     "name", "description", "source", "stack.torch", "stack.lightning", "host",
     "profiler.policy", "profiler.kind", "profiler.handler", "profiler.acc_events",
-    "profiler.record_module_names", "profiler.extra_arguments",
+    "profiler.record_module_names", "profiler.extra_arguments", "profiler.dirpath", "profiler.filename",
     "profiler.schedule.wait", "profiler.schedule.warmup", "profiler.schedule.active",
     "profiler.schedule.repeat", "profiler.schedule.skip_first", "profiler.schedule.skip_first_wait",
     "profiler.schedule.actions", "profiler.schedule.not_callable",
@@ -23,7 +23,7 @@ constexpr auto expressed_keys = words(
     "trainer.val_check_interval", "trainer.check_val_every_n_epoch", "trainer.accumulate_grad_batches",
     "trainer.fast_dev_run",
     "data.train", "data.val", "data.test", "data.predict", "data.train_unsized",
-    "calls", "resume_epoch", "model.compiled", "callbacks", "faults.raise_at", "faults.stop_at");
+    "calls", "resume_epoch", "model.compiled", "callbacks", "faults.raise_at", "faults.stop_at", "ranks");
 // clang-format on
 
 void require_expressed_keys(const Node& map, const std::string& prefix) {
@@ -44,7 +44,7 @@ void refuse(std::string_view what, std::string_view why) {
   throw CannotExpress(fmt::format("cannot reproduce {}: {}", what, why));
 }
 
-void require_expressible(const Scenario& scenario, const Result& result) {
+void require_expressible(const Scenario& scenario, const Check& check) {
   const Host host = scenario.host;
   if (host != Host::loop && host != Host::script && host != Host::lightning) {
     refuse(fmt::format("the {} host", name(host)), "scripts cover the loop, script and lightning hosts");
@@ -55,10 +55,15 @@ void require_expressible(const Scenario& scenario, const Result& result) {
   if (scenario.compiled && host != Host::lightning && !behaviour_of(scenario.stack).has_compile) {
     refuse("model.compiled", "this release has no torch.compile");
   }
-  require_expressed_keys(scenario_tree(scenario), "");
-  if (result.unknown && result.unknown->kind == Unknown::Kind::missing_fact) {
-    refuse("the job", describe(*result.unknown));
+  if (!scenario.profiler.enabled) refuse("the job", "it has no profiler");
+  if (scenario.refusal) refuse("a config that is refused before it runs", scenario.refusal->cause);
+  const std::optional<Unknown>& unknown = check.result.unknown;
+  if (unknown && (unknown->kind == Unknown::Kind::missing_fact || !scenario.gaps.empty())) {
+    refuse("the job", describe_unknown(check));
   }
+  Node tree = scenario_tree(scenario);
+  tree.erase("unknown");  // the job ended before any of these mattered
+  require_expressed_keys(tree, "");
 }
 
 }  // namespace profsim::repro

@@ -60,6 +60,9 @@ std::string header(const Scenario& scenario, const Check& check) {
   if (!scenario.name.empty()) about += comment("Name: ", scenario.name);
   if (!scenario.description.empty()) about += comment("About: ", trimmed(scenario.description));
   if (!scenario.source.empty()) about += comment("Source: ", scenario.source);
+  if (scenario.ranks.value_or(1) > 1) {
+    about += comment("", fmt::format("This runs one of the job's {} ranks.", *scenario.ranks));
+  }
   if (!about.empty()) text += about + "#\n";
   const std::string lightning =
       scenario.host == Host::lightning ? " and Lightning " + scenario.stack.lightning.text() : "";

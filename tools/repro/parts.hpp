@@ -16,7 +16,7 @@ using Arguments = std::vector<std::string>;
 inline constexpr std::int64_t any_batch_count = 10;
 
 /// Throws CannotExpress for a key that no part below reads, or a job that depends on a missing fact.
-void require_expressible(const Scenario& scenario, const Result& result);
+void require_expressible(const Scenario& scenario, const Check& check);
 [[noreturn]] void refuse(std::string_view what, std::string_view why = "a script has no way to express it");
 
 /// Comment lines.

@@ -113,7 +113,7 @@ std::string imports_for(const Scenario& scenario, const std::string& code) {
 
 std::string script_for(const Scenario& scenario, const Check& check, bool always_guard) {
   const Result& result = check.result;
-  require_expressible(scenario, result);
+  require_expressible(scenario, check);
   const bool can_guard = python_api_of(scenario.stack).has_recorder_methods;
   const bool misused = result.fails_with(JobError::invalid_state);
   if (misused && !can_guard)

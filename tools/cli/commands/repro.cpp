@@ -3,15 +3,14 @@
 #include <iostream>
 #include <memory>
 
-#include "cli/command.hpp"
+#include "cli/job_flags.hpp"
 #include "document/emit.hpp"
 
 namespace profsim {
 namespace {
 
 struct ReproFlags {
-  std::vector<std::string> files;
-  std::vector<std::string> settings;
+  JobFlags job;
   std::string format;
   bool guard = false;
 };
@@ -36,13 +35,14 @@ Verdict print_script(const Job& job, const ReproFlags& flags) {
 }
 
 Verdict run_repro(const ReproFlags& flags) {
-  if (flags.format != "json" || flags.files.size() > 1) {
-    return print_script(load_job_files(flags.files, flags.settings, std::cin), flags);
+  if (flags.format != "json" || flags.job.files.size() > 1) {
+    return print_script(flags.job.load(), flags);
   }
   Verdict verdict = Verdict::passed;
-  for (const Source& source : read_sources(flags.files.front(), std::cin)) {
+  for (const Source& source : read_sources(flags.job.files.front(), std::cin)) {
     try {
-      verdict = worst(verdict, print_script(load_job({source}, flags.settings), flags));
+      verdict =
+          worst(verdict, print_script(load_job({source}, flags.job.settings, flags.job.launch()), flags));
     } catch (const BadInput& error) {
       if (!source.is_line) throw;
       print_json_field("input_error", error.what());
@@ -57,9 +57,7 @@ const Subcommand repro_command(
     "repro", "Print a stand-alone Python script that runs the job on real PyTorch or Lightning",
     [](Flags& flags) {
       const auto values = std::make_shared<ReproFlags>();
-      flags.positional("FILE", values->files,
-                       "A scenario; later files overlay earlier ones, and - is standard input");
-      flags.option("--set", values->settings, "Set a scenario key, as in data.train=100");
+      values->job.declare(flags);
       flags.flag("--guard", values->guard, "Stop at a recorder call out of order, even if none is predicted");
       flags.format(values->format, {"text", "json"});
       return Subcommand::Run([values] { return run_repro(*values); });
