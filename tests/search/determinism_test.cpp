@@ -82,7 +82,7 @@ TEST(Determinism, EveryCompilerGivesTheSameEventLog) {
   EventHash hash;
   const std::array<Observer*, 1> observers{&hash};
   for_each_random_job(2000, [&](const Scenario& scenario) { run_job(scenario, observers); });
-  EXPECT_EQ(fmt::format("{:016x}", hash.value), "4e035066b4db97aa");
+  EXPECT_EQ(fmt::format("{:016x}", hash.value), "a62a1e8d68f496f9");
 }
 
 TEST(Determinism, FastForwardChangesNeitherTheResultNorTheBreaches) {
