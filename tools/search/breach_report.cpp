@@ -71,7 +71,7 @@ Reach Reach::of(const RowCoverage& coverage, PolicyKind policy) {
 }
 
 std::string Reach::text() const {
-  const std::string count = fmt::format("{} of {} reached", reached.size(), reached.size() + missed.size());
+  std::string count = fmt::format("{} of {} reached", reached.size(), reached.size() + missed.size());
   if (reached.empty() || missed.empty()) return count;
   return reached.size() <= missed.size() ? count + ": " + joined(reached) : count + "; not " + joined(missed);
 }
