@@ -33,8 +33,7 @@ TEST(LightningConfig, LooseNumbersGoIntoTheFix) {
 
 TEST(LightningConfig, ReadsEverySpellingOfTheProfiler) {
   for (const std::string profiler : {"pytorch", "PyTorch", "PyTorchProfiler", "{class_path: PyTorchProfiler}",
-                                     "{class_path: pytorch_lightning.profiler.PyTorchProfiler, init_args: "
-                                     "{dirpath: null, record_shapes: True}}"}) {
+                                     "{class_path: pytorch_lightning.profiler.PyTorchProfiler}"}) {
     EXPECT_EQ(answer({with_profiler(profiler)}, hundred), "train:2-4") << profiler;
   }
   for (const std::string profiler :

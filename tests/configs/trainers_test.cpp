@@ -62,35 +62,36 @@ TEST(TorchtuneConfig, NeedsTheRecipeOnlyWhereItMatters) {
 }
 
 TEST(LaunchScript, FollowsTheScriptsOwnVariables) {
-  for (const std::string& script : {
-           launch_line + both_switches +
-               "--profile-step-start=20 --profile-step-end=22 # --profile-step-end 40",
-           launch_line + both_switches +
-               "--profile-step-start 3 --profile-step-start '20' \\\n `# note` --profile-step-end \"22\" "
-               "2>&1 | tee log",
-           "S=20; export E=$((S + 1 * 2))\nA=\"" + both_switches + "\n--profile-step-start $S\"\n" +
-               launch_line + "$A --profile-step-end ${E} \"$@\"",
-           "A=(--profile)\nA+=(\n --use-pytorch-profiler # on\n --profile-step-start "
-           "${S:-20}\n)\nB=(--profile-step-end 40)\n" +
-               launch_line + "${A[@]} --profile-step-end 22",
-           "S=20\nS=5 true\nrun=\"" + launch_line + both_switches +
-               "--profile-step-start $S --profile-step-end 22\"\necho $run --train-iters 1\nsrun sh -c "
-               "\"${run}\"",
-           "cat <<EOF\n" + launch_line + "don't\nEOF\nif true; then\n S=20\n cd x && " + launch_line +
-               both_switches + "--profile-step-start $S --profile-step-end 22\nfi",
-       }) {
+  const Strings scripts{
+      launch_line + both_switches + "--profile-step-start=20 --profile-step-end=22 # --profile-step-end 40",
+      launch_line + both_switches +
+          "--profile-step-start 3 --profile-step-start '20' \\\n `# note` --profile-step-end \"22\" "
+          "2>&1 | tee log",
+      "S=20; export E=$((S + 1 * 2))\nA=\"" + both_switches + "\n--profile-step-start $S\"\n" + launch_line +
+          "$A --profile-step-end ${E} \"$@\"",
+      "A=(--profile)\nA+=(\n --use-pytorch-profiler # on\n --profile-step-start "
+      "${S:-20}\n)\nB=(--profile-step-end 40)\n" +
+          launch_line + "${A[@]} --profile-step-end 22",
+      "S=20\nS=5 true\nrun=\"" + launch_line + both_switches +
+          "--profile-step-start $S --profile-step-end 22\"\necho $run --train-iters 1\nsrun sh -c "
+          "\"${run}\"",
+      "cat <<EOF\n" + launch_line + "don't\nEOF\nif true; then\n S=20\n cd x && " + launch_line +
+          both_switches + "--profile-step-start $S --profile-step-end 22\nfi",
+  };
+  for (const std::string& script : scripts) {
     EXPECT_EQ(answer({script}), "train:19-20") << script;
   }
 }
 
 TEST(LaunchScript, DoesNotGuessAtWhatTheScriptLeavesOpen) {
   const std::string on = launch_line + both_switches;
-  for (const std::string& script :
-       {on + "--profile-step-start $START", on + "--profile-step-start $(cat start)",
-        "if x; then S=1; else S=2; fi\n" + on + "--profile-step-start $S",
-        "S=1\ncase $1 in\n big) S=2 ;;\nesac\n" + on + "--profile-step-start $S",
-        "S=1\nfor S in 1 2; do " + on + "--profile-step-start $S; done",
-        "source args.sh\n" + on + "$EXTRA_ARGS"}) {
+  const Strings scripts{on + "--profile-step-start $START",
+                        on + "--profile-step-start $(cat start)",
+                        "if x; then S=1; else S=2; fi\n" + on + "--profile-step-start $S",
+                        "S=1\ncase $1 in\n big) S=2 ;;\nesac\n" + on + "--profile-step-start $S",
+                        "S=1\nfor S in 1 2; do " + on + "--profile-step-start $S; done",
+                        "source args.sh\n" + on + "$EXTRA_ARGS"};
+  for (const std::string& script : scripts) {
     EXPECT_EQ(answer({script}), "needs megatron.profile_step_start") << script;
     EXPECT_EQ(answer({script}, {"megatron.profile_step_start=5", "megatron.profile_step_end=6"}), "train:4");
   }

@@ -96,8 +96,10 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
              const Launch& launch) {
   const std::optional<Dialect> forced = dialect_named(launch.host);
   std::vector<ParsedFile> files;
+  files.reserve(sources.size());
   for (const Source& source : sources) files.push_back(parse_source(source, forced));
   std::vector<Node> overlays;
+  overlays.reserve(settings.size());
   for (const std::string& setting : settings) overlays.push_back(parse_setting(setting));
   const ShellCommand arguments = words_after_dashes(launch.arguments);
   const bool host_is_set =
