@@ -45,6 +45,10 @@ TEST(ConfigLimits, ACycleOrAnExplosionIsBadInput) {
 }
 
 /// PROFSIM_FUZZ_CASES asks for a longer run.
+TEST(ConfigLimits, ALetterWithAnAccentInATomlKeyIsBadInput) {
+  EXPECT_THAT(refusal("[job]\nfr\u00e9q = 1\n"), HasSubstr("file:2:"));
+}
+
 TEST(ConfigLimits, MutatedFilesAreAnsweredOrRefused) {
   const Strings pieces{"${",
                        "}",
