@@ -15,4 +15,4 @@ expect:
   warnings: []
   traces:
     - {batches: ["train:10"], steps: [19]}
-  findings: []
+  findings: [resume-moves-window]

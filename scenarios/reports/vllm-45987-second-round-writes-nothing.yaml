@@ -15,4 +15,4 @@ expect:
   warnings: []
   traces:
     - {batches: ["train:1"]}
-  findings: []
+  findings: [schedule-used-up]

@@ -171,6 +171,16 @@ TEST(AuditFolder, ScalesWhatItSeesToThePredictedJob) {
   EXPECT_NEAR(disk.low_bytes, static_cast<double>(text.size()) * 10'000 * 8, 1);
 }
 
+TEST(AuditFolder, ExpectsTracesOnlyFromTheRanksThatTheJobProfiles) {
+  const Scratch folder;
+  folder.write("t.json", trace_text({}));
+  EXPECT_THAT(audit_against(folder, {"ranks=3"}).missing_ranks, ElementsAre(1, 2));
+  EXPECT_THAT(
+      audit_against(folder, {"ranks=8", "host=megatron", "megatron={train_iters: 20, profile_ranks: [0, 4]}"})
+          .missing_ranks,
+      ElementsAre(4));
+}
+
 TEST(AuditCommand, AgreesWithWhatRecordWrites) {
   const Scratch folder;
   const std::string scenario = PROFSIM_SOURCE_DIR "/scenarios/founding/3-custom-schedule-control.yaml";

@@ -113,7 +113,7 @@ std::string number_runs(const std::vector<std::int64_t>& numbers) {
   return runs.empty() ? "none" : joined(runs, ",");
 }
 
-void find_missing_ranks(Audit& audit, std::int64_t rank_count) {
+void find_missing_ranks(Audit& audit, std::int64_t rank_count, const std::vector<std::int64_t>& only) {
   std::set<std::int64_t> present;
   for (const TraceFacts& trace : audit.traces) {
     if (trace.stale) continue;
@@ -123,7 +123,8 @@ void find_missing_ranks(Audit& audit, std::int64_t rank_count) {
   audit.missing_ranks.clear();
   std::erase_if(audit.problems, [](const AuditProblem& problem) { return problem.code == "missing-ranks"; });
   for (std::int64_t rank = 0; rank < rank_count && !present.empty(); ++rank) {
-    if (!present.contains(rank)) audit.missing_ranks.push_back(rank);
+    const bool writes = only.empty() || std::ranges::count(only, rank) > 0;
+    if (writes && !present.contains(rank)) audit.missing_ranks.push_back(rank);
   }
   if (audit.missing_ranks.empty()) return;
   audit.problems.push_back({"missing-ranks", Level::error, "",

@@ -43,8 +43,9 @@ Audit audit_folder(const std::filesystem::path& path);
 /// Adds how each rank's traces differ from the job's prediction, and the disk estimate.
 void compare_with_prediction(Audit& audit, const Job& job);
 
-/// Lists the ranks under `rank_count` that have no trace of the latest run.
-void find_missing_ranks(Audit& audit, std::int64_t rank_count);
+/// Lists the ranks under `rank_count` that have no trace of the latest run. If `only` names ranks, no others
+/// should.
+void find_missing_ranks(Audit& audit, std::int64_t rank_count, const std::vector<std::int64_t>& only = {});
 
 /// "2-4,7", from [2, 3, 4, 7]; cut if it is long.
 std::string number_runs(const std::vector<std::int64_t>& numbers);

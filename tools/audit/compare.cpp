@@ -4,6 +4,7 @@
 
 #include "audit/audit.hpp"
 #include "document/spelling.hpp"
+#include "result/host_terms.hpp"
 #include "result/result_tree.hpp"
 #include "result/simulate.hpp"
 
@@ -101,6 +102,8 @@ void compare_with_prediction(Audit& audit, const Job& job) {
   audit.unknown = result.unknown;
   if (result.unknown) return;
   audit.compared = true;
+  find_missing_ranks(audit, job.scenario.ranks.value_or(0), named_ranks(job.scenario));
+
   // With a prediction, what matters is whether the folder agrees with it.
   std::erase_if(audit.problems, [](const AuditProblem& problem) { return problem.code == "no-trace"; });
   for (AuditProblem& problem : audit.problems) {
@@ -120,7 +123,9 @@ void compare_with_prediction(Audit& audit, const Job& job) {
   if (by_rank.empty()) by_rank[""];
   for (const auto& [rank, files] : by_rank)
     compare_rank(audit, by_rank.size() == 1 ? "the folder" : rank, files, result);
-  audit.disk = estimate_disk(audit, result, std::ssize(by_rank) + std::ssize(audit.missing_ranks));
+  const std::int64_t seen_ranks = std::ssize(by_rank) + std::ssize(audit.missing_ranks);
+  audit.disk =
+      estimate_disk(audit, result, job.scenario.ranks ? profiled_rank_count(job.scenario) : seen_ranks);
 }
 
 }  // namespace profsim

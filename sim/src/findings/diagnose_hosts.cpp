@@ -42,6 +42,17 @@ std::string torchtitan_resume_fault(const Scenario& scenario) {
       step + 2);
 }
 
+/// The same in a plain loop. Where only part of the window goes, `short-trace` says so.
+std::string loop_resume_fault(const Scenario& scenario, const Result& result) {
+  const Schedule schedule = make_schedule(scenario);
+  const std::int64_t step = scenario.loop.resume_step;
+  if (step == 0 || scenario.loop.step_call != StepCall::after || result.trace_count == 0) return "";
+  if (schedule.action_at(step) != Action::record_and_save || records(schedule.action_at(0))) return "";
+  return fmt::format(
+      "step {} is due to be captured, but the first batch after the resume runs under step 0's action, {}",
+      step, name(schedule.action_at(0)));
+}
+
 std::string megatron_resume_fault(const Scenario& scenario, const Result& result) {
   const ScheduleSpec& spec = scenario.profiler.schedule;
   const std::int64_t start = spec.wait + spec.warmup;
@@ -54,9 +65,13 @@ std::string megatron_resume_fault(const Scenario& scenario, const Result& result
 
 void diagnose_resume(Diagnosis& diagnosis) {
   const Scenario& scenario = diagnosis.scenario;
-  if (scenario.resume_step == 0 || scenario.profiler.policy == PolicyKind::safe ||
-      !schedule_options(scenario))
-    return;
+  if (scenario.profiler.policy == PolicyKind::safe || !schedule_options(scenario)) return;
+  if (scenario.host == Host::loop && diagnosis.is_conclusive()) {
+    const std::string fault = loop_resume_fault(scenario, diagnosis.result);
+    if (!fault.empty()) diagnosis.add(Code::resume_moves_window, Level::warning, fault, "loop.resume_step");
+  }
+  if (scenario.resume_step == 0) return;
+
   const std::string fault = scenario.host == Host::torchtitan ? torchtitan_resume_fault(scenario)
                             : scenario.host == Host::megatron
                                 ? megatron_resume_fault(scenario, diagnosis.result)

@@ -86,6 +86,31 @@ void diagnose_unbounded_repeat(Diagnosis& diagnosis) {
                 "profiler.schedule.repeat");
 }
 
+void diagnose_schedule_used_up(Diagnosis& diagnosis) {
+  const Scenario& scenario = diagnosis.scenario;
+  const Result& result = diagnosis.result;
+  if (scenario.host != Host::script || result.failure || result.unknown || result.recorded_batch_count == 0)
+    return;
+  const Schedule schedule = make_schedule(scenario);
+  std::int64_t step = 0;
+  bool running = false;
+  std::optional<std::size_t> late_start;
+  for (std::size_t index = 0; index < scenario.script.size(); ++index) {
+    const Call call = scenario.script[index];
+    if (call > Call::export_chrome_trace) return;  // with phases or faults, one count does not tell
+    if (call == Call::step && (running || scenario.profiler.policy == PolicyKind::upstream)) ++step;
+    const bool is_over =
+        !records(schedule.action_at(step)) && schedule.steady_step_count(step) == Schedule::forever;
+    if (call == Call::start && !running && is_over) late_start = index;
+    running = call == Call::start || (running && call != Call::stop);
+    if (call != Call::batch || !running || !late_start) continue;
+    return diagnosis.add(Code::schedule_used_up, Level::warning,
+                         "this round records nothing: start() does not reset the step number, which is past "
+                         "the schedule's last window",
+                         fmt::format("script.{}", *late_start));
+  }
+}
+
 }  // namespace
 
 void diagnose_schedule(Diagnosis& diagnosis) {
@@ -93,6 +118,7 @@ void diagnose_schedule(Diagnosis& diagnosis) {
   diagnose_incorrect_schedule(diagnosis);
   diagnose_repeat_ignored(diagnosis);
   diagnose_unbounded_repeat(diagnosis);
+  diagnose_schedule_used_up(diagnosis);
 }
 
 }  // namespace profsim

@@ -134,10 +134,16 @@ Explanation explanation_of(Code code) {
               "Turn it on, or pass --ignore profiling-off for a config that is meant to run without it."};
     case Code::resume_moves_window:
       return {"warning", "Resuming from this checkpoint moves the capture, or takes part of it.",
-              "torchtitan runs the first step after a resume under step 0's action, which costs that step "
+              "torchtitan, like any loop that sets step_num after start(), runs the first step after a "
+              "resume under step 0's action, which costs that step "
               "its capture or the next its warm-up. Megatron-LM counts --profile-step-start from the resume, "
               "although its help calls it a global step.",
               "Move the window. 'profsim sweep' tries every checkpoint."};
+    case Code::schedule_used_up:
+      return {"warning", "A later round of start() and stop() records nothing.",
+              "The profile object keeps its step number, so once repeat cycles have passed every later round "
+              "runs under NONE. PyTorch says nothing.",
+              "Make a new profile object for each round, or set repeat to 0."};
     case Code::rank_collision:
       return {"warning", "The ranks' trace files do not have names of their own.",
               "A handler with one fixed path is written by every rank. Some releases of torchtune start "

@@ -35,7 +35,9 @@ enum class Code : std::uint8_t {
   validation_in_window,
   checkpoint_in_window,
   epoch_in_window,
-  no_optimizer_update
+  no_optimizer_update,
+  schedule_used_up
+
 };
 constexpr auto spellings(Code /*tag*/) {
   return words("job-fails", "recorder-misused", "stale-range", "no-trace", "step-never-called",
@@ -43,7 +45,7 @@ constexpr auto spellings(Code /*tag*/) {
                "long-trace", "mixed-phases", "repeat-ignored", "recording-lost", "trace-overwritten",
                "unbounded-repeat", "ignored-argument", "ignored-call", "summary-is-partial", "profiling-off",
                "resume-moves-window", "rank-collision", "validation-in-window", "checkpoint-in-window",
-               "epoch-in-window", "no-optimizer-update");
+               "epoch-in-window", "no-optimizer-update", "schedule-used-up");
 }
 
 enum class Level : std::uint8_t { warning, error };

@@ -67,6 +67,9 @@ constexpr Remedy more_epochs{"train for one more epoch", [](Scenario& scenario, 
                                if (scenario.trainer.max_epochs.value_or(-1) >= 0)
                                  ++*scenario.trainer.max_epochs;
                              }};
+constexpr Remedy endless_repeat{
+    "set repeat to 0, so that the schedule outlasts every round",
+    [](Scenario& scenario, const Result&) { scenario.profiler.schedule.repeat = 0; }};
 constexpr Remedy newest_stack{"move to the newest measured releases",
                               [](Scenario& scenario, const Result&) { scenario.stack = Stack::newest(); }};
 constexpr Remedy no_module_ranges{"pass record_module_names=False", [](Scenario& scenario, const Result&) {
@@ -127,6 +130,7 @@ std::vector<Remedy> remedies_for(Code code, const Result& result) {
     case Code::trace_overwritten: return {new_files};
     case Code::records_everything:
       return {one_window, early_window, early_window_alone, drop_in, early_drop_in};
+    case Code::schedule_used_up: return {endless_repeat};
     case Code::repeat_ignored: return {drop_in};
     case Code::unbounded_repeat: return {one_window};
     case Code::ignored_argument: return {loose_numbers, remove_ignored};

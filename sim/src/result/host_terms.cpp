@@ -109,11 +109,17 @@ std::string trace_path(const Scenario& scenario, const Trace& trace) {
   }
 }
 
+std::vector<std::int64_t> named_ranks(const Scenario& scenario) {
+  if (scenario.host != Host::megatron) return {};
+  const bool rank_zero_alone =
+      scenario.megatron.profile_ranks.empty() && !behaviour_of(scenario.stack).megatron_names_by_rank;
+  return rank_zero_alone ? std::vector<std::int64_t>{0} : scenario.megatron.profile_ranks;
+}
+
 std::int64_t profiled_rank_count(const Scenario& scenario) {
-  if (scenario.host != Host::megatron) return *scenario.ranks;
-  const std::set<std::int64_t> chosen(scenario.megatron.profile_ranks.begin(),
-                                      scenario.megatron.profile_ranks.end());
-  if (chosen.empty()) return behaviour_of(scenario.stack).megatron_names_by_rank ? *scenario.ranks : 1;
+  const std::vector<std::int64_t> named = named_ranks(scenario);
+  if (named.empty()) return *scenario.ranks;
+  const std::set<std::int64_t> chosen(named.begin(), named.end());
   return std::distance(chosen.begin(), chosen.lower_bound(*scenario.ranks));
 }
 

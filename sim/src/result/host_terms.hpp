@@ -29,6 +29,9 @@ std::optional<LoggedSteps> logged_steps(const Scenario& scenario, const Trace& t
 /// it.
 std::string trace_path(const Scenario& scenario, const Trace& trace);
 
+/// The only ranks that write traces, or none if all do.
+std::vector<std::int64_t> named_ranks(const Scenario& scenario);
+
 /// How many ranks write traces. The scenario must give `ranks`.
 std::int64_t profiled_rank_count(const Scenario& scenario);
 
