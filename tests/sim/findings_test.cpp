@@ -86,6 +86,11 @@ TEST(Findings, TheSanityCheckIsNamedAsTheCauseOfTheWarning) {
   EXPECT_THAT(finding.fix, testing::ElementsAre("trainer.num_sanity_val_steps=0"));
 }
 
+TEST(Findings, ALongTraceOfOnePhaseIsBlamedOnTheActionLeftBehind) {
+  EXPECT_THAT(find_code(check(job_of(healthy_fit, {"data.val=20"})).findings, Code::long_trace)->message,
+              HasSubstr("(train:0-4): the window opens early"));
+}
+
 TEST(Findings, EveryFixThatIsOfferedWorksAsPrinted) {
   int fix_count = 0;
   support::for_each_case(support::corpus_files[1], [&fix_count](const support::CorpusCase& each) {

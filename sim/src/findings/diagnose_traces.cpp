@@ -25,8 +25,12 @@ std::string_view why_short(const Scenario& scenario, const Trace& trace) {
   return "some of the window's steps hold no batch, or the window is cut by a fault";
 }
 
-std::string_view why_long(const Scenario& scenario) {
-  if (uses_lightning_wrapper(scenario)) return "Lightning keeps recording while another phase's count runs";
+std::string_view why_long(const Scenario& scenario, const Trace& trace) {
+  if (uses_lightning_wrapper(scenario)) {
+    return trace.batches.mixes_phases()
+               ? "Lightning keeps recording while another phase's count runs"
+               : "the window opens early, under the action that the phase before it left";
+  }
   if (first_schedule_step(scenario) != 0)
     return "the first batch after the resume runs under step 0's action";
   return "step() is not called after every batch";
@@ -60,7 +64,7 @@ void diagnose_sizes(Diagnosis& diagnosis) {
         "profiler.schedule.active", {Code::records_everything, Code::mixed_phases});
   };
   add_size(Code::short_trace, result.short_traces, "fewer", why_short(scenario, result.short_traces.first));
-  add_size(Code::long_trace, result.long_traces, "more", why_long(scenario));
+  add_size(Code::long_trace, result.long_traces, "more", why_long(scenario, result.long_traces.first));
 }
 
 void diagnose_losses(Diagnosis& diagnosis) {
