@@ -19,7 +19,9 @@ void LightningPolicy::end_call() {
 }
 
 void LightningPolicy::begin_batch(Phase phase) {
-  if (phase == Phase::train) stage_.tell<&Observer::range_opened>(RangeKind::batch);
+  const bool could_go_stale = profile_.state.recorder == RecorderState::recording;
+  told_batch_range_ = phase == Phase::train && (could_go_stale || stage_.tells_every_step);
+  if (told_batch_range_) stage_.tell<&Observer::range_opened>(RangeKind::batch);
   const Scenario& scenario = stage_.scenario;
   if (scenario.compiled && scenario.profiler.record_module_names && !stage_.behaviour.module_ranges_compile) {
     stage_.raise({JobError::range_in_compiled_module,
@@ -45,8 +47,8 @@ void LightningPolicy::end_step_function(Phase phase, std::int64_t phase_length) 
   profile_.step(take_next_action());
 }
 
-void LightningPolicy::end_batch(Phase phase) {
-  if (phase == Phase::train) stage_.tell<&Observer::range_closed>(RangeKind::batch);
+void LightningPolicy::end_batch(Phase /*phase*/) {
+  if (told_batch_range_) stage_.tell<&Observer::range_closed>(RangeKind::batch);
 }
 
 std::int64_t LightningPolicy::quiet_step_count() const {

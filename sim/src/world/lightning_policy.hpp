@@ -53,6 +53,7 @@ class LightningPolicy final : public Policy {
   Stage& stage_;
   TorchProfile& profile_;
   Handler handler_ = Handler::none;
+  bool told_batch_range_ = false;
 };
 
 }  // namespace profsim

@@ -28,8 +28,9 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// An observer that says no may be spared `moved` for the rows that issue no command, which is most steps,
-  /// and be told of a loop's `step()` calls together, at its end.
+  /// An observer that says no may be spared `updates_ran`, `moved` for the rows that issue no command, and a
+  /// batch's range that opens outside any recording. It may be told of a loop's `step()` calls together, at
+  /// its end.
   [[nodiscard]] virtual bool needs_every_step() const { return true; }
 
   // What the host did.

@@ -202,7 +202,7 @@ void World::inject(Fault fault) {
 }
 
 void World::run_updates(std::int64_t count) {
-  if (phase_ != Phase::train) return;
+  if (phase_ != Phase::train || !stage_.tells_every_step) return;
   stage_.tell<&Observer::updates_ran>(Span{phase_, batch_counts_[phase_] - count, count});
 }
 

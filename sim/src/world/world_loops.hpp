@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 
 #include "world/world.hpp"
@@ -34,18 +35,28 @@ template <class Profiler>
 [[gnu::flatten]] void World::run(Profiler& policy, const event::SteppedWork& work) {
   const std::int64_t batches_per_step = work.batches_per_step;
   std::int64_t untold_steps = 0;
-  for (std::int64_t left = work.step_count; left > 0;) {
-    const std::int64_t count = std::max<std::int64_t>(1, skippable_steps(policy, left, batches_per_step));
-    if (count == 1 && batches_per_step > 1) {
-      apply(event::Work{batches_per_step});
+  const auto run_steps = [&](auto count, auto batch_count) {
+    if (count == 1 && batch_count > 1) {
+      apply(event::Work{batch_count});
     } else if (spend()) {
-      run_batches(count * batches_per_step, policy.action(), false);
+      run_batches(batch_count, policy.action(), false);
     }
-    if (!running()) break;
+    if (!running()) return false;
     untold_steps += count;
     if (stage_.tells_every_step) stage_.tell<&Observer::called>(Call::step, std::exchange(untold_steps, 0));
     count == 1 ? policy.step() : policy.skip_steps(count);
-    left -= count;
+    return true;
+  };
+  // As a constant, the usual step of one batch compiles to a loop of its own.
+  constexpr std::integral_constant<std::int64_t, 1> one;
+  std::int64_t left = work.step_count;
+  if (!fast_forward_ && batches_per_step == 1) {
+    while (left > 0 && run_steps(one, one)) --left;
+  } else {
+    for (std::int64_t count = 0; left > 0; left -= count) {
+      count = std::max<std::int64_t>(1, skippable_steps(policy, left, batches_per_step));
+      if (!run_steps(count, count * batches_per_step)) break;
+    }
   }
   if (untold_steps > 0) stage_.tell<&Observer::called>(Call::step, untold_steps);
 }
