@@ -23,7 +23,7 @@ inline std::size_t register_scenario_tests(const char* suite, const std::filesys
   };
   std::set<std::string> names;
   const auto add = [&](std::string name, const std::filesystem::path& file,
-                       std::function<ScenarioOutcome()> run) {
+                       const std::function<ScenarioOutcome()>& run) {
     for (char& letter : name) letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 ? letter : '_';
     // GoogleTest would silently skip a name that begins like this.
     if (name.starts_with("DISABLED_")) name.insert(0, "_");
