@@ -25,7 +25,7 @@ case $way in
     ;;
 esac
 
-cmake -S project -B build "${options[@]}"
+cmake -S project -B build -G Ninja "${options[@]}"
 cmake --build build --target consumer
 build/uses_profiler
 [[ $way == fetched ]] && exit
