@@ -13,9 +13,9 @@ namespace {
 
 using RankTraces = std::vector<const TraceFacts*>;
 
-/// Empty if the file holds what was predicted, as far as it says.
-std::string difference_between(const TraceFacts& real, const Trace& predicted) {
-  const std::vector<std::int64_t> labels = step_labels(predicted);
+/// Empty if the file holds what was predicted, as far as it says. `labels` are the predicted trace's.
+std::string difference_between(const TraceFacts& real, const Trace& predicted,
+                               const std::vector<std::int64_t>& labels) {
   if (real.steps != labels)
     return fmt::format("it holds steps {}, and {} were predicted", number_runs(real.steps),
                        number_runs(labels));
@@ -48,8 +48,9 @@ void compare_rank(Audit& audit, const std::string& whose, RankTraces files, cons
   // Matches are taken out first, so that one missing file does not make all the later ones differ.
   std::vector<const Trace*> unmatched;
   for (const Trace& predicted : result.traces) {
+    const std::vector<std::int64_t> labels = step_labels(predicted);
     const auto match = std::ranges::find_if(
-        files, [&](const TraceFacts* file) { return difference_between(*file, predicted).empty(); });
+        files, [&](const TraceFacts* file) { return difference_between(*file, predicted, labels).empty(); });
     if (match == files.end()) {
       unmatched.push_back(&predicted);
     } else {
@@ -66,7 +67,7 @@ void compare_rank(Audit& audit, const std::string& whose, RankTraces files, cons
           fmt::format("it holds steps {}, and was not predicted", number_runs(files[index]->steps)));
     } else {
       add("different-trace", files[index]->path.string(),
-          difference_between(*files[index], *unmatched[index]));
+          difference_between(*files[index], *unmatched[index], step_labels(*unmatched[index])));
     }
   }
 }
