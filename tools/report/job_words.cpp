@@ -4,6 +4,7 @@
 
 #include "check/notes.hpp"
 #include "document/spelling.hpp"
+#include "report/escape.hpp"
 #include "result/host_terms.hpp"
 #include "scenario/host_keys.hpp"
 
@@ -11,13 +12,6 @@ namespace profsim {
 namespace {
 
 std::string from_to(std::int64_t first, std::int64_t last) { return LoggedSteps{first, last}.text(); }
-
-std::string shell_word(const std::string& word) {
-  if (word.find_first_of(" \"'[]{}$`\\;&|<>()*?!#~") == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
 
 }  // namespace
 

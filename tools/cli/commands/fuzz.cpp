@@ -13,6 +13,7 @@
 #include "document/values.hpp"
 #include "fuzz/any_job.hpp"
 #include "fuzz/users_job.hpp"
+#include "report/escape.hpp"
 #include "search/fuzz_report.hpp"
 #include "search/search_flags.hpp"
 
@@ -38,26 +39,15 @@ void end_fuzzing(int signal) {
   std::signal(signal, SIG_DFL);
 }
 
-std::string as_shell_word(const std::string& word) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-./=:,+").find(static_cast<char>(letter)) != std::string::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string text = "'";
-  for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return text + "'";
-}
-
 std::string replay_command(const FuzzFlags& flags, const FuzzReport& report) {
   std::string text = "profsim fuzz";
-  for (const std::string& file : flags.job.files) text += " " + as_shell_word(file);
-  for (const std::string& setting : flags.job.settings) text += " --set " + as_shell_word(setting);
+  for (const std::string& file : flags.job.files) text += " " + shell_word(file);
+  for (const std::string& setting : flags.job.settings) text += " --set " + shell_word(setting);
   if (!flags.job.host.empty()) text += " --host " + flags.job.host;
   text += fmt::format(" --policy {} --seed {} --cases {}", name(report.policy), report.seed,
                       report.outcome.case_count);
   if (!trailing_arguments().empty()) text += " --";
-  for (const std::string& argument : trailing_arguments()) text += " " + as_shell_word(argument);
+  for (const std::string& argument : trailing_arguments()) text += " " + shell_word(argument);
   return text;
 }
 
