@@ -17,6 +17,11 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
+set(PROFSIM_HAS_DRIVER FALSE)
+if(EXISTS /dev/nvidiactl OR EXISTS /dev/dxg)
+  set(PROFSIM_HAS_DRIVER TRUE)
+endif()
+
 include(GNUInstallDirs)
 include(tools/cmake/targets.cmake)
 

@@ -5,8 +5,8 @@ find_path(PROFSIM_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 set(yaml_library $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 add_library(profsim_sim STATIC)
-profsim_sources(profsim_sim src)
-target_include_directories(profsim_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+profsim_sources(profsim_sim api check config document findings hosts query result scenario stack testing world)
+target_include_directories(profsim_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 target_include_directories(profsim_sim SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUDE_DIR} ${PROFSIM_TOML_INCLUDE_DIR})
 target_link_libraries(profsim_sim
   PUBLIC profsim_profiler
@@ -17,7 +17,7 @@ profsim_publish(sim)
 
 # The headers that the command and the tests share but that are not installed.
 add_library(profsim_sim_internals INTERFACE)
-target_include_directories(profsim_sim_internals INTERFACE src)
+target_include_directories(profsim_sim_internals INTERFACE .)
 target_link_libraries(profsim_sim_internals INTERFACE profsim_sim profsim_profiler_internals fmt::fmt)
 
 if(PROFSIM_INSTALL)

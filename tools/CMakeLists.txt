@@ -7,17 +7,20 @@ find_package(CLI11 REQUIRED)
 add_library(profsim_report STATIC)
 profsim_sources(profsim_report report)
 target_include_directories(profsim_report PUBLIC .)
-target_link_libraries(profsim_report PUBLIC profsim_sim_internals)
+target_link_libraries(profsim_report PUBLIC profsim_audit profsim_record profsim_search)
 
 add_executable(profsim)
 profsim_sources(profsim cli)
-target_link_libraries(profsim PRIVATE profsim_report CLI11::CLI11)
+target_link_libraries(profsim PRIVATE profsim_report profsim_repro CLI11::CLI11)
+if(TARGET profsim_cuda AND PROFSIM_HAS_DRIVER)
+  # Elsewhere it could not run, so `tools/run` does not wait for it.
+  add_dependencies(profsim profsim_cuda)
+endif()
 target_compile_definitions(profsim PRIVATE PROFSIM_VERSION="${PROJECT_VERSION}")
 if(PROFSIM_INSTALL)
   install(TARGETS profsim)
 endif()
 
-# A folder here may link more of itself into profsim.
 profsim_add_folders(.)
 if(PROFSIM_BUILD_BENCHMARKS)
   find_package(benchmark REQUIRED)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# clang-tidy on all C++, tests too. Arguments narrow it to the units whose path matches: `30-tidy.sh sim_src`.
+# clang-tidy on all C++, tests too. Arguments narrow it to the units whose path matches: `30-tidy.sh sim_world`.
 set -euo pipefail
 # shellcheck source=tools/setup/common.sh
 source tools/setup/common.sh

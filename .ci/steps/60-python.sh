@@ -18,7 +18,7 @@ for script in tools/bench/*/*.py; do "$python" -m mypy --cache-dir build/mypy "$
 # Only pip builds the binding, so it has no compile command. clang 14 cannot read the newest Python's headers.
 require_packages python
 clang-tidy --quiet --header-filter="/tools/python/" tools/python/native/*.cpp -- -std=c++20 \
-  -I{profiler,sim}/{include,src} -Itools -isystem /usr/include/python3.11 \
+  -I{profiler,sim}/include -Iprofiler/src -Isim -Itools -isystem /usr/include/python3.11 \
   -isystem "$("$python" -m nanobind --include_dir)"
 
 

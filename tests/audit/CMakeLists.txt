@@ -1,5 +1,5 @@
 if(TARGET profsim)
   find_package(ZLIB REQUIRED)
-  profsim_test_program(audit_tests profsim_audit ZLIB::ZLIB)
+  profsim_test_program(audit_tests profsim_report ZLIB::ZLIB)
   profsim_runs_command(audit_tests)
 endif()

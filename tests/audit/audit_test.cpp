@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 #include <zlib.h>
 
-#include "audit/audit_report.hpp"
 #include "document/parse.hpp"
+#include "report/commands/audit_report.hpp"
 #include "support/command.hpp"
 
 namespace profsim {

@@ -14,7 +14,7 @@ RecorderState recorder_during(Action action) {
 /// The rows whose commands do not take the recorder, in order, to the state that their target needs.
 std::vector<std::string> unsound_rows(const ActionTable& table) {
   std::vector<std::string> rows;
-  table.for_each_row([&](Action source, Cue cue, const ActionTable::Row& row) {
+  table.for_each_row([&](Action source, ActionEvent input, const ActionTable::Row& row) {
     std::optional<RecorderState> state = recorder_during(source);
     for (const Command command : row.commands) {
       if (!state || command == Command::warn || command == Command::save) continue;
@@ -22,7 +22,7 @@ std::vector<std::string> unsound_rows(const ActionTable& table) {
       state = next ? std::optional(next->target) : std::nullopt;
     }
     if (state != recorder_during(row.target))
-      rows.push_back(std::string(name(source)) + ">" + std::string(name(cue)));
+      rows.push_back(std::string(name(source)) + ">" + std::string(name(input)));
   });
   return rows;
 }
@@ -37,8 +37,9 @@ TEST(Machine, OneUpstreamRowDoesNot) {
 
 TEST(Machine, SafeTableAnswersEveryActionAndLeave) {
   for (const Action source : {Action::none, Action::warmup, Action::record, Action::record_and_save}) {
-    for (const Cue cue : {Cue::none, Cue::warmup, Cue::record, Cue::record_and_save, Cue::leave}) {
-      EXPECT_TRUE(tables().safe.row(source, cue)) << name(source) << " on " << name(cue);
+    for (const ActionEvent input : {ActionEvent::none, ActionEvent::warmup, ActionEvent::record,
+                                    ActionEvent::record_and_save, ActionEvent::leave}) {
+      EXPECT_TRUE(tables().safe.row(source, input)) << name(source) << " on " << name(input);
     }
   }
 }

@@ -1,10 +1,10 @@
 #include "check/job.hpp"
-#include "network/network.hpp"
 #include "record/record_job.hpp"
 #include "recorder/record_log.hpp"
 #include "recording_command.hpp"
 #include "result/simulate.hpp"
 #include "support/corpus.hpp"
+#include "workload/network/network.hpp"
 
 namespace trace_reading {
 namespace {
@@ -37,14 +37,14 @@ struct FaultyCollector : Collector {
 class Comparison : public ProfilerFixture {
  protected:
   std::vector<std::string> differences_of(const profsim::Scenario& run, const profsim::Scenario& predicted) {
-    auto rig = profsim::workload::open_simulated_rig();
+    auto profiled = profsim::workload::open_simulated_gpu();
     auto collector = std::make_unique<FaultyCollector>();
-    collector->real = std::move(rig.collector);
+    collector->real = std::move(profiled.collector);
     collector->starts_late = starts_late;
     collector->adds_a_kernel = adds_a_kernel;
-    rig.collector = std::move(collector);
+    profiled.collector = std::move(collector);
     const profsim::support::Scratch scratch;
-    const auto traces = record_job(run, std::move(rig), {scratch.path(), "sim"}, false).traces;
+    const auto traces = record_job(run, std::move(profiled), {scratch.path(), "sim"}, false).traces;
     trace_count += traces.size();
     return differences(traces, simulate(predicted));
   }
@@ -109,15 +109,15 @@ TEST_F(Comparison, HoldsAcrossTheCorpusUnderBothPolicies) {
 
 TEST(Network, ItsGradientsAreThoseOfItsLoss) {
   using namespace profsim::workload;
-  const Rig rig = open_simulated_rig();
-  Network network(*rig.gpu, false);
+  const ProfiledGpu profiled = open_simulated_gpu();
+  Network network(*profiled.gpu, false);
   network.run(Pass::forward);
   network.run(Pass::backward);
   const Tensors& tensors = network.tensors();
   const auto loss_with = [&](int index, float change) {
     const float original = std::exchange(tensors.parameters[index], tensors.parameters[index] + change);
     for (const Kernel kernel : {Kernel::forward_hidden, Kernel::forward_output, Kernel::forward_loss}) {
-      rig.gpu->launch(kernel, tensors, Stream::main);
+      profiled.gpu->launch(kernel, tensors, Stream::main);
     }
     tensors.parameters[index] = original;
     return *tensors.loss;

@@ -1,8 +1,8 @@
 // Each of these runs twice: on the simulated device, and as one of the GPU tests.
 #include <set>
 
-#include "network/network.hpp"
 #include "recording_command.hpp"
+#include "workload/network/network.hpp"
 
 namespace trace_reading {
 namespace {
@@ -17,9 +17,9 @@ class OnDevice : public RecordingCommand, public testing::WithParamInterface<std
     if (!reason.empty()) GTEST_SKIP() << reason;
   }
 
-  static profsim::workload::Rig open_rig() {
-    return GetParam() == "cuda" ? profsim::workload::open_cuda_rig()
-                                : profsim::workload::open_simulated_rig();
+  static profsim::workload::ProfiledGpu open_gpu() {
+    return GetParam() == "cuda" ? profsim::workload::open_cuda_gpu()
+                                : profsim::workload::open_simulated_gpu();
   }
 
   [[nodiscard]] std::vector<WrittenTrace> traces_of(const std::string& scenario,
@@ -105,8 +105,8 @@ TEST_P(OnDevice, GradientsAccumulateBetweenUpdates) {
 TEST_P(OnDevice, TheNetworkLearnsAndItsGraphsLearnTheSame) {
   std::vector<float> last_losses;
   for (const bool graphs : {false, true}) {
-    const auto rig = open_rig();
-    Network network(*rig.gpu, graphs);
+    const auto profiled = open_gpu();
+    Network network(*profiled.gpu, graphs);
     network.run(Pass::forward);
     const float first_loss = network.loss();
     for (int batch = 0; batch < 500; ++batch) {
@@ -119,9 +119,9 @@ TEST_P(OnDevice, TheNetworkLearnsAndItsGraphsLearnTheSame) {
 }
 
 TEST_P(OnDevice, TheEmbeddedProfilerRecordsTheNetwork) {
-  auto rig = open_rig();
-  Network network(*rig.gpu, false);
-  const profsim::Backend backend{[&](std::size_t) { return std::move(rig.collector); }};
+  auto profiled = open_gpu();
+  Network network(*profiled.gpu, false);
+  const profsim::Backend backend{[&](std::size_t) { return std::move(profiled.collector); }};
   auto chosen = options({.wait = 1, .warmup = 1, .active = 1});
   chosen.memory_cap_bytes = profsim::workload::memory_cap_bytes;
   Profiler profiler(backend, chosen);

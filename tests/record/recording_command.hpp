@@ -1,15 +1,15 @@
 #pragma once
 
-#include "network/gpu.hpp"
 #include "support/command.hpp"
 #include "trace_reading/profiler_fixture.hpp"
+#include "workload/network/gpu.hpp"
 
 namespace trace_reading {
 
 /// Why the GPU tests cannot run here, or nothing if they can. Any other trouble with the GPU must fail them.
 inline std::string why_no_gpu() {
   try {
-    profsim::workload::open_cuda_rig();
+    profsim::workload::open_cuda_gpu();
   } catch (const std::runtime_error& error) {
     for (const char* absence : {"no NVIDIA driver", "no CUDA device", "this profsim was built without"}) {
       if (std::string_view(error.what()).starts_with(absence)) return error.what();

@@ -61,7 +61,7 @@ TEST_F(SearchCommand, FuzzStopsOnTimeAndReportsInJson) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
-TEST_F(SearchCommand, FuzzNeverPassesWhatItDidNotJudge) {
+TEST_F(SearchCommand, FuzzNeverPassesWhatItDidNotCheck) {
   expect_run({"fuzz", "--policy", "safe", "--cases", "0"}, 1, "no case ran");
   folder.write("invalid.yaml",
                "{host: loop, loop: {steps: 9}, profiler: {schedule: {wait: 1, warmup: 1, active: 0}}}");

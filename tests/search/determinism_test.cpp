@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "finds/subject.hpp"
-#include "fuzz/any_job.hpp"
 #include "jobs.hpp"
 #include "result/simulate.hpp"
+#include "search/counterexamples/subject.hpp"
+#include "search/fuzz/any_job.hpp"
 
 namespace profsim::search_tests {
 namespace {
@@ -15,7 +15,7 @@ void for_each_random_job(std::uint64_t count, Visit visit) {
     const AnyJob cases(policy);
     Scenario scenario;
     for (std::uint64_t index = 0; index < count; ++index) {
-      cases.draw(Dice(7, index), scenario);
+      cases.draw(Generator(7, index), scenario);
       visit(scenario);
     }
   }
@@ -39,8 +39,8 @@ class EventHash final : public Observer {
   }
   void updates_ran(const Span& span) override { add('u', span.first_index, span.count); }
   void job_ended() override { add('.'); }
-  void moved(Action source, Cue cue) override { add('m', source, cue); }
-  void found_no_row(Action source, Cue cue) override { add('n', source, cue); }
+  void moved(Action source, ActionEvent input) override { add('m', source, input); }
+  void found_no_row(Action source, ActionEvent input) override { add('n', source, input); }
   void recorder_called(RecorderEvent call, bool succeeded) override { add('d', call, succeeded); }
   void called_out_of_order(RecorderState state, RecorderEvent call) override { add('o', state, call); }
   void steps_labelled(std::int64_t first_step, std::int64_t count) override { add('#', first_step, count); }
@@ -85,9 +85,9 @@ TEST(Determinism, EveryCompilerGivesTheSameEventLog) {
   EXPECT_EQ(fmt::format("{:016x}", hash.value), "a62a1e8d68f496f9");
 }
 
-TEST(Determinism, FastForwardChangesNeitherTheResultNorTheBreaches) {
+TEST(Determinism, FastForwardChangesNeitherTheResultNorTheViolations) {
   const auto sorted_causes = [](const Scenario& scenario, bool fast_forward) {
-    std::vector<std::string> causes = causes_of(Subject{{.fast_forward = fast_forward}}.judge(scenario));
+    std::vector<std::string> causes = causes_of(Subject{{.fast_forward = fast_forward}}.checker(scenario));
     std::ranges::sort(causes);
     return causes;
   };

@@ -1,12 +1,12 @@
-#include "fuzz/fuzz.hpp"
+#include "search/fuzz/fuzz.hpp"
 
 #include <gmock/gmock.h>
 
 #include <map>
 
-#include "fuzz/any_job.hpp"
-#include "fuzz/users_job.hpp"
 #include "jobs.hpp"
+#include "search/fuzz/any_job.hpp"
+#include "search/fuzz/users_job.hpp"
 
 namespace profsim::search_tests {
 namespace {
@@ -19,7 +19,7 @@ using testing::Pair;
 std::map<std::string, std::string> examples_of(const FuzzOutcome& outcome) {
   std::map<std::string, std::string> examples;
   for (const Counterexample& example : outcome.counterexamples) {
-    examples[example.breach.cause()] = text_of(example.scenario);
+    examples[example.violation.cause()] = text_of(example.scenario);
   }
   return examples;
 }
@@ -52,14 +52,14 @@ TEST(Fuzz, RediscoversTheKnownFaultsWithNoHints) {
             "1}, data: {train: 1, val: 1}}");
 
   for (const Counterexample& example : outcome.counterexamples) {
-    EXPECT_TRUE(Subject{}.judge(example.scenario).saw(example.breach)) << example.breach.cause();
+    EXPECT_TRUE(Subject{}.checker(example.scenario).saw(example.violation)) << example.violation.cause();
   }
 }
 
 TEST(Fuzz, FindsNothingInTheSafePolicyAndTakesEveryRow) {
   const FuzzOutcome outcome = fuzz(AnyJob(PolicyKind::safe), {.seed = 1, .case_count = 10'000});
   EXPECT_THAT(examples_of(outcome), IsEmpty());
-  EXPECT_GT(outcome.judged_count(), 9500);
+  EXPECT_GT(outcome.checked_count(), 9500);
   for (const RowCoverage::Row& row : outcome.rows.rows(PolicyKind::safe))
     EXPECT_TRUE(row.reached) << row.text;
 }

@@ -5,8 +5,8 @@
 
 #include "document/emit.hpp"
 #include "document/parse.hpp"
-#include "properties/judge.hpp"
 #include "scenario/scenario_tree.hpp"
+#include "search/properties/checker.hpp"
 
 namespace profsim::search_tests {
 
@@ -19,9 +19,9 @@ inline std::string text_of(const Scenario& scenario) {
   return to_flow(tree);
 }
 
-inline std::vector<std::string> causes_of(const Judge& judge) {
+inline std::vector<std::string> causes_of(const Checker& checker) {
   std::vector<std::string> causes;
-  for (const Breach& breach : judge.breaches()) causes.push_back(breach.cause());
+  for (const Violation& violation : checker.violations()) causes.push_back(violation.cause());
   return causes;
 }
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "machine/tables.hpp"
-#include "properties/breach.hpp"
 #include "scenario/scenario.hpp"
+#include "search/properties/violation.hpp"
 
 // Faults that the safe policy might have had. The searches must catch each, by the property named.
 namespace profsim::search_tests {
@@ -33,42 +33,43 @@ inline std::vector<PlantedBug> bugs_in_tables() {
   using Event = RecorderEvent;
   constexpr Action none = Action::none, warmup = Action::warmup, record = Action::record,
                    saving = Action::record_and_save;
-  const auto drop = [](Action source, Cue cue) {
-    return [=](Tables& all) { all.safe.row(source, cue).reset(); };
+  const auto drop = [](Action source, ActionEvent input) {
+    return [=](Tables& all) { all.safe.row(source, input).reset(); };
   };
-  const auto issue = [](Action source, Cue cue, const std::vector<Command>& commands) {
+  const auto issue = [](Action source, ActionEvent input, const std::vector<Command>& commands) {
     return [=](Tables& all) {
-      Commands& issued = all.safe.row(source, cue)->commands = {};
+      Commands& issued = all.safe.row(source, input)->commands = {};
       for (const Command command : commands) issued.push_back(command);
     };
   };
-  return {
-      {"NoRowFromWarmupToNone", legal_transition, drop(warmup, Cue::none)},
-      {"NoRowFromSaveToWarmup", legal_transition, drop(saving, Cue::warmup)},
-      {"NoRowToLeaveRecord", ends_idle, drop(record, Cue::leave)},
-      {"NoPrepareFromRecordToWarmup", recorder_order, issue(record, Cue::warmup, {stop, save})},
-      {"NoSaveFromRecordToNone", marked_delivered, issue(record, Cue::none, {stop})},
-      {"NoSaveOnLeaving", marked_delivered, issue(saving, Cue::leave, {stop})},
-      {"SaveBeforeStop", recorder_order, issue(saving, Cue::none, {save, stop})},
-      {"StartBeforePrepare", recorder_order, issue(none, Cue::record, {start, prepare})},
-      {"SavesTwice", marked_delivered, issue(saving, Cue::none, {stop, save, save})},
-      {"WarmupIsNotUnwound", ends_idle, issue(warmup, Cue::leave, {})},
-      {"RecordsThroughAPhaseChange", no_mixed_trace,
-       [=](Tables& all) { all.safe.row(record, Cue::leave) = ActionTable::Row{record}; }},
-      {"MergesTwoCycles", window_labelled, issue(saving, Cue::record, {})},
-      {"SplitsAWindow", window_labelled, issue(record, Cue::record_and_save, {stop, save, prepare, start})},
-      {"RecordsTheWarmup", unmarked_withheld,
-       [=](Tables& all) {
-         issue(none, Cue::warmup, {prepare, start})(all);
-         issue(warmup, Cue::record_and_save, {})(all);
-       }},
-      {"WrongTarget", recorder_order, [=](Tables& all) { all.safe.row(none, Cue::warmup)->target = none; }},
-      {"NoRowForAFailedStart", recorder_order,
-       [](Tables& all) { all.recorder.row(State::prepared, Event::fail).reset(); }},
-      {"FailedStopKeepsRecording", recorder_order,
-       [](Tables& all) { all.recorder.row(State::recording, Event::fail)->target = State::recording; }},
-      {"StopLeavesItPrepared", recorder_order,
-       [](Tables& all) { all.recorder.row(State::recording, Event::stop)->target = State::prepared; }}};
+  return {{"NoRowFromWarmupToNone", legal_transition, drop(warmup, ActionEvent::none)},
+          {"NoRowFromSaveToWarmup", legal_transition, drop(saving, ActionEvent::warmup)},
+          {"NoRowToLeaveRecord", ends_idle, drop(record, ActionEvent::leave)},
+          {"NoPrepareFromRecordToWarmup", recorder_order, issue(record, ActionEvent::warmup, {stop, save})},
+          {"NoSaveFromRecordToNone", marked_delivered, issue(record, ActionEvent::none, {stop})},
+          {"NoSaveOnLeaving", marked_delivered, issue(saving, ActionEvent::leave, {stop})},
+          {"SaveBeforeStop", recorder_order, issue(saving, ActionEvent::none, {save, stop})},
+          {"StartBeforePrepare", recorder_order, issue(none, ActionEvent::record, {start, prepare})},
+          {"SavesTwice", marked_delivered, issue(saving, ActionEvent::none, {stop, save, save})},
+          {"WarmupIsNotUnwound", ends_idle, issue(warmup, ActionEvent::leave, {})},
+          {"RecordsThroughAPhaseChange", no_mixed_trace,
+           [=](Tables& all) { all.safe.row(record, ActionEvent::leave) = ActionTable::Row{record}; }},
+          {"MergesTwoCycles", window_labelled, issue(saving, ActionEvent::record, {})},
+          {"SplitsAWindow", window_labelled,
+           issue(record, ActionEvent::record_and_save, {stop, save, prepare, start})},
+          {"RecordsTheWarmup", unmarked_withheld,
+           [=](Tables& all) {
+             issue(none, ActionEvent::warmup, {prepare, start})(all);
+             issue(warmup, ActionEvent::record_and_save, {})(all);
+           }},
+          {"WrongTarget", recorder_order,
+           [=](Tables& all) { all.safe.row(none, ActionEvent::warmup)->target = none; }},
+          {"NoRowForAFailedStart", recorder_order,
+           [](Tables& all) { all.recorder.row(State::prepared, Event::fail).reset(); }},
+          {"FailedStopKeepsRecording", recorder_order,
+           [](Tables& all) { all.recorder.row(State::recording, Event::fail)->target = State::recording; }},
+          {"StopLeavesItPrepared", recorder_order,
+           [](Tables& all) { all.recorder.row(State::recording, Event::stop)->target = State::prepared; }}};
 }
 
 inline std::vector<PlantedBug> planted_bugs() {

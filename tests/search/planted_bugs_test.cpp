@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "fuzz/any_job.hpp"
-#include "fuzz/fuzz.hpp"
 #include "jobs.hpp"
-#include "verify/script_search.hpp"
-#include "verify/verify.hpp"
+#include "search/fuzz/any_job.hpp"
+#include "search/fuzz/fuzz.hpp"
+#include "search/verify/script_search.hpp"
+#include "search/verify/verify.hpp"
 
 namespace profsim::search_tests {
 
@@ -17,8 +17,9 @@ namespace {
 /// The example must show the bug, and only because of the bug.
 bool shows(const std::vector<Counterexample>& examples, Property property, const Subject& faulty) {
   return std::ranges::any_of(examples, [&](const Counterexample& example) {
-    return example.breach.property() == property && faulty.judge(example.scenario).saw(example.breach) &&
-           Subject{}.judge(example.scenario).breaches().empty();
+    return example.violation.property() == property &&
+           faulty.checker(example.scenario).saw(example.violation) &&
+           Subject{}.checker(example.scenario).violations().empty();
   });
 }
 
@@ -57,20 +58,20 @@ bool a_random_case_catches(const Tables& faulty_tables) {
   const Subject faulty{{.tables = &faulty_tables}};
   Scenario scenario;
   for (std::uint64_t index = 0; index < 20'000; ++index) {
-    cases.draw(Dice(1, index), scenario);
-    if (!faulty.judge(scenario).breaches().empty()) return true;
+    cases.draw(Generator(1, index), scenario);
+    if (!faulty.checker(scenario).violations().empty()) return true;
   }
   return false;
 }
 
 TEST(SafeTable, NeedsEveryRowAndEveryCommand) {
-  tables().safe.for_each_row([](Action source, Cue cue, const ActionTable::Row& row) {
-    SCOPED_TRACE(std::string(name(source)) + " -> " + std::string(name(cue)));
+  tables().safe.for_each_row([](Action source, ActionEvent input, const ActionTable::Row& row) {
+    SCOPED_TRACE(std::string(name(source)) + " -> " + std::string(name(input)));
     Tables faulty = tables();
-    faulty.safe.row(source, cue).reset();
+    faulty.safe.row(source, input).reset();
     EXPECT_TRUE(a_random_case_catches(faulty));
     for (const Command& dropped : row.commands) {
-      Commands& kept = faulty.safe.row(source, cue).emplace(ActionTable::Row{row.target}).commands;
+      Commands& kept = faulty.safe.row(source, input).emplace(ActionTable::Row{row.target}).commands;
       for (const Command& command : row.commands) {
         if (&command != &dropped) kept.push_back(command);
       }

@@ -1,10 +1,10 @@
-#include "verify/verify.hpp"
+#include "search/verify/verify.hpp"
 
 #include <gmock/gmock.h>
 
-#include "fuzz/any_job.hpp"
 #include "jobs.hpp"
-#include "verify/script_search.hpp"
+#include "search/fuzz/any_job.hpp"
+#include "search/verify/script_search.hpp"
 
 namespace profsim::search_tests {
 namespace {
@@ -33,8 +33,9 @@ TEST(Verify, GivesUpOnACounterThatItCannotKeep) {
   EXPECT_EQ(verdict_of(found), Verdict::cannot_tell);
 }
 
-/// Random scripts are run with no reduction, so they would show a breach or a short cut that it had hidden.
-TEST(Verify, FindsEachBreachThatARandomScriptDoesByAPathAsShort) {
+/// Random scripts are run with no reduction, so they would show a violation or a short cut that it had
+/// hidden.
+TEST(Verify, FindsEachViolationThatARandomScriptDoesByAPathAsShort) {
   const Exploration found = search_every_custom_schedule(PolicyKind::upstream, 2);
   ASSERT_TRUE(found.closed);
   EXPECT_EQ(text_of(found.shortest.at({Symptom::start_out_of_order, Trigger::unprepared_warmup})),
@@ -45,14 +46,14 @@ TEST(Verify, FindsEachBreachThatARandomScriptDoesByAPathAsShort) {
   Scenario scenario;
   int compared_count = 0;
   for (std::uint64_t index = 0; index < 30'000; ++index) {
-    cases.draw(Dice(3, index), scenario);
+    cases.draw(Generator(3, index), scenario);
     if (scenario.host != Host::script || scenario.profiler.schedule.actions.empty()) continue;
     scenario.stack = Stack::newest();
     scenario.profiler = {.schedule = scenario.profiler.schedule, .handler = Handler::tensorboard};
-    const Judge judge = Subject{}.judge(scenario);
-    for (const Breach& breach : judge.breaches()) {
-      ASSERT_TRUE(found.shortest.contains(breach)) << breach.cause() << " in " << text_of(scenario);
-      EXPECT_LE(found.shortest.at(breach).script.size(), scenario.script.size()) << text_of(scenario);
+    const Checker checker = Subject{}.checker(scenario);
+    for (const Violation& violation : checker.violations()) {
+      ASSERT_TRUE(found.shortest.contains(violation)) << violation.cause() << " in " << text_of(scenario);
+      EXPECT_LE(found.shortest.at(violation).script.size(), scenario.script.size()) << text_of(scenario);
       ++compared_count;
     }
   }

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "document/spelling.hpp"
-#include "finds/workers.hpp"
+#include "search/counterexamples/workers.hpp"
 #include "search/planted_bugs.hpp"
+#include "search/verify/promela.hpp"
+#include "search/verify/script_search.hpp"
 #include "support/scratch.hpp"
-#include "verify/promela.hpp"
-#include "verify/script_search.hpp"
 
 namespace profsim {
 namespace {
@@ -56,8 +56,8 @@ Broken by_verify(const Trial& trial) {
                      trial.planted ? Bounds{.state_count = 20'000} : Bounds{}, {{.tables = &trial.machine}});
   if (!found.closed && !trial.planted) throw std::runtime_error(trial.name + ": the search did not close");
   Broken broken;
-  for (const auto& [breach, scenario] : found.shortest) {
-    if (std::ranges::count(modelled, breach.property()) > 0) broken.insert(name(breach.property()));
+  for (const auto& [violation, scenario] : found.shortest) {
+    if (std::ranges::count(modelled, violation.property()) > 0) broken.insert(name(violation.property()));
   }
   return broken;
 }

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace profsim {
+#include "document/paragraph.hpp"
 
-inline constexpr std::size_t page_width = 80;
+namespace profsim {
 
 enum class Ink : std::uint8_t { bold, faint, red, green, yellow, cyan };
 
@@ -16,9 +16,5 @@ struct Palette {
 
   [[nodiscard]] std::string paint(Ink ink, std::string_view text) const;
 };
-
-/// `head` and then the text, made printable and wrapped to the page, with later lines indented. Ends in a
-/// newline.
-std::string wrapped(std::string_view head, std::string_view text, std::size_t indent);
 
 }  // namespace profsim

@@ -22,9 +22,9 @@ constexpr Command warn = Command::warn, prepare = Command::prepare, start = Comm
                   stop = Command::stop, save = Command::save;
 
 template <Action From, Action To, Command... Issued>
-using Step = Row<From, cue_for(To), To, Issued...>;
+using Step = Row<From, event_for(To), To, Issued...>;
 template <Action From, Command... Issued>
-using Leave = Row<From, Cue::leave, none, Issued...>;
+using Leave = Row<From, ActionEvent::leave, none, Issued...>;
 
 using UpstreamMachine = msm::Definition<none,
   Step<none,    none>,
@@ -95,7 +95,9 @@ const Tables& tables() {
 
 std::string_view name(RecorderState state) { return nth(state, {"idle", "prepared", "recording"}); }
 std::string_view name(RecorderEvent event) { return nth(event, {"prepare", "start", "stop", "fail"}); }
-std::string_view name(Cue cue) { return cue == Cue::leave ? "leave" : name(static_cast<Action>(cue)); }
+std::string_view name(ActionEvent input) {
+  return input == ActionEvent::leave ? "leave" : name(static_cast<Action>(input));
+}
 std::string_view name(Command command) { return nth(command, {"warn", "prepare", "start", "stop", "save"}); }
 
 }  // namespace profsim

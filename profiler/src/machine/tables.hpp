@@ -16,15 +16,15 @@ enum class RecorderEvent : std::uint8_t { prepare, start, stop, fail };
 
 /// What moves an action machine: the next step's action, with the same values as Action, or the profiler's
 /// end.
-enum class Cue : std::uint8_t { none, warmup, record, record_and_save, device_stopped, leave };
+enum class ActionEvent : std::uint8_t { none, warmup, record, record_and_save, device_stopped, leave };
 
-constexpr Cue cue_for(Action action) { return static_cast<Cue>(action); }
+constexpr ActionEvent event_for(Action action) { return static_cast<ActionEvent>(action); }
 
 enum class Command : std::uint8_t { warn, prepare, start, stop, save };
 
 std::string_view name(RecorderState state);
 std::string_view name(RecorderEvent event);
-std::string_view name(Cue cue);
+std::string_view name(ActionEvent input);
 std::string_view name(Command command);
 
 struct Commands {
@@ -72,7 +72,7 @@ struct Table {
 };
 
 using RecorderTable = Table<RecorderState, 3, RecorderEvent, 4>;
-using ActionTable = Table<Action, 5, Cue, 6>;
+using ActionTable = Table<Action, 5, ActionEvent, 6>;
 
 struct Tables {
   RecorderTable recorder;

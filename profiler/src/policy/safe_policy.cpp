@@ -23,16 +23,16 @@ void SafePolicy::start() {
 void SafePolicy::stop() {
   if (!state_.running) return listener_.misused(Misuse::stop_while_stopped);
   state_.running = false;
-  move(Cue::leave, Ending::cut);
+  move(ActionEvent::leave, Ending::cut);
 }
 
 void SafePolicy::abort() {
-  if (std::exchange(state_.running, false)) move(Cue::leave, Ending::failed);
+  if (std::exchange(state_.running, false)) move(ActionEvent::leave, Ending::failed);
 }
 
 void SafePolicy::set_phase(Phase phase) {
   if (phase == state_.phase) return;
-  if (state_.running) move(Cue::leave, Ending::cut);
+  if (state_.running) move(ActionEvent::leave, Ending::cut);
   state_.phase = phase;
   if (state_.running) enter();
 }
@@ -40,7 +40,7 @@ void SafePolicy::set_phase(Phase phase) {
 void SafePolicy::set_step(Phase phase, std::int64_t step) {
   if (phase == Phase::sanity || step == state_.step[phase]) return;
   const bool live = state_.running && phase == state_.phase;
-  if (live) move(Cue::leave, Ending::cut);
+  if (live) move(ActionEvent::leave, Ending::cut);
   state_.step[phase] = step;
   state_.window_begun[phase] = step > 0 && schedule_.action_at(step - 1) == Action::record;
   if (live) enter();
@@ -65,15 +65,15 @@ Action SafePolicy::action_at(std::int64_t step) const {
 }
 
 void SafePolicy::enter() {
-  move(cue_for(action_at(state_.step[state_.phase])), Ending::step_done);
+  move(event_for(action_at(state_.step[state_.phase])), Ending::step_done);
   extend_window(1);
 }
 
-void SafePolicy::move(Cue cue, Ending ending) {
+void SafePolicy::move(ActionEvent input, Ending ending) {
   const Action source = state_.action;
-  const auto& row = tables_.safe.row(source, cue);
-  if (!row) return listener_.found_no_row(source, cue);
-  listener_.moved(source, cue);
+  const auto& row = tables_.safe.row(source, input);
+  if (!row) return listener_.found_no_row(source, input);
+  listener_.moved(source, input);
   state_.action = row->target;
   if (row->commands.count > 0) run_commands(row->commands, source, ending);
 }

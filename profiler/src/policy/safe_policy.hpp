@@ -51,7 +51,7 @@ class SafePolicy {
 
   [[nodiscard]] Action action_at(std::int64_t step) const;
   void enter();
-  void move(Cue cue, Ending ending);
+  void move(ActionEvent input, Ending ending);
   void run_commands(const Commands& commands, Action source, Ending ending);
   void call_device(Command command);
   void close_window(Action last_action, Ending ending);

@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 #include <rapidcheck.h>
 
-#include "finds/subject.hpp"
-#include "fuzz/any_job.hpp"
+#include "search/counterexamples/subject.hpp"
+#include "search/fuzz/any_job.hpp"
 
 namespace profsim {
 namespace {
@@ -13,11 +13,11 @@ void draw_case(benchmark::State& state) {
   Scenario scenario;
   std::uint64_t index = 0;
   for ([[maybe_unused]] auto turn : state) {
-    cases.draw(Dice(1, index++), scenario);
-    if (state.range(0) == 1) benchmark::DoNotOptimize(Subject{}.judge(scenario).is_conclusive());
+    cases.draw(Generator(1, index++), scenario);
+    if (state.range(0) == 1) benchmark::DoNotOptimize(Subject{}.checker(scenario).is_conclusive());
   }
 }
-BENCHMARK(draw_case)->ArgName("and_judge_it")->Arg(0)->Arg(1);
+BENCHMARK(draw_case)->ArgName("and_check_it")->Arg(0)->Arg(1);
 
 void draw_30_numbers_with_rapidcheck(benchmark::State& state) {
   const rc::Gen<int> numbers = rc::gen::exec([] {

@@ -3,8 +3,8 @@
 #include <iostream>
 #include <memory>
 
-#include "audit/audit_report.hpp"
 #include "cli/command.hpp"
+#include "report/commands/audit_report.hpp"
 
 namespace profsim {
 namespace {

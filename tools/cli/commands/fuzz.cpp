@@ -1,4 +1,4 @@
-#include "fuzz/fuzz.hpp"
+#include "search/fuzz/fuzz.hpp"
 
 #include <fmt/core.h>
 
@@ -10,12 +10,12 @@
 
 #include "check/check.hpp"
 #include "cli/job_flags.hpp"
+#include "cli/search_flags.hpp"
 #include "document/values.hpp"
-#include "fuzz/any_job.hpp"
-#include "fuzz/users_job.hpp"
+#include "report/commands/fuzz_report.hpp"
 #include "report/escape.hpp"
-#include "search/fuzz_report.hpp"
-#include "search/search_flags.hpp"
+#include "search/fuzz/any_job.hpp"
+#include "search/fuzz/users_job.hpp"
 
 namespace profsim {
 namespace {

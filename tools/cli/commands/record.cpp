@@ -8,7 +8,7 @@
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
 #include "profsim/input_error.hpp"
-#include "record/record_report.hpp"
+#include "report/commands/record_report.hpp"
 #include "result/simulate.hpp"
 
 namespace profsim {
@@ -60,11 +60,11 @@ Verdict run_record(const RecordFlags& flags) {
   if (const auto reason = why_too_much(report.predicted)) return cannot_record(*reason, flags);
   const bool simulated = flags.device == "sim";
   try {
-    workload::Rig rig = simulated ? workload::open_simulated_rig() : workload::open_cuda_rig();
+    workload::ProfiledGpu profiled = simulated ? workload::open_simulated_gpu() : workload::open_cuda_gpu();
     prepare_record_folder(flags.out);
     const recorder::TraceFolder folder{
         .path = flags.out, .worker = simulated ? "sim" : recorder::default_worker_name(), .gzip = flags.gzip};
-    report.job = record_job(scenario, std::move(rig), folder, flags.graph);
+    report.job = record_job(scenario, std::move(profiled), folder, flags.graph);
   } catch (const InputError&) {
     throw;
   } catch (const std::system_error& error) {

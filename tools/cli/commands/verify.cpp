@@ -1,4 +1,4 @@
-#include "verify/verify.hpp"
+#include "search/verify/verify.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "search/search_flags.hpp"
-#include "search/verify_report.hpp"
-#include "verify/promela.hpp"
+#include "cli/search_flags.hpp"
+#include "report/commands/verify_report.hpp"
+#include "search/verify/promela.hpp"
 
 namespace profsim {
 namespace {

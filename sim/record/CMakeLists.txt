@@ -1,0 +1,3 @@
+add_library(profsim_record STATIC)
+profsim_sources(profsim_record .)
+target_link_libraries(profsim_record PUBLIC profsim_sim_internals profsim_workload)

@@ -1,0 +1,131 @@
+#include "record/record_job.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+
+#include "recorder/recording_device.hpp"
+#include "result/simulate.hpp"
+
+namespace profsim {
+namespace {
+
+using workload::Pass;
+
+class WorkloadObserver final : public Observer {
+ public:
+  WorkloadObserver(workload::ProfiledGpu profiled, const recorder::TraceFolder& folder, bool graphs)
+      : gpu_(std::move(profiled.gpu)),
+        network_(*gpu_, graphs),
+        device_(std::move(profiled.collector), workload::memory_cap_bytes),
+        folder_(folder) {}
+
+  void located(BatchId batch, const Place& place) override {
+    if (batch.phase != Phase::train) return;
+    located_index_ = batch.index;
+    place_ = place;
+  }
+
+  void batches_ran(const BatchRun& run) override {
+    for (BatchId batch = run.span.first(); batch.index <= run.span.last().index; ++batch.index) {
+      ++job.batch_count;
+      if (recording_) phases_.append({batch.phase, batch.index, 1});
+      run_pass(batch, Pass::forward);
+      if (batch.phase != Phase::train) continue;
+      job.first_loss = job.first_loss.value_or(network_.loss());
+      job.last_loss = network_.loss();
+      if (!run.update_follows) learn(batch);
+    }
+  }
+
+  void updates_ran(const Span& span) override {
+    for (BatchId batch = span.first(); batch.index <= span.last().index; ++batch.index) learn(batch);
+  }
+
+  void recorder_called(RecorderEvent call, bool succeeded) override {
+    // A fault that the scenario injects leaves the recorder idle, and a real one gets there by start and
+    // stop.
+    if (call == RecorderEvent::prepare) return require(!succeeded || device_.prepare());
+    if (call == RecorderEvent::start) {
+      require(device_.start());
+      phases_.clear();
+      recording_ = true;
+      if (succeeded) return;
+    }
+    require(device_.stop());
+    recording_ = false;
+    if (!succeeded) return;
+    stopped_ = device_.take();
+    stopped_phase_ =
+        phases_.empty() || phases_.mixes_phases() ? std::nullopt : std::optional(phases_.spans[0].phase);
+  }
+
+  void steps_labelled(std::int64_t first_step, std::int64_t count) override {
+    for (std::int64_t step = first_step; step < first_step + count; ++step) device_.enter_step({}, step, 1);
+  }
+
+  void saved(Destination destination, const Window* window) override {
+    const auto recording = std::move(stopped_);
+    if (!recording) throw std::logic_error("a trace was to be saved, but no recording had stopped");
+    std::string path = folder_.save(*recording, window != nullptr ? recorder::Coverage{window->phase, *window}
+                                                                  : recorder::Coverage{stopped_phase_});
+    if (destination == Destination::fixed_path) replace_fixed_file(path);
+    RecordedTrace& trace = job.traces.emplace_back(read_kernels(*recording));
+    trace.path = std::move(path);
+    trace.partial = window != nullptr && window->partial;
+  }
+
+  RecordedJob job;
+
+ private:
+  void require(bool succeeded) const {
+    if (!succeeded) throw std::runtime_error(device_.failure());
+  }
+
+  void run_pass(BatchId batch, Pass pass) {
+    const std::uint64_t range = recording_ ? device_.log()->begin_range(pass_range_name(batch, pass)) : 0;
+    network_.run(pass);
+    if (range != 0) device_.log()->end_range(range);
+  }
+
+  void learn(BatchId batch) {
+    run_pass(batch, Pass::backward);
+    const std::int64_t offset = batch.index - located_index_;
+    if (place_.after(offset + 1).optimizer_step > place_.after(offset).optimizer_step)
+      run_pass(batch, Pass::update);
+  }
+
+  // A handler that writes to one path keeps only its last trace.
+  void replace_fixed_file(const std::string& path) {
+    if (std::erase_if(job.traces, [&](const RecordedTrace& trace) { return trace.path == fixed_path_; }) >
+        0) {
+      std::remove(fixed_path_.c_str());
+    }
+    fixed_path_ = path;
+  }
+
+  std::unique_ptr<workload::Gpu> gpu_;
+  workload::Network network_;
+  recorder::RecordingDevice device_;
+  const recorder::TraceFolder& folder_;
+
+  std::int64_t located_index_ = 0;
+  Place place_{.batches_per_update = 1};  // a host that gives no places updates after each batch
+  bool recording_ = false;
+  BatchList phases_;  // of the open recording, for its label alone
+  std::unique_ptr<recorder::Recording> stopped_;
+  std::optional<Phase> stopped_phase_;
+  std::string fixed_path_;
+};
+
+}  // namespace
+
+RecordedJob record_job(const Scenario& scenario, workload::ProfiledGpu profiled,
+                       const recorder::TraceFolder& folder, bool graphs) {
+  WorkloadObserver observer(std::move(profiled), folder, graphs);
+  const std::array<Observer*, 1> observers{&observer};
+  run_job(scenario, observers, {.fast_forward = false});
+  return std::move(observer.job);
+}
+
+}  // namespace profsim

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "result/result.hpp"
+#include "scenario/scenario.hpp"
+
+namespace profsim {
+
+/// Writes down what a world does, in bounded memory. It learns which batches a trace holds from the
+/// recorder's calls, as a real device would, and never from a policy.
+class Ledger final : public Observer {
+ public:
+  explicit Ledger(const Scenario& scenario);
+
+  /// Call once, when the host has returned.
+  Result close();
+
+  [[nodiscard]] bool needs_every_step() const override { return notes_saving_step_; }
+  void called(Call call, std::int64_t count) override;
+  void located(BatchId batch, const Place& place) override;
+  void trainer_call_began() override { measure_call(); }
+  void step_set(Phase /*phase*/, std::int64_t step) override { step_ = step; }
+  void batches_ran(const BatchRun& run) override;
+  void job_ended() override;
+  void moved(Action /*source*/, ActionEvent input) override { leaving_ = input == ActionEvent::leave; }
+  void recorder_called(RecorderEvent call, bool succeeded) override;
+  void steps_labelled(std::int64_t first_step, std::int64_t count) override;
+  void range_opened(RangeKind range) override;
+  void range_closed(RangeKind range) override;
+  void saved(Destination destination, const Window* window) override;
+  void lost(const Window& window, Loss loss) override;
+  void summarised(SummaryScope scope) override;
+  void profile_created() override;
+  void warned(StackWarning warning) override;
+  void misused(Call call) override { ++result_.ignored_call_counts[call]; }
+  void failed(const Failure& failure) override;
+  void gave_up(const Unknown& unknown) override { result_.unknown = unknown; }
+
+ private:
+  struct Origin {
+    std::int64_t batch_index = 0;
+    Place place;
+  };
+
+  Moment now();
+  void end_stretch() {
+    if (stretch_.batches.count != 0) book_stretch();
+  }
+  void begin_stretch(const BatchRun& run);
+  void book_stretch();
+  void extend_timeline(const TimelineEntry& entry);
+  void measure_call();
+  void record(const Span& span);
+  void end_recording(bool succeeded);
+  void retire_stopped();
+  void tally_file(const Trace& trace);
+  void settle_fixed_file();
+
+  Result result_;
+  std::optional<std::int64_t> window_batch_count_;
+  bool accumulates_;
+  bool summary_needs_success_;
+  bool notes_saving_step_;
+  bool names_files_by_step_;
+  std::int64_t step_ = 0;
+
+  // The latest batches of one phase and action. They are booked together, before anything that reads the
+  // books.
+  TimelineEntry stretch_;
+  std::optional<BatchId> last_batch_;
+  std::optional<Phase> phase_before_;
+  PerPhase<std::int64_t> batches_before_call_;
+  PerPhase<std::optional<Origin>> origins_;
+
+  // The open recording and the one that stopped last swap places, so that their memory is used again.
+  std::array<Trace, 2> recordings_;
+  Trace* open_ = recordings_.data();
+  Trace* stopped_ = open_ + 1;
+  std::int64_t recording_number_ = 0;  // from 1; 0 while nothing records
+  std::int64_t recording_count_ = 0;
+  Tally* stopped_fate_ = nullptr;  // where the stopped recording is counted unless it is written
+  bool schedule_drops_ = false;
+  bool leaving_ = false;
+  Trace unrecorded_;  // batches that should have been recorded while the device was down
+  BatchList accumulated_;
+  std::int64_t recorded_before_profile_ = 0;
+
+  std::optional<Trace> fixed_file_;
+  std::int64_t files_before_fixed_ = 0;
+  std::array<std::int64_t, 2> range_recordings_{};
+};
+
+}  // namespace profsim

@@ -1,0 +1,62 @@
+#include "search/counterexamples/counterexample.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "document/emit.hpp"
+#include "document/text_file.hpp"
+#include "findings/diagnose.hpp"
+#include "result/simulate.hpp"
+#include "scenario/scenario_tree.hpp"
+#include "testing/expectation.hpp"
+
+namespace profsim {
+namespace {
+
+bool holds_other_than(const std::filesystem::path& path, const std::string& text) {
+  std::error_code reported_by_the_write;
+  if (!std::filesystem::exists(path, reported_by_the_write)) return false;
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str() != text;
+}
+
+}  // namespace
+
+std::string counterexample_yaml(const Counterexample& example) {
+  constexpr std::size_t longest_timeline = 12;
+  Scenario scenario = example.scenario;
+  scenario.name = example.violation.cause();
+  scenario.description =
+      fmt::format("Breaks {}. {}", name(example.violation.property()), example.violation.description());
+  const Result result = simulate(scenario);
+  const Node outcome = outcome_tree(result, diagnose(scenario, result));
+  Node tree = scenario_tree(scenario);
+  Node& expect = tree.set("expect", default_expectation(outcome));
+  if (result.timeline.size() <= longest_timeline) expect.set("timeline", *outcome.find("timeline"));
+  expect.set("confirmed", Node::boolean(false));
+  return to_yaml(tree);
+}
+
+void write_counterexamples(std::vector<Counterexample>& examples, const std::filesystem::path& folder) {
+  for (Counterexample& example : examples) {
+    require_folder(folder);
+    const std::string text = counterexample_yaml(example);
+    std::filesystem::path path = folder / (example.violation.cause() + ".yaml");
+    for (int number = 2; holds_other_than(path, text); ++number) {
+      path = folder / fmt::format("{}-{}.yaml", example.violation.cause(), number);
+    }
+    write_file(path, text);
+    example.file = path.string();
+  }
+}
+
+void require_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw BadInput(Position::in(folder.string()), "cannot make this folder: " + error.message());
+}
+
+}  // namespace profsim

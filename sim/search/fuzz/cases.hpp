@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "scenario/scenario.hpp"
+#include "search/fuzz/generator.hpp"
+
+namespace profsim {
+
+/// Where a fuzzer's scenarios come from. Several threads use one at once.
+class Cases {
+ public:
+  using Test = std::function<bool(const Scenario&)>;
+
+  virtual ~Cases() = default;
+
+  /// Overwrites a scenario that is new or was drawn here, and uses its memory again.
+  virtual void draw(Generator generator, Scenario& scenario) const = 0;
+  /// A case that passes `still_fails`, is no larger than the one that these generator draw, and cannot be
+  /// made smaller by any one change.
+  [[nodiscard]] virtual Scenario shrink(Generator generator, const Test& still_fails) const = 0;
+
+  [[nodiscard]] virtual PolicyKind policy() const = 0;
+  /// About a second's worth.
+  [[nodiscard]] virtual std::int64_t usual_case_count() const = 0;
+};
+
+}  // namespace profsim

@@ -1,0 +1,100 @@
+// The properties of the recorder, the transitions, the ranges and the job's end.
+#include <utility>
+
+#include "search/properties/checker.hpp"
+
+namespace profsim {
+
+void Checker::moved(Action source, ActionEvent input) {
+  call_.input = input;
+  if (safe_ || source != Action::record || (input != ActionEvent::none && input != ActionEvent::warmup))
+    return;
+  if (state_.held.owed) state_.held.dropped_by = transition_trigger();
+  state_.unprepared = input == ActionEvent::warmup;
+}
+
+void Checker::warned(StackWarning warning) {
+  if (warning == StackWarning::default_schedule_overridden) trainer_.default_dropped = true;
+  if (warning == StackWarning::warmup_then_none) note(Symptom::warmup_then_none, transition_trigger());
+  if (warning == StackWarning::record_then_none) note(Symptom::record_then_none, transition_trigger());
+  if (warning == StackWarning::record_then_warmup) note(Symptom::record_then_warmup, transition_trigger());
+}
+
+void Checker::recorder_called(RecorderEvent call, bool succeeded) {
+  const RecorderState needed = call == RecorderEvent::prepare ? RecorderState::idle
+                               : call == RecorderEvent::start ? RecorderState::prepared
+                                                              : RecorderState::recording;
+  if (state_.recorder != needed) note_disorder(call);
+  state_.device_failed = !succeeded;
+  if (call == RecorderEvent::prepare) state_.unprepared = false;
+  state_.recorder = !succeeded || call == RecorderEvent::stop ? RecorderState::idle
+                    : call == RecorderEvent::prepare          ? RecorderState::prepared
+                                                              : RecorderState::recording;
+  if (call == RecorderEvent::start) {
+    settle(Trigger::none);
+    call_.written = false;
+  }
+  if (call != RecorderEvent::stop) return;
+  for (Range& range : ranges_) {
+    if (range == Range::in_recording) range = Range::outlived;
+  }
+}
+
+void Checker::note_disorder(RecorderEvent call) {
+  note(call == RecorderEvent::prepare ? Symptom::prepare_out_of_order
+       : call == RecorderEvent::start ? Symptom::start_out_of_order
+                                      : Symptom::stop_out_of_order,
+       call_.misuse != Trigger::none ? call_.misuse
+       : state_.unprepared           ? Trigger::unprepared_warmup
+       : call_.raised                ? Trigger::exception
+                                     : state_.upset);
+}
+
+void Checker::range_opened(RangeKind range) {
+  ranges_.at(static_cast<std::size_t>(range)) =
+      state_.recorder == RecorderState::recording ? Range::in_recording : Range::harmless;
+}
+
+void Checker::range_closed(RangeKind range) {
+  if (std::exchange(ranges_.at(static_cast<std::size_t>(range)), Range::harmless) != Range::outlived) return;
+  // PyTorch touches the freed recording only if another is open. The safe policy promises more.
+  if (safe_ || state_.recorder == RecorderState::recording) {
+    note(range == RangeKind::epoch ? Symptom::stale_epoch_range : Symptom::stale_batch_range);
+  }
+}
+
+void Checker::failed(const Failure& failure) {
+  call_.raised = true;
+  switch (failure.error) {
+    case JobError::invalid_state: return;
+    case JobError::no_profile:
+      return note(Symptom::no_profile, state_.activity == CheckerState::Activity::batches_alone
+                                           ? Trigger::step_never_called
+                                           : Trigger::none);
+    case JobError::profile_not_finished: return note(Symptom::not_finished);
+    case JobError::trace_already_saved: return note(Symptom::already_saved);
+    case JobError::range_in_compiled_module:
+    case JobError::live_profiler_copied: return note(Symptom::hook_fails);
+    case JobError::injected_failure:
+      if (failure.key == "faults.raise_at") return;
+      state_.held.owed = false;  // the exception is the report
+      return note(state_.device_failed ? Symptom::device_error_escapes : Symptom::handler_error_escapes);
+    default:
+      refused_ = true;
+      if (safe_ && failure.error == JobError::invalid_schedule && oracle_.is_valid()) {
+        note(Symptom::schedule_misjudged);
+      }
+  }
+}
+
+void Checker::job_ended() {
+  end_call();
+  if (state_.recorder == RecorderState::idle) return settle(Trigger::none);
+  const Trigger trigger = call_.raised     ? Trigger::exception
+                          : state_.running ? Trigger::stop_never_called
+                                           : state_.upset;
+  note(Symptom::left_running, trigger);
+  settle(state_.recorder == RecorderState::recording ? trigger : Trigger::none);
+}
+
+}  // namespace profsim

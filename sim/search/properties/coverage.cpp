@@ -1,0 +1,20 @@
+#include "search/properties/coverage.hpp"
+
+#include <fmt/core.h>
+
+namespace profsim {
+
+std::vector<RowCoverage::Row> RowCoverage::rows(PolicyKind policy) const {
+  std::vector<Row> rows;
+  const auto add_table = [&rows]<class Table>(const Table& table, std::uint32_t bits) {
+    table.for_each_row([&](auto source, auto event, const auto& /*row*/) {
+      rows.push_back(
+          {fmt::format("{} -> {}", name(source), name(event)), (bits & bit<Table>(source, event)) != 0});
+    });
+  };
+  add_table(policy == PolicyKind::safe ? tables().safe : tables().upstream, action_bits_);
+  add_table(tables().recorder, recorder_bits_);
+  return rows;
+}
+
+}  // namespace profsim

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <span>
+
+#include "machine/tables.hpp"
+#include "policy/listener.hpp"
+#include "world/events.hpp"
+
+namespace profsim {
+
+struct BatchRun {
+  Span span;
+  Action action = Action::none;
+  std::uint64_t start_ns = 0;   ///< on the virtual clock
+  bool update_follows = false;  ///< only the step functions ran: `updates_ran` tells of the rest
+};
+
+/// The `record_function` ranges that a trainer holds open around its batches.
+enum class RangeKind : std::uint8_t { epoch, batch };
+
+enum class Destination : std::uint8_t { new_file, fixed_path };
+
+enum class SummaryScope : std::uint8_t { nothing, last_recording, every_recording };
+
+/// Is told what happens in a world, in order, and cannot change it. In a fast-forward, the batches of several
+/// steps come in one call, and then their steps in one.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// An observer that says no may be spared `updates_ran`, `moved` for the rows that issue no command, and a
+  /// batch's range that opens outside any recording. It may be told of a loop's `step()` calls together, at
+  /// its end.
+  [[nodiscard]] virtual bool needs_every_step() const { return true; }
+
+  // What the host did.
+  virtual void called(Call /*call*/, std::int64_t /*count*/) {}
+  virtual void step_set(Phase /*phase*/, std::int64_t /*step*/) {}
+  virtual void located(BatchId /*batch*/, const Place& /*place*/) {}
+  virtual void trainer_call_began() {}
+  virtual void trainer_call_ended() {}
+  virtual void resumed(const PerPhase<std::int64_t>& /*batch_counts*/) {}
+  virtual void batches_ran(const BatchRun& /*run*/) {}
+  /// The backward pass, and any optimizer update, of a trainer's training batches.
+  virtual void updates_ran(const Span& /*span*/) {}
+  virtual void job_ended() {}
+
+  // What the machines did.
+  virtual void moved(Action /*source*/, ActionEvent /*input*/) {}
+  virtual void found_no_row(Action /*source*/, ActionEvent /*input*/) {}
+  virtual void recorder_called(RecorderEvent /*call*/, bool /*succeeded*/) {}
+  virtual void called_out_of_order(RecorderState /*state*/, RecorderEvent /*call*/) {}
+  /// `ProfilerStep#` ranges that opened in the current recording.
+  virtual void steps_labelled(std::int64_t /*first_step*/, std::int64_t /*count*/) {}
+  virtual void range_opened(RangeKind /*range*/) {}
+  virtual void range_closed(RangeKind /*range*/) {}
+
+  // What came of it.
+  /// The recording that stopped last is written. `window` is null unless the safe policy wrote it.
+  virtual void saved(Destination /*destination*/, const Window* /*window*/) {}
+  virtual void lost(const Window& /*window*/, Loss /*loss*/) {}
+  /// `every_recording` is each one since the last `profile_created`.
+  virtual void summarised(SummaryScope /*scope*/) {}
+  virtual void profile_created() {}
+  virtual void warned(StackWarning /*warning*/) {}
+  /// The safe policy ignored this call.
+  virtual void misused(Call /*call*/) {}
+  /// A later failure, raised while the first unwinds, replaces it.
+  virtual void failed(const Failure& /*failure*/) {}
+  virtual void gave_up(const Unknown& /*unknown*/) {}
+};
+
+using Observers = std::span<Observer* const>;
+
+template <auto Method, class... Arguments>
+[[gnu::always_inline]] inline void tell(Observers observers, const Arguments&... arguments) {
+  if (observers.size() == 1)
+    return (observers.front()->*Method)(arguments...);  // the usual case, and a hot one
+  for (Observer* observer : observers) (observer->*Method)(arguments...);
+}
+
+}  // namespace profsim

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "policy/safe_policy.hpp"
+#include "scenario/profiler_setup.hpp"
+#include "world/policy.hpp"
+
+namespace profsim {
+
+/// Passes the world's events to the shipped SafePolicy, and what that reports to the observers.
+class SafeAdapter final : public Policy, private PolicyListener {
+ public:
+  explicit SafeAdapter(Stage& stage)
+      : policy(stage.schedule, stage.device, *this, stage.tables), stage_(stage) {}
+
+  [[nodiscard]] Action action() const override { return policy.state().action; }
+  void start() override { policy.start(); }
+  void step() override { policy.step(); }
+  void stop() override { failing() ? policy.abort() : policy.stop(); }
+  void key_averages() override {
+    const bool accumulates = accumulates_events(stage_.scenario);
+    stage_.tell<&Observer::summarised>(accumulates ? SummaryScope::every_recording
+                                                   : SummaryScope::last_recording);
+  }
+  void export_trace() override { stage_.tell<&Observer::misused>(Call::export_chrome_trace); }
+  void set_step(Phase phase, std::int64_t step) override { policy.set_step(phase, step); }
+  void enter_phase(Phase phase) override { policy.set_phase(phase); }
+
+  void end_call() override { end_job(); }
+  void resume(const PerPhase<std::int64_t>& batch_counts) override {
+    for (const Phase phase : {Phase::train, Phase::val}) policy.set_step(phase, batch_counts[phase]);
+  }
+  void begin_batch(Phase phase) override {
+    policy.set_phase(phase);
+    if (!policy.state().running) policy.start();
+    if (phase == Phase::train) stage_.tell<&Observer::range_opened>(RangeKind::batch);
+  }
+  void end_batch(Phase phase) override {
+    if (phase == Phase::train) stage_.tell<&Observer::range_closed>(RangeKind::batch);
+    failing() ? policy.abort() : policy.step();
+  }
+  void end_job() override {
+    if (policy.state().running) stop();
+  }
+
+  [[nodiscard]] std::int64_t quiet_step_count() const override { return policy.quiet_step_count(); }
+  void skip_steps(std::int64_t count) override { policy.skip_steps(count); }
+
+  SafePolicy policy;
+
+ private:
+  [[nodiscard]] bool failing() const { return stage_.progress != Stage::Progress::running; }
+
+  bool deliver(const Window& window) override {
+    if (stage_.device.fire(Fault::fail_handler)) return false;
+    stage_.tell<&Observer::saved>(Destination::new_file, &window);
+    return true;
+  }
+  void lost(const Window& window, Loss loss) override { stage_.tell<&Observer::lost>(window, loss); }
+  void misused(Misuse misuse) override {
+    stage_.tell<&Observer::misused>(misuse == Misuse::start_while_running  ? Call::start
+                                    : misuse == Misuse::step_while_stopped ? Call::step
+                                                                           : Call::stop);
+  }
+  void moved(Action source, ActionEvent input) override {
+    if (stage_.tells_every_step || event_for(source) != input || source == Action::record_and_save)
+      stage_.tell<&Observer::moved>(source, input);
+  }
+  void found_no_row(Action source, ActionEvent input) override {
+    stage_.tell<&Observer::found_no_row>(source, input);
+  }
+  void called_out_of_order(RecorderState state, RecorderEvent call) override {
+    stage_.tell<&Observer::called_out_of_order>(state, call);
+  }
+
+  Stage& stage_;
+};
+
+}  // namespace profsim

@@ -1,4 +1,0 @@
-add_library(profsim_record STATIC)
-profsim_sources(profsim_record .)
-target_link_libraries(profsim_record PUBLIC profsim_report profsim_workload)
-target_link_libraries(profsim PRIVATE profsim_record)

@@ -1,0 +1,95 @@
+#include "report/commands/fuzz_report.hpp"
+
+#include <fmt/core.h>
+
+#include "document/emit.hpp"
+#include "document/spelling.hpp"
+#include "report/commands/violation_report.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim {
+namespace {
+
+Reach findings_reach(const FuzzOutcome& outcome) {
+  Reach reach;
+  for (const Code code : all_of<Code>)
+    (outcome.findings[code] ? reach.reached : reach.missed).emplace_back(name(code));
+  return reach;
+}
+
+std::string cases_text(const FuzzReport& report) {
+  const FuzzOutcome& outcome = report.outcome;
+  std::string text = fmt::format("{} under the {} policy, in {:.2f} s", grouped(outcome.case_count),
+                                 name(report.policy), report.seconds);
+  if (outcome.refused_count > 0)
+    text += fmt::format("; {} refused as invalid", grouped(outcome.refused_count));
+  if (outcome.inconclusive_count > 0) {
+    text += fmt::format("; {} not followed to the end", grouped(outcome.inconclusive_count));
+  }
+  return text;
+}
+
+std::string conclusion_of(const FuzzReport& report) {
+  const FuzzOutcome& outcome = report.outcome;
+  if (outcome.case_count == 0) return "failed: no case ran";
+  if (!outcome.counterexamples.empty()) {
+    return fmt::format("failed: {} broke a property, from {}", counted(outcome.failing_count, "case"),
+                       counted(std::ssize(outcome.counterexamples), "cause"));
+  }
+  if (report.verdict() == Verdict::cannot_tell)
+    return "cannot tell: some cases could not be followed to the end";
+  if (outcome.checked_count() == 0)
+    return "failed: every case was refused as invalid; `profsim check` says why";
+  return "passed: no case broke a property";
+}
+
+}  // namespace
+
+Verdict FuzzReport::verdict() const {
+  if (!outcome.counterexamples.empty()) return Verdict::failed;
+  if (outcome.inconclusive_count > 0 && (of_users_job || outcome.checked_count() == 0))
+    return Verdict::cannot_tell;
+  return outcome.checked_count() > 0 ? Verdict::passed : Verdict::failed;
+}
+
+std::string FuzzReport::text(const Palette& palette) const {
+  std::string text =
+      outcome.checked_count() > 0 ? properties_text(outcome.counterexamples, "held", palette) + "\n" : "";
+  text += labelled("cases", cases_text(*this));
+  if (of_users_job)
+    text += labelled("varied", variations.empty() ? "nothing: the job runs no batch" : joined(variations));
+  text += labelled("table rows", Reach::of(outcome.rows, policy).text());
+  text += labelled("findings", fmt::format("{} (in a sample of {})", findings_reach(outcome).text(),
+                                           counted(outcome.diagnosed_count, "case")));
+  text += fmt::format("{:<12}{}\n\n", "replay", printable(replay));
+  return text + palette.paint(verdict() == Verdict::passed ? Ink::green : Ink::red, conclusion_of(*this)) +
+         "\n";
+}
+
+std::string FuzzReport::json() const {
+  Node report = Node::map();
+  report.set("format", Node::number(1));
+  report.set("policy", name_node(policy));
+  report.set("seed", Node::number(seed));
+  report.set("cases", Node::number(outcome.case_count));
+  report.set("failing_cases", Node::number(outcome.failing_count));
+  report.set("refused_cases", Node::number(outcome.refused_count));
+  report.set("inconclusive_cases", Node::number(outcome.inconclusive_count));
+  report.set("seconds", Node::plain(fmt::format("{:.3f}", seconds)));
+  if (of_users_job) report.set("varied", list_of(variations, Node::string));
+  add_properties(report, outcome.counterexamples);
+  report.set("rows", Reach::of(outcome.rows, policy).node());
+  report.set("findings", findings_reach(outcome).node());
+  report.set("replay", Node::string(replay));
+  return to_json(report) + "\n";
+}
+
+std::string cannot_fuzz_json(std::string_view reason) {
+  Node report = Node::map();
+  report.set("format", Node::number(1));
+  report.set("cases", Node::number(0));
+  report.set("cannot_tell", Node::map()).set("message", Node::string(reason));
+  return to_json(report) + "\n";
+}
+
+}  // namespace profsim

@@ -1,0 +1,94 @@
+#include "report/commands/verify_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/emit.hpp"
+#include "document/spelling.hpp"
+#include "report/commands/violation_report.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim {
+namespace {
+
+std::string bounds_text(const Bounds& bounds) {
+  std::vector<std::string_view> phases;
+  for (const Phase phase : bounds.phases()) phases.push_back(name(phase));
+  return labelled(
+             "schedules",
+             fmt::format("every custom one, and the {} with wait 0-{}, warmup 0-{}, active 1-{}, repeat 0-{} "
+                         "and skip_first 0-{}, with and without skip_first_wait",
+                         bounds.numbered_schedules().size(), bounds.wait, bounds.warmup, bounds.active,
+                         bounds.repeat, bounds.skip_first)) +
+         labelled("scripts", "of any length, with any calls and faults, in the phases " + joined(phases)) +
+         labelled("Lightning",
+                  fmt::format("up to {} of {} training and {} validation batches, with one fault",
+                              counted(bounds.epoch_count, "epoch"), bounds.train_batch_count,
+                              bounds.val_batch_count));
+}
+
+/// The shortest script, or failing that the first of Lightning's jobs.
+const Counterexample& shortest_of(const std::vector<Counterexample>& examples) {
+  return *std::ranges::min_element(examples, {}, [](const Counterexample& example) {
+    return std::pair(example.violation.under_trainer, example.scenario.script.size());
+  });
+}
+
+std::string conclusion_of(const VerifyReport& report) {
+  const Exploration& exploration = report.exploration;
+  if (!report.counterexamples.empty()) {
+    return fmt::format("failed: the {} policy breaks a property, from {}", name(report.policy),
+                       counted(std::ssize(report.counterexamples), "cause"));
+  }
+  if (!exploration.closed)
+    return "cannot tell: the search did not close; raise --max-states or lower a bound";
+  if (exploration.unconfirmed.empty()) {
+    return fmt::format("passed: the {} policy keeps every property within these bounds", name(report.policy));
+  }
+  return "cannot tell: " + exploration.unconfirmed.front().cause() + " was seen, on no path that replays";
+}
+
+}  // namespace
+
+std::string VerifyReport::text(const Palette& palette) const {
+  std::string text;
+  if (!counterexamples.empty()) {
+    text = "# A shortest counterexample. --out DIR writes one for each cause.\n" +
+           counterexample_yaml(shortest_of(counterexamples)) + "\n";
+  }
+  const bool complete = exploration.closed && exploration.unconfirmed.empty();
+  text += properties_text(counterexamples, complete ? "holds" : "held so far", palette) + "\n" +
+          bounds_text(bounds);
+  text +=
+      labelled("explored",
+               fmt::format("{} and {} in {:.2f} s; {} in {:.2f} s", counted(exploration.state_count, "state"),
+                           counted(exploration.transition_count, "transition"), search_seconds,
+                           counted(exploration.job_count, "Lightning job"), job_seconds));
+  text += labelled("table rows", Reach::of(exploration.rows, policy).text());
+  text += labelled("closed", exploration.closed ? "yes" : "no");
+  const Ink ink = verdict_of(exploration) == Verdict::passed ? Ink::green : Ink::red;
+  return text + "\n" + palette.paint(ink, conclusion_of(*this)) + "\n";
+}
+
+std::string VerifyReport::json() const {
+  Node report = Node::map();
+  report.set("format", Node::number(1));
+  report.set("policy", name_node(policy));
+  Node& limits = report.set("bounds", Node::map());
+  for (const BoundName& each : bound_names) limits.set(each.name, Node::number(bounds.*each.bound));
+  report.set("states", Node::number(exploration.state_count));
+  report.set("transitions", Node::number(exploration.transition_count));
+  report.set("lightning_jobs", Node::number(exploration.job_count));
+  report.set("closed", Node::boolean(exploration.closed));
+  report.set("search_seconds", Node::plain(fmt::format("{:.3f}", search_seconds)));
+  report.set("lightning_seconds", Node::plain(fmt::format("{:.3f}", job_seconds)));
+  add_properties(report, counterexamples);
+  report.set("unconfirmed", list_of(exploration.unconfirmed, [](const Violation& violation) {
+               return Node::string(violation.cause());
+             }));
+  report.set("rows", Reach::of(exploration.rows, policy).node());
+  return to_json(report) + "\n";
+}
+
+}  // namespace profsim

@@ -1,4 +1,0 @@
-add_library(profsim_repro STATIC)
-profsim_sources(profsim_repro .)
-target_link_libraries(profsim_repro PUBLIC profsim_report)
-target_link_libraries(profsim PRIVATE profsim_repro)

@@ -1,4 +1,0 @@
-add_library(profsim_search_report STATIC)
-profsim_sources(profsim_search_report .)
-target_link_libraries(profsim_search_report PUBLIC profsim_report profsim_search)
-target_link_libraries(profsim PRIVATE profsim_search_report)
