@@ -1,3 +1,4 @@
 if(TARGET profsim)
-  add_test(NAME Hosts.MatchWhatWasRecorded COMMAND profsim test ${CMAKE_CURRENT_SOURCE_DIR}/recorded.jsonl)
+  file(GLOB recordings CONFIGURE_DEPENDS *.jsonl)
+  add_test(NAME Hosts.MatchWhatWasRecorded COMMAND profsim test ${recordings})
 endif()

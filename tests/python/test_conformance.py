@@ -64,3 +64,18 @@ def test_a_wrong_prediction_fails_the_command():
     assert run.returncode == 1
     assert "real      [(['train:2-3'], [2, 3])]" in run.stdout
     assert run.stdout.endswith("0 passed, 1 failed, 0 skipped\n")
+
+
+def test_each_trainers_job_does_what_was_recorded_and_another_outcome_fails():
+    recorded = [json.loads(line) for line in (SOURCE / "tests/hosts/recorded.jsonl").open()]
+    by_ending = {
+        (case["host"], case["expect"]["error"]): case for case in recorded if case["expect"]["traces"]
+    }
+    cases = list(by_ending.values())
+    cases.append({**cases[0], "name": "altered", "expect": {**cases[0]["expect"], "traces": []}})
+    for number, case in enumerate(cases):
+        Path(f"{number}.json").write_text(json.dumps(case))
+    run = python(SOURCE / "tools/conformance/record.py", *(f"{number}.json" for number in range(len(cases))))
+    assert len({case["host"] for case in cases}) >= 5
+    assert run.returncode == 1
+    assert [line.split()[0] for line in run.stderr.splitlines() if " differs: " in line] == ["altered"]

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from command import Json
+
+EVERY_FACT = ("error", "warnings", "summary", "timeline", "traces")
+# The rest need to know which profiler is the job's own, as only a `repro` script tells.
+FACTS_OF_ANY_JOB = ("error", "warnings", "traces")
 
 
 def facts(result: Json) -> dict[str, Any]:
@@ -18,11 +23,11 @@ def facts(result: Json) -> dict[str, Any]:
     }
 
 
-def differences(predicted: Json, observed: Json) -> list[str]:
+def differences(predicted: Json, observed: Json, keys: Sequence[str] = EVERY_FACT) -> list[str]:
     expected, real = facts(predicted), facts(observed)
     return [
         f"  {key}\n    real      {real[key]}\n    predicted {expected[key]}"
-        for key in real
+        for key in keys
         if real[key] != expected[key]
     ]
 

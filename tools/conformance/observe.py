@@ -3,122 +3,56 @@
 
     python observe.py < scenarios.jsonl > cases.jsonl
 
-What runs is the script that `profsim repro` prints, in a forked child, so a crash is an observation too.
+What runs is the script that `profsim repro` prints, or else the job in trainers/HOST.py.
 Standard error gets the seconds that each run took.
 """
 
 from __future__ import annotations
 
 import argparse
-import contextlib
-import importlib
 import json
-import logging
 import os
-import re
-import signal
 import sys
-import tempfile
 import time
-import traceback
-from pathlib import Path
-from typing import Any, NoReturn
+from functools import partial
 
-import torch
+from batches import Batches
 from command import DEFAULT_PROGRAM, Json, ask, give_up, read_scenarios
-from outcome import outcome_of
 from probe import Probe
-
-LONGEST_RUN_SECONDS = 120
-
-
-def release(version: str) -> str:
-    return ".".join(re.findall(r"\d+", version)[:3])
+from runner import Job, observe
+from stack import load_modules, load_stack, on_stack
+from trainers import kind_that_runs
 
 
-def load_stack() -> Json:
-    """Import all that a script will, so that no child pays for it, and return the versions."""
-    stack = {"torch": release(torch.__version__)}
-    for package in ("lightning.pytorch", "pytorch_lightning"):
-        try:
-            stack["lightning"] = release(importlib.import_module(package).__version__)
-            break
-        except ImportError:
-            continue
-    if not torch.autograd.kineto_available():
-        print(
-            "this PyTorch build has no Kineto, so it ignores schedules and writes no trace", file=sys.stderr
-        )
-    with contextlib.suppress(ImportError):
-        importlib.import_module("profsim.lightning")
-    torch.set_num_threads(1)
-    logging.disable(logging.CRITICAL)
-    torch.optim.SGD([torch.ones(1, requires_grad=True)], lr=1).step()
-    return stack
+def run_repro(script: str, probe: Probe) -> None:
+    sys.argv = ["repro.py", os.path.abspath("traces")]
+    exec(compile(script, "repro.py", "exec"), probe.names)
+    profiler = probe.names.get("profiler")
+    if profiler is not None and hasattr(profiler, "function_events"):
+        probe.note_summary(event.name for event in profiler.function_events or [])
 
 
-def on_stack(scenario: Json, stack: Json) -> Json:
-    """The scenario, with the installed versions in place of its own."""
-    if str(scenario.get("host")).strip().lower() != "lightning":
-        return {**scenario, "stack": {"torch": stack["torch"]}}
-    if "lightning" not in stack:
-        give_up(f"a scenario needs Lightning, which {sys.executable} cannot import", 3)
-    return {**scenario, "stack": stack}
+def run_trainer(scenario: Json, probe: Probe) -> None:
+    kind = kind_that_runs(scenario)
+    assert kind and kind.run
+    probe.guard_recorder()
+    kind.run(scenario, Batches(scenario.get("faults", {}).get("raise_at")))
 
 
-def scripts_for(program: str, scenarios: list[Json]) -> list[str]:
-    answers = ask(program, ["repro", "--guard"], scenarios)
-    for number, answer in enumerate(answers, 1):
-        if "script" not in answer:
+def jobs_for(program: str, scenarios: list[Json]) -> list[Job]:
+    kinds = [kind_that_runs(scenario) for scenario in scenarios]
+    scripted = [scenario for scenario, kind in zip(scenarios, kinds) if not kind]
+    answers = iter(ask(program, ["repro", "--guard"], scripted) if scripted else [])
+    jobs: list[Job] = []
+    for number, (scenario, kind) in enumerate(zip(scenarios, kinds), 1):
+        if kind:
+            load_modules(kind.imports)
+            jobs.append(partial(run_trainer, scenario))
+        elif "script" in (answer := next(answers)):
+            jobs.append(partial(run_repro, answer["script"]))
+        else:
             give_up(f"scenario {number}: {answer['cannot_express']}", 3)
-    return [answer["script"] for answer in answers]
-
-
-def space_out_exports() -> None:
-    """Old releases name a trace by the millisecond, so two quick ones would share a file."""
-    profile: Any = torch.profiler.profile
-    export = profile.export_chrome_trace
-
-    def spaced(*arguments: Any, **options: Any) -> None:
-        export(*arguments, **options)
-        time.sleep(0.002)
-
-    profile.export_chrome_trace = spaced
-
-
-def run_child(script: str, scratch: Path) -> NoReturn:
-    try:
-        os.chdir(scratch)
-        tempfile.tempdir = str(scratch)
-        signal.alarm(LONGEST_RUN_SECONDS)
-        with open("output", "w") as output, open("log", "w") as log:
-            os.dup2(output.fileno(), 1)
-            os.dup2(output.fileno(), 2)
-            space_out_exports()
-            probe = Probe(log)
-            probe.run(script, str(scratch / "traces"))
-        os._exit(0)
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        os._exit(1)
-
-
-def observe(script: str) -> Json:
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        sys.stdout.flush()
-        child = os.fork()
-        if child == 0:
-            run_child(script, scratch)
-        _, status = os.waitpid(child, 0)
-        killer = signal.Signals(os.WTERMSIG(status)).name if os.WIFSIGNALED(status) else None
-        facts = [json.loads(line) for line in (scratch / "log").read_text().splitlines()]
-        output = (scratch / "output").read_text(errors="replace")
-        outcome = outcome_of(facts, output, killer, scratch / "traces")
-        if status != 0 and outcome["error"] is None:
-            outcome.update(error="unclassified", message=output[-200:])
-        return outcome
+    return jobs
 
 
 def main() -> None:
@@ -131,9 +65,9 @@ def main() -> None:
     program = parser.parse_args().profsim
     stack = load_stack()
     scenarios = [on_stack(scenario, stack) for scenario in read_scenarios(sys.stdin.read())]
-    for scenario, script in zip(scenarios, scripts_for(program, scenarios)):
+    for scenario, job in zip(scenarios, jobs_for(program, scenarios)):
         started = time.perf_counter()
-        case = {"scenario": scenario, "observed": observe(script)}
+        case = {"scenario": scenario, "observed": observe(job)}
         print(json.dumps(case, separators=(",", ":")), flush=True)
         print(f"seconds {time.perf_counter() - started:.3f}", file=sys.stderr)
 

@@ -6,7 +6,7 @@ import gzip
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -77,10 +77,12 @@ def read_trace(path: Path) -> tuple[float, Json]:
     return trace.get("baseTimeNanoseconds", 0) / 1000 + (events[0]["ts"] if events else 0), facts
 
 
-def read_traces(folder: Path) -> list[Json]:
-    """Oldest first, by their own timestamps, since file times can tie."""
-    traces = [read_trace(path) for pattern in ("*.json", "*.json.gz") for path in folder.glob(pattern)]
-    return [facts for _, facts in sorted(traces, key=lambda trace: trace[0])]
+def read_traces(folder: Path, exported: Sequence[Path] = ()) -> list[Json]:
+    """Oldest first. File times can tie, so exports go as last written, and others by their own clocks."""
+    written = [path for path in reversed(dict.fromkeys(reversed(exported))) if path.exists()]
+    found = [path for pattern in ("*.json", "*.json.gz") for path in folder.glob(pattern)]
+    others = sorted((read_trace(path) for path in found if path not in written), key=lambda trace: trace[0])
+    return [facts for _, facts in [*map(read_trace, written), *others]]
 
 
 def ending(facts: list[Json], output: str, signal: str | None) -> tuple[str | None, str | None]:
@@ -107,6 +109,6 @@ def outcome_of(facts: list[Json], output: str, signal: str | None, folder: Path)
         "warnings": sorted(code for fragment, code in WARNINGS.items() if fragment in warned),
         "summary": batch_spans(name for name, _ in batches if name in summaries[-1]) if summaries else None,
         "timeline": [{"batches": span, "action": action} for span, action in spans(batches)],
-        "traces": read_traces(folder),
+        "traces": read_traces(folder, [Path(fact["exported"]) for fact in facts if "exported" in fact]),
         "stale_ranges": sorted({fact["stale_range"] for fact in facts if "stale_range" in fact}),
     }

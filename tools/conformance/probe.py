@@ -1,15 +1,18 @@
-"""Run one `profsim repro` script in this process, and log what it does as it happens.
+"""Run one job in this process, and log what it does as it happens.
 
 The log is written line by line, so it holds all that came before a crash.
 """
 
 from __future__ import annotations
 
+import itertools
 import json
+import os
 import sys
+import time
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TextIO
 
 import torch
@@ -18,37 +21,54 @@ from outcome import MARKER
 
 class Probe:
     def __init__(self, log: TextIO) -> None:
+        self.names: dict[str, Any] = {"__name__": "__main__"}
+        """A script's globals. Batches are logged with the action of the one named `profiler`."""
         self._log = log
-        self._names: dict[str, Any] = {"__name__": "__main__"}
         self._recording: object | None = None
+        # Freeing a profiler that is still running could write one more trace, or crash.
+        self._kept: list[object] = []
 
-    def run(self, script: str, folder: str) -> None:
+    def run(self, job: Callable[[Probe], None]) -> None:
         if hasattr(torch.profiler.profile, "start_trace"):
             self._watch_recordings()
         self._watch_ranges()
         self._watch_summaries()
+        self._watch_exports()
         warnings.simplefilter("always")
         warnings.showwarning = lambda message, *_, **__: self._note(warning=str(message))
-        sys.argv = ["repro.py", folder]
         try:
-            exec(compile(script, "repro.py", "exec"), self._names)
+            job(self)
         except Exception as error:
             traceback.print_exc()
             self._note(raised=type(error).__name__, text=str(error))
-            # Freeing the trainer would let a profiler that is still running write one more trace.
-            self._error = error
-            return
-        if hasattr(self._names["profiler"], "function_events"):
-            self._note_summary(event.name for event in self._names["profiler"].function_events or [])
+            self._kept.append(error)
+
+    def guard_recorder(self) -> None:
+        """End the run at a recorder call that is out of order, as the scripts of `repro --guard` do."""
+        order = ["prepare_trace", "start_trace", "stop_trace"]
+        due = itertools.cycle(order)
+
+        def guarded(name: str, method: Callable[[Any], None]) -> Callable[[Any], None]:
+            def call(profiler: Any) -> None:
+                if (expected := next(due)) != name:
+                    print(f"\nout of order: {name}() where {expected}() is due", file=sys.stderr, flush=True)
+                    os._exit(1)
+                self._kept.append(profiler)
+                method(profiler)
+
+            return call
+
+        for name in order:
+            setattr(torch.profiler.profile, name, guarded(name, getattr(torch.profiler.profile, name)))
+
+    def note_summary(self, names: Iterable[str]) -> None:
+        self._note(summary=[name for name in names if MARKER.fullmatch(name)])
 
     def _note(self, **fact: Any) -> None:
         print(json.dumps(fact), file=self._log, flush=True)
 
-    def _note_summary(self, names: Iterable[str]) -> None:
-        self._note(summary=[name for name in names if MARKER.fullmatch(name)])
-
     def _action(self) -> str:
-        profiler = self._names["profiler"]
+        profiler = self.names.get("profiler")
         action = getattr(getattr(profiler, "profiler", None), "current_action", None)
         action = getattr(profiler, "current_action", action)
         return "NONE" if action is None else str(action.name)
@@ -88,9 +108,21 @@ class Probe:
         profile: Any = torch.profiler.profile
         key_averages = profile.key_averages
 
-        def watched(profiler: Any) -> Any:
-            averages = key_averages(profiler)
-            self._note_summary(event.key for event in averages)
+        def watched(profiler: Any, *arguments: Any, **options: Any) -> Any:
+            averages = key_averages(profiler, *arguments, **options)
+            self.note_summary(event.key for event in averages)
             return averages
 
         profile.key_averages = watched
+
+    def _watch_exports(self) -> None:
+        profile: Any = torch.profiler.profile
+        export = profile.export_chrome_trace
+
+        def watched(profiler: Any, path: str, *arguments: Any, **options: Any) -> None:
+            export(profiler, path, *arguments, **options)
+            self._note(exported=os.path.abspath(path))
+            # Old releases name a trace by the millisecond, so two quick ones would share a file.
+            time.sleep(0.002)
+
+        profile.export_chrome_trace = watched

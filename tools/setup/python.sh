@@ -5,6 +5,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 newest_torch=2.14.1
 newest_lightning=2.6.6
+# The other trainers that conformance runs for real.
+newest_trainers=(accelerate=1.13.0 transformers=5.9.0)
 
 # stack_python NAME TORCH LIGHTNING [SPEC...]: prints the Python of an environment with those releases, on the CPU.
 stack_python() {

@@ -1,0 +1,29 @@
+"""A `for` loop inside `with profile(...)`."""
+
+from __future__ import annotations
+
+from random import Random
+
+from command import Json
+from drawing import READS, faults, profiler, sometimes
+
+from trainers import JobKind
+
+
+def draw(rng: Random) -> Json:
+    spec = profiler(rng)
+    if rng.random() < 0.75:
+        spec.setdefault("handler", "tensorboard")
+    spec.update(sometimes(rng, acc_events=(0.08, [True])))
+    steps = rng.randint(0, 36)
+    habits = sometimes(
+        rng,
+        step_call=(0.25, ["before", "before", "never"]),
+        step_every=(0.15, [2, 3, 4]),
+        resume_step=(0.1, [1, 2, 3, 4, 7, 9, 19]),
+        then=(0.4, [READS[:1], READS[1:], READS]),
+    )
+    return {"profiler": spec, "loop": {"steps": steps, **habits}, **faults(rng, ["train"])}
+
+
+JOB_KINDS = [JobKind(draw, share=25)]
