@@ -1,7 +1,5 @@
 #include "audit/audit.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -72,25 +70,6 @@ void mark_stale(std::vector<TraceFacts>& traces) {
   }
 }
 
-void note_file_problems(Audit& audit) {
-  const bool all_empty = std::ranges::all_of(
-      audit.traces, [](const TraceFacts& trace) { return trace.state == FileState::empty; });
-  for (const TraceFacts& trace : audit.traces) {
-    const auto add = [&](std::string_view code, Level level, std::string message) {
-      audit.problems.push_back({code, level, trace.path.string(), std::move(message)});
-    };
-    if (trace.state == FileState::cut_off) add("cut-off", Level::error, trace.fault);
-    if (trace.state == FileState::damaged) add("damaged", Level::error, trace.fault);
-    if (trace.state == FileState::empty)
-      add("empty-trace", all_empty ? Level::error : Level::warning, "no work is in it");
-    if (trace.stale) add("stale", Level::warning, "it is left from an earlier run, so it is not counted");
-    if (trace.dropped_record_count > 0) {
-      add("dropped-records", Level::warning,
-          "the recorder dropped " + counted(trace.dropped_record_count, "record"));
-    }
-  }
-}
-
 }  // namespace
 
 Verdict Audit::verdict(bool strict) const {
@@ -101,19 +80,7 @@ Verdict Audit::verdict(bool strict) const {
   return unknown ? Verdict::cannot_tell : Verdict::passed;
 }
 
-std::string number_runs(const std::vector<std::int64_t>& numbers) {
-  constexpr std::size_t most_runs = 8;
-  std::vector<std::string> runs;
-  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-    if (runs.size() == most_runs) return joined(runs, ",") + ",...";
-    while (last + 1 < numbers.size() && numbers[last + 1] - 1 == numbers[last]) ++last;
-    runs.push_back(first == last ? std::to_string(numbers[first])
-                                 : fmt::format("{}-{}", numbers[first], numbers[last]));
-  }
-  return runs.empty() ? "none" : joined(runs, ",");
-}
-
-void find_missing_ranks(Audit& audit, std::int64_t rank_count, const std::vector<std::int64_t>& only) {
+void list_problems(Audit& audit, std::int64_t rank_count, const std::vector<std::int64_t>& only) {
   std::set<std::int64_t> present;
   for (const TraceFacts& trace : audit.traces) {
     if (trace.stale) continue;
@@ -121,15 +88,18 @@ void find_missing_ranks(Audit& audit, std::int64_t rank_count, const std::vector
     rank_count = std::max({rank_count, trace.world_size.value_or(0), trace.rank.value_or(0) + 1});
   }
   audit.missing_ranks.clear();
-  std::erase_if(audit.problems, [](const AuditProblem& problem) { return problem.code == "missing-ranks"; });
   for (std::int64_t rank = 0; rank < rank_count && !present.empty(); ++rank) {
     const bool writes = only.empty() || std::ranges::count(only, rank) > 0;
     if (writes && !present.contains(rank)) audit.missing_ranks.push_back(rank);
   }
-  if (audit.missing_ranks.empty()) return;
-  audit.problems.push_back({"missing-ranks", Level::error, "",
-                            fmt::format("of {}, there is no trace from {}", counted(rank_count, "rank"),
-                                        number_runs(audit.missing_ranks))});
+  const bool all_empty = std::ranges::all_of(
+      audit.traces, [](const TraceFacts& trace) { return trace.state == FileState::empty; });
+  const FolderFacts folder{std::ssize(audit.traces), all_empty, rank_count, audit.missing_ranks,
+                           audit.compared};
+  audit.problems.clear();
+  for (const TraceFacts& trace : audit.traces)
+    apply_audit_rules(FileFacts{trace, folder}, &trace, audit.problems);
+  apply_audit_rules(folder, nullptr, audit.problems);
 }
 
 Audit audit_folder(const fs::path& path) {
@@ -146,9 +116,7 @@ Audit audit_folder(const fs::path& path) {
     return trace.start_s.value_or(std::numeric_limits<double>::max());
   });
   mark_stale(audit.traces);
-  note_file_problems(audit);
-  find_missing_ranks(audit, 0);
-  if (audit.traces.empty()) audit.problems.push_back({"no-trace", Level::error, "", "no trace is here"});
+  list_problems(audit, 0);
   return audit;
 }
 

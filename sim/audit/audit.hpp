@@ -1,19 +1,12 @@
 #pragma once
 
-#include "audit/trace_facts.hpp"
+#include "audit/read_trace.hpp"
 #include "check/job.hpp"
-#include "findings/finding.hpp"
+#include "findings/audit_rule.hpp"
 #include "profsim/verdict.hpp"
 #include "result/result.hpp"
 
 namespace profsim {
-
-struct AuditProblem {
-  std::string_view code;
-  Level level = Level::error;
-  std::string file;  ///< empty if it concerns the folder
-  std::string message;
-};
 
 /// The predicted job's files on all ranks, at the least and the most bytes a step that were seen.
 struct DiskEstimate {
@@ -43,11 +36,8 @@ Audit audit_folder(const std::filesystem::path& path);
 /// Adds how each rank's traces differ from the job's prediction, and the disk estimate.
 void compare_with_prediction(Audit& audit, const Job& job);
 
-/// Lists the ranks under `rank_count` that have no trace of the latest run. If `only` names ranks, no others
-/// should.
-void find_missing_ranks(Audit& audit, std::int64_t rank_count, const std::vector<std::int64_t>& only = {});
-
-/// "2-4,7", from [2, 3, 4, 7]; cut if it is long.
-std::string number_runs(const std::vector<std::int64_t>& numbers);
+/// Works out `missing_ranks` and `problems` anew, for a job of at least `rank_count` ranks. If `only` names
+/// ranks, no others should have a trace.
+void list_problems(Audit& audit, std::int64_t rank_count, const std::vector<std::int64_t>& only = {});
 
 }  // namespace profsim

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "audit/audit.hpp"
-#include "document/spelling.hpp"
 #include "result/host_terms.hpp"
 #include "result/result_tree.hpp"
 #include "result/simulate.hpp"
@@ -13,62 +12,33 @@ namespace {
 
 using RankTraces = std::vector<const TraceFacts*>;
 
-/// Empty if the file holds what was predicted, as far as it says. `labels` are the predicted trace's.
-std::string difference_between(const TraceFacts& real, const Trace& predicted,
-                               const std::vector<std::int64_t>& labels) {
-  if (real.steps != labels)
-    return fmt::format("it holds steps {}, and {} were predicted", number_runs(real.steps),
-                       number_runs(labels));
-  const bool marked = !real.batches.empty() && !real.batches.truncated && !predicted.batches.truncated;
-  if ((marked && real.batches.spans != predicted.batches.spans) ||
-      (real.state == FileState::empty && !predicted.batches.empty())) {
-    return fmt::format("it holds {}, and {} was predicted", real.batches.text(), predicted.batches.text());
-  }
-  for (const Phase phase : real.phases) {
-    // Lightning runs its sanity batches through validation_step.
-    if (predicted.batches.holds(phase) || (phase == Phase::val && predicted.batches.holds(Phase::sanity)))
-      continue;
-    return fmt::format("it holds {} batches, and {} was predicted", name(phase), predicted.batches.text());
-  }
-  return "";
+bool match(const TraceFacts& real, const Trace& predicted, const std::vector<std::int64_t>& labels) {
+  std::vector<AuditProblem> differences;
+  apply_audit_rules(PairFacts{"", &real, &predicted, labels}, nullptr, differences);
+  return differences.empty();
 }
 
 void compare_rank(Audit& audit, const std::string& whose, RankTraces files, const Result& result) {
-  const auto add = [&audit](std::string_view code, std::string file, std::string message) {
-    audit.differences.push_back({code, Level::error, std::move(file), std::move(message)});
-  };
-  if (result.trace_count > std::ssize(result.traces)) {
-    if (std::ssize(files) != result.trace_count) {
-      add("wrong-count", "",
-          fmt::format("{} has {}, and {} were predicted", whose, counted(std::ssize(files), "trace"),
-                      grouped(result.trace_count)));
-    }
+  apply_audit_rules(RankFacts{whose, std::ssize(files), result}, nullptr, audit.differences);
+  if (result.trace_count > std::ssize(result.traces))
     files.resize(std::min(files.size(), result.traces.size()));
-  }
   // Matches are taken out first, so that one missing file does not make all the later ones differ.
   std::vector<const Trace*> unmatched;
   for (const Trace& predicted : result.traces) {
     const std::vector<std::int64_t> labels = step_labels(predicted);
-    const auto match = std::ranges::find_if(
-        files, [&](const TraceFacts* file) { return difference_between(*file, predicted, labels).empty(); });
-    if (match == files.end()) {
+    const auto found =
+        std::ranges::find_if(files, [&](const TraceFacts* file) { return match(*file, predicted, labels); });
+    if (found == files.end()) {
       unmatched.push_back(&predicted);
     } else {
-      files.erase(match);
+      files.erase(found);
     }
   }
   for (std::size_t index = 0; index < std::max(files.size(), unmatched.size()); ++index) {
-    if (index >= files.size()) {
-      add("missing-trace", "",
-          fmt::format("{} lacks the predicted trace of {} (steps {})", whose,
-                      unmatched[index]->batches.text(), number_runs(step_labels(*unmatched[index]))));
-    } else if (index >= unmatched.size()) {
-      add("unexpected-trace", files[index]->path.string(),
-          fmt::format("it holds steps {}, and was not predicted", number_runs(files[index]->steps)));
-    } else {
-      add("different-trace", files[index]->path.string(),
-          difference_between(*files[index], *unmatched[index], step_labels(*unmatched[index])));
-    }
+    const TraceFacts* real = index < files.size() ? files[index] : nullptr;
+    const Trace* predicted = index < unmatched.size() ? unmatched[index] : nullptr;
+    const auto labels = predicted != nullptr ? step_labels(*predicted) : std::vector<std::int64_t>{};
+    apply_audit_rules(PairFacts{whose, real, predicted, labels}, real, audit.differences);
   }
 }
 
@@ -103,13 +73,7 @@ void compare_with_prediction(Audit& audit, const Job& job) {
   audit.unknown = result.unknown;
   if (result.unknown) return;
   audit.compared = true;
-  find_missing_ranks(audit, job.scenario.ranks.value_or(0), named_ranks(job.scenario));
-
-  // With a prediction, what matters is whether the folder agrees with it.
-  std::erase_if(audit.problems, [](const AuditProblem& problem) { return problem.code == "no-trace"; });
-  for (AuditProblem& problem : audit.problems) {
-    if (problem.code == "empty-trace") problem.level = Level::warning;
-  }
+  list_problems(audit, job.scenario.ranks.value_or(0), named_ranks(job.scenario));
 
   std::map<std::string, RankTraces> by_rank;
   for (const TraceFacts& trace : audit.traces) {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "audit/trace_facts.hpp"
+#include "audit/read_trace.hpp"
 
 namespace profsim {
 

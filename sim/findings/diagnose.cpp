@@ -2,40 +2,38 @@
 
 #include <algorithm>
 
+#include "findings/rule.hpp"
+
 namespace profsim {
+namespace {
 
-void Diagnosis::add(Code code, Level level, std::string message, std::string key,
-                    std::initializer_list<Code> causes) {
-  Finding finding{code, level, std::move(message), std::move(key)};
-  for (const Code cause : causes) {
-    const Finding* found = find_code(findings, cause);
-    if (found != nullptr && !finding.caused_by) finding.caused_by = found->caused_by.value_or(cause);
+/// The far end of the chain of declared causes that leads to `code`, among the findings.
+std::optional<Code> root_cause(Code code, const Diagnosis& job, const Findings& findings) {
+  for (const Cause& cause : rule_of(code).causes) {
+    if (find_code(findings, cause.code) == nullptr || (cause.holds != nullptr && !cause.holds(job))) continue;
+    return root_cause(cause.code, job, findings).value_or(cause.code);
   }
-  findings.push_back(std::move(finding));
+  return std::nullopt;
 }
 
-bool Diagnosis::is_conclusive() const {
-  if (!result.failure) return !result.unknown;
-  const JobError error = result.failure->error;
-  return error == JobError::no_profile || error == JobError::injected_failure ||
-         error == JobError::trace_already_saved;
-}
-
-std::string describe(const Moment& moment) {
-  return moment.last_batch ? "after " + moment.last_batch->text() : "before the first batch";
-}
+}  // namespace
 
 Findings diagnose(const Scenario& scenario, const Result& result) {
-  Diagnosis diagnosis{scenario, result};
-  diagnose_arguments(diagnosis);
-  diagnose_schedule(diagnosis);
-  diagnose_absence(diagnosis);
-  diagnose_failure(diagnosis);
-  diagnose_traces(diagnosis);
-  diagnose_host(diagnosis);
-  diagnose_windows(diagnosis);
-  std::ranges::stable_sort(diagnosis.findings, std::greater{}, &Finding::level);
-  return std::move(diagnosis.findings);
+  const Diagnosis job{scenario, result};
+  Findings findings;
+  Findings asides;
+  for (const Code code : all_of<Code>) {
+    const Rule& rule = rule_of(code);
+    std::optional<Detection> found = rule.detect(job);
+    if (!found) continue;
+    (found->is_aside ? asides : findings)
+        .push_back(
+            {code, found->level.value_or(rule.level), std::move(found->message), std::move(found->key)});
+  }
+  for (Finding& finding : findings) finding.caused_by = root_cause(finding.code, job, findings);
+  findings.insert(findings.end(), asides.begin(), asides.end());
+  std::ranges::stable_sort(findings, std::greater{}, &Finding::level);
+  return findings;
 }
 
 }  // namespace profsim

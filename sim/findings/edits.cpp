@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "findings/ignored_keys.hpp"
+#include "document/limits.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim::edit {
 namespace {
@@ -35,26 +34,6 @@ std::int64_t room(const Scenario& scenario, const Result& result) {
 }
 
 }  // namespace
-
-void clamp_schedule(Scenario& scenario, const Result& /*result*/) {
-  ScheduleSpec& spec = scenario.profiler.schedule;
-  spec.wait = std::max<std::int64_t>(spec.wait, 0);
-  spec.warmup = std::max<std::int64_t>(spec.warmup, 0);
-  spec.active = std::max<std::int64_t>(spec.active, 1);
-  if (spec.repeat.value_or(0) < 0) spec.repeat = 1;
-  if (spec.skip_first.value_or(0) < 0) spec.skip_first = 0;
-}
-
-void drop_refused_key(Scenario& scenario, const Result& result) {
-  const std::string_view key = result.failure->key;
-  const std::size_t dot = key.rfind('.');
-  Node tree = scenario_tree(scenario);
-  auto* section =
-      dot == std::string_view::npos ? &tree : const_cast<Node*>(tree.find_path(key.substr(0, dot)));
-  if (section == nullptr || key.starts_with("stack") || key.starts_with("data")) return;
-  section->erase(key.substr(dot + 1));
-  scenario = read_scenario(tree);
-}
 
 void step_after_each_batch(Scenario& scenario, const Result& /*result*/) {
   if (runs_own_loop(scenario)) scenario.loop.step_call = StepCall::after;
@@ -147,24 +126,20 @@ void use_safe_policy(Scenario& scenario, const Result& /*result*/) {
   if (!spec.repeat) spec.repeat = 1;
 }
 
-void adopt_loose_numbers(Scenario& scenario, const Result& result) {
-  const auto is_loose = [](const ExtraArgument& argument) {
-    return argument.number && std::ranges::count(schedule_argument_names, argument.name) > 0;
-  };
-  std::vector<ExtraArgument>& arguments = scenario.profiler.extra_arguments;
-  if (!uses_lightning_wrapper(scenario) ||
-      scenario.profiler.schedule.kind != ScheduleSpec::Kind::not_passed ||
-      std::ranges::none_of(arguments, is_loose)) {
-    return;
-  }
-  use_safe_policy(scenario, result);
-  Node tree = scenario_tree(scenario);
-  for (const ExtraArgument& argument : arguments) {
-    if (is_loose(argument))
-      tree.find("profiler")->find("schedule")->set(argument.name, Node::number(*argument.number));
-  }
-  scenario = read_scenario(tree);
-  remove_ignored_keys(scenario);
+ScheduleSpec& spelled_out(Scenario& scenario) {
+  ScheduleSpec& spec = scenario.profiler.schedule;
+  if (spec.kind == ScheduleSpec::Kind::not_passed) capture_once(scenario, {});
+  return spec;
+}
+
+void delay_by_steps(Scenario& scenario, std::int64_t step_count) {
+  ScheduleSpec& spec = spelled_out(scenario);
+  spec.wait += step_count;
+  if (scenario.host == Host::megatron) spec.warmup = 1;
+}
+
+void delay_by_window(Scenario& scenario, const Result& /*result*/) {
+  delay_by_steps(scenario, spelled_out(scenario).active);
 }
 
 }  // namespace profsim::edit

@@ -1,14 +1,11 @@
 #pragma once
 
 #include "result/result.hpp"
-#include "scenario/scenario.hpp"
+#include "scenario/profiler_setup.hpp"
 
-// The changes behind the remedies that take more than an assignment. `result` is the job's, before the
-// change.
+// The changes that several remedies are made of. `result` is the job's, before the change.
 namespace profsim::edit {
 
-void clamp_schedule(Scenario& scenario, const Result& result);
-void drop_refused_key(Scenario& scenario, const Result& result);
 void step_after_each_batch(Scenario& scenario, const Result& result);
 void order_calls(Scenario& scenario, const Result& result);
 void drop_exports(Scenario& scenario, const Result& result);
@@ -18,7 +15,18 @@ void capture_once(Scenario& scenario, const Result& result);
 void start_window_early(Scenario& scenario, const Result& result);
 void record_from_first_batch(Scenario& scenario, const Result& result);
 void run_to_end_of_window(Scenario& scenario, const Result& result);
-void adopt_loose_numbers(Scenario& scenario, const Result& result);
 void use_safe_policy(Scenario& scenario, const Result& result);
+void delay_by_window(Scenario& scenario, const Result& result);
+void delay_by_steps(Scenario& scenario, std::int64_t step_count);
+
+/// The schedule, with the host's default spelled out so that it can be changed.
+ScheduleSpec& spelled_out(Scenario& scenario);
+
+template <void (*Edit)(Scenario&, const Result&)>
+void with_drop_in(Scenario& scenario, const Result& result) {
+  if (!uses_lightning_wrapper(scenario)) return;
+  use_safe_policy(scenario, result);
+  Edit(scenario, result);
+}
 
 }  // namespace profsim::edit

@@ -1,23 +1,30 @@
 #pragma once
 
+#include <string>
 #include <string_view>
-
+#include <vector>
 #include "findings/finding.hpp"
 
 namespace profsim {
 
+/// The long form of a finding.
 struct Explanation {
-  std::string_view level;
-  std::string_view summary;
+  std::string_view summary;  ///< one sentence, which is also its row in docs/findings.md
   std::string_view cause;
   std::string_view fix;
 };
 
-/// The long form of a finding.
-Explanation explanation_of(Code code);
+/// What `profsim explain` knows of one name.
+struct Topic {
+  std::string_view code;
+  std::string_view level;
+  Explanation explanation;
+};
 
-/// What a result's `error` or warning means.
-std::string_view meaning_of(JobError error);
-std::string_view meaning_of(StackWarning warning);
+/// Each finding, `audit`'s included, and each of a result's errors and warnings.
+std::vector<Topic> all_topics();
+
+/// The table of docs/findings.md.
+std::string findings_table();
 
 }  // namespace profsim

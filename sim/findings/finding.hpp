@@ -10,49 +10,23 @@
 namespace profsim {
 
 enum class Code : std::uint8_t {
-  job_fails,
-  recorder_misused,
-  stale_range,
-  no_trace,
-  step_never_called,
-  handler_not_called,
-  records_everything,
-  incorrect_schedule,
-  empty_trace,
-  short_trace,
-  long_trace,
-  mixed_phases,
-  repeat_ignored,
-  recording_lost,
-  trace_overwritten,
-  unbounded_repeat,
-  ignored_argument,
-  ignored_call,
-  summary_is_partial,
-  profiling_off,
-  resume_moves_window,
-  rank_collision,
-  validation_in_window,
-  checkpoint_in_window,
-  epoch_in_window,
-  no_optimizer_update,
-  schedule_used_up
-
+#define PROFSIM_RULE(rule_name, spelling) rule_name,
+#define PROFSIM_AUDIT_RULE(rule_name, spelling)
+#include "findings/codes.def"
 };
 constexpr auto spellings(Code /*tag*/) {
-  return words("job-fails", "recorder-misused", "stale-range", "no-trace", "step-never-called",
-               "handler-not-called", "records-everything", "incorrect-schedule", "empty-trace", "short-trace",
-               "long-trace", "mixed-phases", "repeat-ignored", "recording-lost", "trace-overwritten",
-               "unbounded-repeat", "ignored-argument", "ignored-call", "summary-is-partial", "profiling-off",
-               "resume-moves-window", "rank-collision", "validation-in-window", "checkpoint-in-window",
-               "epoch-in-window", "no-optimizer-update", "schedule-used-up");
+  return std::to_array<std::string_view>({
+#define PROFSIM_RULE(rule_name, spelling) spelling,
+#define PROFSIM_AUDIT_RULE(rule_name, spelling)
+#include "findings/codes.def"
+  });
 }
 
 enum class Level : std::uint8_t { warning, error };
 constexpr auto spellings(Level /*tag*/) { return words("warning", "error"); }
 
 struct Finding {
-  Code code = Code::job_fails;
+  Code code{};
   Level level = Level::warning;
   std::string message;
   std::string key;  ///< the scenario key to point at
@@ -60,8 +34,8 @@ struct Finding {
   std::optional<Code> caused_by;
   Position position;
   std::string help;
-  std::vector<std::string>
-      fix;                  ///< the `--set` values under which the job was simulated without this finding
+  /// The `--set` values under which the job was simulated without this finding.
+  std::vector<std::string> fix;
   std::string paste;        ///< the same change in the lines of the user's own config
   std::string alternative;  ///< lines that need nothing installed, where `paste` does
 };

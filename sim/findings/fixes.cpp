@@ -8,7 +8,7 @@
 #include "document/overlay.hpp"
 #include "document/spelling.hpp"
 #include "findings/diagnose.hpp"
-#include "findings/remedies.hpp"
+#include "findings/rule.hpp"
 #include "result/simulate.hpp"
 #include "scenario/host_keys.hpp"
 #include "scenario/scenario_tree.hpp"
@@ -34,10 +34,12 @@ std::string outcome_of(const Trial& trial) {
     traces.push_back(traces.size() < 3 ? trace.batches.text() : "...");
     if (traces.size() > 3) break;
   }
-  std::string text = !traces.empty()
-                         ? fmt::format("{} ({})", counted(result.trace_count, "trace"), joined(traces, "; "))
-                     : result.summary && !result.summary->empty() ? "a summary of " + result.summary->text()
-                                                                  : "this goes away";
+  std::string text = "this goes away";
+  if (!traces.empty()) {
+    text = fmt::format("{} ({})", counted(result.trace_count, "trace"), joined(traces, "; "));
+  } else if (result.summary && !result.summary->empty()) {
+    text = "a summary of " + result.summary->text();
+  }
   std::vector<std::string_view> left;
   for (const Finding& finding : trial.findings) {
     if (!finding.caused_by) left.push_back(name(finding.code));
@@ -54,13 +56,13 @@ std::optional<int> side_effects(const Trial& trial, Code code, const Result& res
   const bool ended_early = !Diagnosis{trial.scenario, result}.is_conclusive() && result.failure;
   const bool fails_anew = code == Code::job_fails && trial.result.failure && ended_early &&
                           trial.result.failure->cause != result.failure->cause;
-  const bool turns_on = code == Code::profiling_off;
+  const bool hid_errors = ended_early || rule_of(code).hides_other_findings;
   if (over_budget || (find_code(trial.findings, code) != nullptr && !fails_anew)) return std::nullopt;
   int weight = fails_anew ? 100 : 0;
   for (const Finding& finding : trial.findings) {
     const Finding* old = find_code(findings, finding.code);
     if (old != nullptr && old->caused_by != code) continue;
-    if (old == nullptr && finding.level == Level::error && !ended_early && !turns_on) return std::nullopt;
+    if (old == nullptr && finding.level == Level::error && !hid_errors) return std::nullopt;
     weight += finding.level == Level::error ? 10 : 1;
   }
   return weight;
@@ -70,8 +72,7 @@ std::optional<Trial> best_cure(Code code, const Scenario& scenario, const Result
                                const Findings& findings, Dialect dialect) {
   std::optional<Trial> best;
   int least = 0;
-  for (const Remedy& remedy :
-       host_remedies_for(code, scenario, result).value_or(remedies_for(code, result))) {
+  for (const Remedy& remedy : rule_of(code).remedies({scenario, result})) {
     Trial trial{remedy.advice, scenario};
     try {
       remedy.apply(trial.scenario, result);

@@ -1,27 +1,32 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-#include <vector>
+#include "findings/rule.hpp"
 
-#include "findings/finding.hpp"
-#include "result/result.hpp"
-#include "scenario/scenario.hpp"
+// The remedies that several rules try. One that a single rule tries is in that rule's file.
+namespace profsim::remedy {
 
-namespace profsim {
+extern const Remedy call_step;
+extern const Remedy ordered_calls;
+extern const Remedy no_export;
+extern const Remedy save_each_window;
+extern const Remedy one_window;
+extern const Remedy early_window;
+extern const Remedy early_window_alone;
+extern const Remedy skip_validation;
+extern const Remedy new_files;
+extern const Remedy drop_in;
+extern const Remedy early_drop_in;
+extern const Remedy from_resume;
 
-/// A change that may cure a finding. It is only offered once a simulation shows that it does.
-struct Remedy {
-  std::string_view advice;
-  /// Leaves the scenario as it is where the remedy does not apply.
-  void (*apply)(Scenario& scenario, const Result& result);
-};
+/// `first`, and then every change to the schedule, the calls or the run that may mend a window.
+Remedies window_changes(Remedies first = {});
+/// `first`, and then the window moved later or earlier.
+Remedies window_moves(Remedies first = {});
+/// `usual`, unless the host spells its schedule in keys of its own: then the changes that those keys allow.
+Remedies in_host_terms(const Diagnosis& job, Remedies usual);
 
-/// The remedies worth trying, least intrusive first.
-std::vector<Remedy> remedies_for(Code code, const Result& result);
+Remedies for_any_window(const Diagnosis& job);
+/// The same, after a handler that keeps each cycle if the job lacks one.
+Remedies for_lost_batches(const Diagnosis& job);
 
-/// Those to try in their place, for a finding about a host or under a host with schedule keys of its own.
-std::optional<std::vector<Remedy>> host_remedies_for(Code code, const Scenario& scenario,
-                                                     const Result& result);
-
-}  // namespace profsim
+}  // namespace profsim::remedy

@@ -4,7 +4,7 @@
 
 #include "check/check.hpp"
 #include "document/spelling.hpp"
-#include "findings/diagnose.hpp"
+#include "findings/wording.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "scenario/scenario_tree.hpp"
 

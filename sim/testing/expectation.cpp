@@ -4,11 +4,16 @@
 #include <set>
 
 #include "document/emit.hpp"
+#include "findings/rule.hpp"
 #include "result/result_tree.hpp"
 #include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
+
+constexpr std::string_view stamp_key = "code_set";
+/// What a block with no stamp knows.
+constexpr std::int64_t first_code_set = 1;
 
 template <class Choice>
 Node normal_set(const Node& node) {
@@ -78,7 +83,32 @@ Node project_traces(const Node& actual, const Node& expected) {
   return traces;
 }
 
+std::int64_t code_set_of(const Node& expect) {
+  const Node* stamp = given(expect, stamp_key);
+  return stamp != nullptr ? as_integer(*stamp, first_code_set) : first_code_set;
+}
+
+/// Takes out the codes that came after `code_set`, unless they are expected.
+void drop_later_codes(Mismatch& findings, std::int64_t code_set) {
+  std::erase_if(findings.actual.items, [&](const Node& code) {
+    return rule_of(as<Code>(code)).since > code_set &&
+           std::ranges::count(findings.expected.items, code.text, &Node::text) == 0;
+  });
+}
+
+bool is_compared(const Node& field) { return field.key != "confirmed" && field.key != stamp_key; }
+
 }  // namespace
+
+bool is_blank(const Node* expect) {
+  return expect == nullptr || (expect->is_map() && std::ranges::none_of(expect->items, is_compared));
+}
+
+void stamp(const Node& expect, Node& changes) {
+  if (expect.find("findings") == nullptr && changes.find("findings") == nullptr) return;
+  if (given(expect, stamp_key) == nullptr || code_set_of(expect) != newest_code_set())
+    changes.set(stamp_key, Node::number(newest_code_set()));
+}
 
 Node outcome_tree(const Result& result, const Findings& findings) {
   Node tree = result_tree(result);
@@ -99,24 +129,25 @@ Node default_expectation(const Node& outcome) {
     expect.set("traces", project_traces(traces, Node::list()));
   }
   expect.set("findings", *outcome.find("findings"));
+  stamp(Node::map(), expect);
   return expect;
 }
 
-std::vector<Mismatch> compare(const Node& expect, const Node& outcome) {
-  require_keys(
-      expect, {"error", "warnings", "summary", "timeline", "trace_count", "traces", "findings", "confirmed"});
+std::vector<Mismatch> compare(const Node& expect, const Node& outcome, Codes codes) {
+  require_keys(expect, {"error", "warnings", "summary", "timeline", "trace_count", "traces", "findings",
+                        stamp_key, "confirmed"});
+  const std::int64_t code_set = code_set_of(expect);
   std::vector<Mismatch> mismatches;
-  bool asserts_something = false;
   for (const Node& field : expect.items) {
-    if (field.key == "confirmed") continue;
-    asserts_something = true;
+    if (!is_compared(field)) continue;
     Mismatch mismatch{normal_value(field), *outcome.find(field.key)};
     if (field.key == "traces") mismatch.actual = project_traces(mismatch.actual, mismatch.expected);
+    if (field.key == "findings" && codes == Codes::known_to_block) drop_later_codes(mismatch, code_set);
     mismatch.expected.key = mismatch.actual.key = field.key;
     mismatch.expected.position = field.key_position;
     if (to_json(mismatch.expected) != to_json(mismatch.actual)) mismatches.push_back(std::move(mismatch));
   }
-  if (!asserts_something)
+  if (std::ranges::none_of(expect.items, is_compared))
     throw BadInput(expect.position, "'expect' gives nothing to compare; --update fills it in");
   return mismatches;
 }

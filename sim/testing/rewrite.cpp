@@ -104,22 +104,26 @@ void rewrite_flow(std::string& text, const Node& document, const Node& expect) {
   text.replace(start, value.end - start, comments + to_json(expect));
 }
 
+void append_entry(std::string& text, const Node& map, const Node& value) {
+  const Position& last = map.items.back().key_position;
+  const std::size_t end = end_of_entry(text, last);
+  text.insert(end, "\n" + margin_of(last) + entry_text(value, last) + (end == text.size() ? "\n" : ""));
+}
+
 void rewrite_block(std::string& text, const Node& document, const Node& expect, const Node& changes) {
   const Node* old = document.find("expect");
-  if (old == nullptr) {
-    const Position& last = document.items.back().key_position;
-    const std::size_t end = end_of_entry(text, last);
-    text.insert(end, "\n" + margin_of(last) + entry_text(expect, last) + (end == text.size() ? "\n" : ""));
-    return;
-  }
+  if (old == nullptr) return append_entry(text, document, expect);
   const auto is_own_line = [&](const Node& field) {
     return field.key_position.line > old->key_position.line &&
            field.key_position.column == old->position.column;
   };
-  const auto is_present = [old](const Node& change) { return old->find(change.key) != nullptr; };
-  if (!std::ranges::all_of(changes.items, is_present) || !std::ranges::all_of(old->items, is_own_line)) {
+  if (old->items.empty() || !std::ranges::all_of(old->items, is_own_line)) {
     return replace_entry(text, old->key_position, expect);
   }
+  // Each goes right after the old last key, so the last goes in first.
+  std::for_each(changes.items.rbegin(), changes.items.rend(), [&](const Node& change) {
+    if (old->find(change.key) == nullptr) append_entry(text, *old, change);
+  });
   // From the last key back, so that the positions of the others still hold.
   std::for_each(old->items.rbegin(), old->items.rend(), [&](const Node& field) {
     if (const Node* change = changes.find(field.key)) replace_entry(text, field.key_position, *change);

@@ -41,6 +41,7 @@ void write_changes(const fs::path& path, const Job& job, Node changes) {
   if (!only_findings && job.document.find_path("expect.confirmed") != nullptr) {
     changes.set("confirmed", Node::boolean(false));
   }
+  if (const Node* expect = given(job.document, "expect")) stamp(*expect, changes);
   TextFile file = read_text(path);
   file.text = rewrite_expectation(file.text, job.document, changes);
   write_file(path, encode_text(file));
@@ -52,13 +53,13 @@ void run_scenario(TestRun& run, const Source& source, const fs::path& path, bool
   const Result result = simulate(job.scenario);
   const Node outcome = outcome_tree(result, diagnose(job.scenario, result));
   const Node* expect = given(job.document, "expect");
-  const bool blank =
-      expect == nullptr || (expect->is_map() && expect->items.size() == (expect->find("confirmed") ? 1 : 0));
+  const bool blank = is_blank(expect);
   if (blank && !update) {
     throw BadInput(position_of(job.document, "expect"),
                    "there is nothing to expect here; --update writes an 'expect' block");
   }
-  const std::vector<Mismatch> mismatches = blank ? std::vector<Mismatch>{} : compare(*expect, outcome);
+  const Codes codes = update ? Codes::all : Codes::known_to_block;
+  const std::vector<Mismatch> mismatches = blank ? std::vector<Mismatch>{} : compare(*expect, outcome, codes);
   if (result.unknown) {
     run.verdict = Verdict::cannot_tell;
     run.problems.push_back(

@@ -4,6 +4,8 @@
 #include <gmock/gmock.h>
 #include <zlib.h>
 
+#include <set>
+
 #include "document/parse.hpp"
 #include "report/commands/audit_report.hpp"
 #include "support/command.hpp"
@@ -160,6 +162,23 @@ TEST(AuditFolder, ListsEachDifferenceFromThePrediction) {
   EXPECT_THAT(audit_against(folder, {"loop.steps=8"}).differences.at(0).message,
               HasSubstr("steps 7-9, and 7-8 were predicted"));
   EXPECT_EQ(audit_against(folder, {"loop.steps=null"}).verdict(false), Verdict::cannot_tell);
+}
+
+TEST(AuditFolder, ReachesEachRule) {
+  std::set<std::string_view> reached;
+  const auto note = [&reached](const Audit& audit) {
+    for (const AuditProblem& problem : audit.problems) reached.insert(problem.code);
+    for (const AuditProblem& problem : audit.differences) reached.insert(problem.code);
+  };
+  const Scratch folder;
+  note(audit_folder(folder.path()));
+  folder.write("cut.json", "");
+  folder.write("damaged.json", "\x89PNG");
+  folder.write("old.json", trace_text({.process = 99, .start_s = 1}));
+  folder.write("empty.json", trace_text({.steps = {7}, .world_size = 2, .operators_per_step = 0}));
+  folder.write("dropped.json", R"({"profsim": {"droppedRecords": 3},)" + trace_text({}).substr(1));
+  for (const std::string steps : {"5", "10", "10000"}) note(audit_against(folder, {"loop.steps=" + steps}));
+  for (const NamedAuditRule& each : audit_rules()) EXPECT_TRUE(reached.contains(each.code)) << each.code;
 }
 
 TEST(AuditFolder, ScalesWhatItSeesToThePredictedJob) {

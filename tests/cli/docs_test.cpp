@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "findings/finding.hpp"
 #include "support/command.hpp"
 
 namespace profsim {
@@ -17,14 +16,11 @@ TEST(Docs, ShowTheDiagramsThatTheMachinePrints) {
               testing::HasSubstr(R"(upstream_RECORD -> upstream_WARMUP [label="WARMUP / warn, stop"];)"));
 }
 
-TEST(Docs, NameEveryFinding) {
-  std::string pages;
-  for (const auto& entry : std::filesystem::directory_iterator(PROFSIM_SOURCE_DIR "/docs")) {
-    if (entry.path().extension() == ".md") pages += support::contents_of(entry.path());
-  }
-  for (const Code code : all_of<Code>) {
-    EXPECT_NE(pages.find("`" + std::string(name(code)) + "`"), std::string::npos) << name(code);
-  }
+TEST(Docs, EndWithTheTableOfFindingsThatTheRulesGive) {
+  const std::string page = support::contents_of(PROFSIM_SOURCE_DIR "/docs/findings.md");
+  EXPECT_EQ(page.substr(page.find("| Code |")),
+            support::run_profsim({}, {"explain", "--format", "markdown"}).out)
+      << "replace the table with the output of: profsim explain --format markdown";
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "findings/rule.hpp"
 #include "support/scratch.hpp"
 #include "testing/test_run.hpp"
 
@@ -15,6 +16,9 @@ std::string after_update(const std::string& bytes, const std::string& name = "jo
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   return folder.read(name);
 }
+
+const std::string newest = std::to_string(newest_code_set());
+const std::string stamp_line = "  code_set: " + newest + "\n";
 
 const std::string one_trace =
     "# why\nhost: loop\nprofiler: {handler: tensorboard}  # here\nloop: {steps: 3}\n";
@@ -36,7 +40,8 @@ TEST(Update, KeepsACommentOnALineThatItReplaces) {
 
 TEST(Update, WritesAMissingBlock) {
   const std::string block =
-      "expect:\n  error: null\n  warnings: []\n  traces: [{batches: [\"train:0-2\"]}]\n  findings: []\n";
+      "expect:\n  error: null\n  warnings: []\n  traces: [{batches: [\"train:0-2\"]}]\n  findings: []\n" +
+      stamp_line;
   EXPECT_EQ(after_update(one_trace), one_trace + block);
   EXPECT_EQ(after_update(one_trace + "expect:\n"), one_trace + block);
   EXPECT_EQ(after_update(one_trace + "expect: {}\n"), one_trace + block);
@@ -54,14 +59,31 @@ TEST(Update, JsonStaysJson) {
   EXPECT_EQ(after_update(head + R"(, "expect": {"trace_count": 2}})", "job.json"),
             head + R"(, "expect": {"trace_count":0}})");
   EXPECT_EQ(after_update(head + "}", "job.json"),
-            head + R"(, "expect": {"error":null,"warnings":[],"traces":[],"findings":[]}})");
+            head + R"(, "expect": {"error":null,"warnings":[],"traces":[],"findings":[],"code_set":)" +
+                newest + "}}");
 }
 
 TEST(Update, WithdrawsAConfirmationThatNoLongerHolds) {
   const std::string head = one_trace + "expect:\n  confirmed: ";
   EXPECT_EQ(after_update(head + "torch 2.14.1\n  trace_count: 2\n"), head + "false\n  trace_count: 1\n");
   EXPECT_EQ(after_update(head + "torch 2.14.1\n  findings: [no-trace]\n"),
-            head + "torch 2.14.1\n  findings: []\n");
+            head + "torch 2.14.1\n  findings: []\n" + stamp_line);
+}
+
+TEST(Update, StampsTheSetOfCodesAndKeepsTheRestOfTheBlock) {
+  const std::string head = one_trace + "expect:\n  findings: [ ]  # healthy\n  trace_count: ";
+  EXPECT_EQ(after_update(head + "2\n# end\n"), head + "1\n" + stamp_line + "# end\n");
+  EXPECT_EQ(after_update(head + "2\n  code_set: 99\n"), head + "1\n" + stamp_line);
+
+  const support::Scratch folder;
+  EXPECT_FALSE(run_scenario_file(folder.write("holds.yaml", head + "1\n"), true).at(0).updated);
+  const std::string job = one_trace + "expect: ";
+  for (const std::string block :
+       {"{findings: [], code_set: 0}", "{trace_count: 1, code_set: new}", "{code_set: 1}"}) {
+    EXPECT_EQ(run_scenario_file(folder.write("bad.yaml", job + block), false).at(0).verdict,
+              Verdict::bad_input)
+        << block;
+  }
 }
 
 TEST(Update, LeavesAloneWhatItCannotSafelyRewrite) {

@@ -16,27 +16,10 @@ struct ExplainFlags {
   std::string format;
 };
 
-struct Topic {
-  std::string_view code;
-  Explanation explanation;
-};
-
-std::vector<Topic> all_topics() {
-  std::vector<Topic> topics;
-  topics.reserve(count_of<Code> + count_of<JobError> + count_of<StackWarning>);
-  for (const Code code : all_of<Code>) topics.push_back({name(code), explanation_of(code)});
-  for (const JobError error : all_of<JobError>)
-    topics.push_back({name(error), {"a result's error", meaning_of(error)}});
-  for (const StackWarning warning : all_of<StackWarning>) {
-    topics.push_back({name(warning), {"the stack's own warning", meaning_of(warning)}});
-  }
-  return topics;
-}
-
 Node topic_node(const Topic& topic) {
   Node node = Node::map();
   node.set("code", Node::string(topic.code));
-  node.set("level", Node::string(topic.explanation.level));
+  node.set("level", Node::string(topic.level));
   node.set("summary", Node::string(topic.explanation.summary));
   node.set("cause", Node::string(topic.explanation.cause));
   node.set("fix", Node::string(topic.explanation.fix));
@@ -46,7 +29,7 @@ Node topic_node(const Topic& topic) {
 std::string topic_text(const Topic& topic) {
   const Palette palette = output_palette();
   const Explanation& explanation = topic.explanation;
-  std::string text = fmt::format("{} ({})\n\n{}", palette.paint(Ink::bold, topic.code), explanation.level,
+  std::string text = fmt::format("{} ({})\n\n{}", palette.paint(Ink::bold, topic.code), topic.level,
                                  wrapped("", explanation.summary, 0));
   if (explanation.cause.empty()) return text;
   return text + "\n" + wrapped("Why: ", explanation.cause, 2) + "\n" + wrapped("Fix: ", explanation.fix, 2);
@@ -54,7 +37,11 @@ std::string topic_text(const Topic& topic) {
 
 Verdict run_explain(const ExplainFlags& flags) {
   const std::vector<Topic> topics = all_topics();
-  if (flags.code.empty() && flags.format == "json") {
+  if (flags.format == "markdown") {
+    if (!flags.code.empty())
+      throw InputError("--format markdown prints the table of all findings, so it takes no CODE");
+    print(findings_table());
+  } else if (flags.code.empty() && flags.format == "json") {
     print(to_json(list_of(topics, topic_node)) + "\n");
   } else if (flags.code.empty()) {
     for (const Topic& topic : topics)
@@ -74,7 +61,7 @@ const Subcommand explain_command("explain", "Give the long form of a finding, or
                                  [](Flags& flags) {
                                    const auto values = std::make_shared<ExplainFlags>();
                                    flags.positional("CODE", values->code, "Such as repeat-ignored", false);
-                                   flags.format(values->format, {"text", "json"});
+                                   flags.format(values->format, {"text", "json", "markdown"});
                                    return Subcommand::Run([values] { return run_explain(*values); });
                                  });
 

@@ -43,7 +43,7 @@ struct TraceFacts {
   [[nodiscard]] bool is_readable() const { return state == FileState::whole || state == FileState::empty; }
 };
 
-/// Streams a `.json` or `.json.gz` trace in bounded memory. A fault is reported in the facts, never thrown.
-TraceFacts read_trace(const std::filesystem::path& path);
+/// "2-4,7", from [2, 3, 4, 7]; cut if it is long.
+std::string number_runs(const std::vector<std::int64_t>& numbers);
 
 }  // namespace profsim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include "findings/finding.hpp"
+#include "result/result.hpp"
+#include "scenario/scenario.hpp"
+
+namespace profsim {
+
+/// The job under diagnosis, and the questions that several rules ask of it.
+struct Diagnosis {
+  const Scenario& scenario;
+  const Result& result;
+
+  /// Whether that rule fires. It is asked anew, so the order of the rules does not matter.
+  [[nodiscard]] bool has(Code code) const;
+  /// Whether the job got past its set-up, and was followed to its end or its exception.
+  [[nodiscard]] bool is_conclusive() const;
+  /// Whether it records nothing, or is set up to write traces and leaves none with a batch in it.
+  [[nodiscard]] bool yields_nothing() const;
+  /// Whether profiling is on, a batch runs, and the whole run is known.
+  [[nodiscard]] bool profiles_known_batches() const;
+  /// Whether a schedule of numbers holds to the end.
+  [[nodiscard]] bool follows_schedule() const;
+  /// The scenario key to blame. The job must have failed.
+  [[nodiscard]] std::string key_of_failure() const;
+};
+
+}  // namespace profsim

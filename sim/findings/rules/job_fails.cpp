@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "findings/edits.hpp"
+#include "findings/remedies.hpp"
+#include "findings/rule.hpp"
+#include "findings/wording.hpp"
+#include "scenario/profiler_setup.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim::rules::job_fails {
+namespace {
+
+std::optional<Detection> detect(const Diagnosis& job) {
+  const Result& result = job.result;
+  if (!result.failure || result.fails_with(JobError::injected_failure) ||
+      result.fails_with(JobError::invalid_state))
+    return std::nullopt;
+  const Failure& failure = *result.failure;
+  std::string message = fmt::format("the job fails {} ({}): {}", describe(result.failure_moment),
+                                    name(failure.error), failure.cause);
+  if (failure.error == JobError::invalid_schedule && job.scenario.host == Host::torchtitan) {
+    message += " (wait is profile_freq less profiler_warmup and profiler_active)";
+  } else if (failure.error == JobError::invalid_schedule && job.scenario.host == Host::megatron) {
+    message += " (active is --profile-step-end less --profile-step-start)";
+  } else if (failure.error == JobError::no_profile && uses_lightning_wrapper(job.scenario)) {
+    message += " in that Trainer call";
+  }
+  return Detection{message, job.key_of_failure()};
+}
+
+bool reads_what_was_never_recorded(const Diagnosis& job) {
+  return job.result.fails_with(JobError::no_profile) && job.result.recorded_batch_count == 0;
+}
+
+void clamp_schedule(Scenario& scenario, const Result& /*result*/) {
+  ScheduleSpec& spec = scenario.profiler.schedule;
+  spec.wait = std::max<std::int64_t>(spec.wait, 0);
+  spec.warmup = std::max<std::int64_t>(spec.warmup, 0);
+  spec.active = std::max<std::int64_t>(spec.active, 1);
+  if (spec.repeat.value_or(0) < 0) spec.repeat = 1;
+  if (spec.skip_first.value_or(0) < 0) spec.skip_first = 0;
+}
+
+void drop_refused_key(Scenario& scenario, const Result& result) {
+  const std::string_view key = result.failure->key;
+  const std::size_t dot = key.rfind('.');
+  Node tree = scenario_tree(scenario);
+  auto* section =
+      dot == std::string_view::npos ? &tree : const_cast<Node*>(tree.find_path(key.substr(0, dot)));
+  if (section == nullptr || key.starts_with("stack") || key.starts_with("data")) return;
+  section->erase(key.substr(dot + 1));
+  scenario = read_scenario(tree);
+}
+
+constexpr Remedy valid_numbers{"give the schedule numbers that PyTorch accepts", clamp_schedule};
+constexpr Remedy leave_out{"leave that option out", drop_refused_key};
+constexpr Remedy newest_stack{"move to the newest measured releases",
+                              [](Scenario& scenario, const Result&) { scenario.stack = Stack::newest(); }};
+constexpr Remedy no_module_ranges{"pass record_module_names=False", [](Scenario& scenario, const Result&) {
+                                    scenario.profiler.record_module_names = false;
+                                  }};
+constexpr Remedy simple_profiler{
+    "use the simple or the pytorch profiler, which survive the copy",
+    [](Scenario& scenario, const Result&) { scenario.profiler.kind = ProfilerKind::simple; }};
+constexpr Remedy callable{
+    "pass the result of calling torch.profiler.schedule(...) from Python, such as in LightningCLI's "
+    "instantiate_trainer",
+    edit::capture_once};
+constexpr Remedy yaml_drop_in{
+    "use profsim.lightning.ScheduledProfiler, which takes the schedule as plain numbers",
+    edit::use_safe_policy};
+
+Remedies remedies(const Diagnosis& job) {
+  if (job.result.failure->key == "refused") return {leave_out};
+  switch (job.result.failure->error) {
+    case JobError::invalid_schedule: return {valid_numbers};
+    case JobError::invalid_trainer: return {leave_out};
+    case JobError::unsupported_argument: return {leave_out, newest_stack};
+    case JobError::profile_not_finished: return {remedy::ordered_calls};
+    case JobError::trace_already_saved: return {remedy::no_export, remedy::ordered_calls};
+    case JobError::schedule_not_callable: return {callable, yaml_drop_in};
+    case JobError::range_in_compiled_module: return {no_module_ranges, newest_stack};
+    case JobError::live_profiler_copied: return {simple_profiler};
+    default: return remedy::for_any_window(job);
+  }
+}
+
+}  // namespace
+
+extern const Rule rule{
+    .since = 1,
+    .level = Level::error,
+    .explanation = {.summary = "The job raises an exception that the scenario did not inject.",
+                    .cause = "The message names the result's error, which 'profsim explain' also describes. "
+                             "Some come late: if a schedule never leaves NONE, Lightning trains to the end "
+                             "and only then fails, as it builds its table.",
+                    .fix = "It depends on the error, so the finding's own help gives it."},
+    .detect = detect,
+    .causes = {{Code::no_trace, reads_what_was_never_recorded}},
+    .remedies = remedies,
+};
+
+}  // namespace profsim::rules::job_fails

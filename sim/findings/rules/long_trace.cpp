@@ -1,0 +1,45 @@
+#include "findings/remedies.hpp"
+#include "findings/rule.hpp"
+#include "findings/wording.hpp"
+#include "scenario/profiler_setup.hpp"
+
+namespace profsim::rules::long_trace {
+namespace {
+
+std::string_view why_long(const Scenario& scenario, const Trace& trace) {
+  if (uses_lightning_wrapper(scenario)) {
+    return trace.batches.mixes_phases()
+               ? "Lightning keeps recording while another phase's count runs"
+               : "the window opens early, under the action that the phase before it left";
+  }
+  if (first_schedule_step(scenario) != 0)
+    return "the first batch after the resume runs under step 0's action";
+  return "step() is not called after every batch";
+}
+
+std::optional<Detection> detect(const Diagnosis& job) {
+  const Tally& traces = job.result.long_traces;
+  if (!traces) return std::nullopt;
+  return Detection{size_message(job, traces, "more", why_long(job.scenario, traces.first)),
+                   "profiler.schedule.active"};
+}
+
+Remedies remedies(const Diagnosis& job) {
+  return remedy::in_host_terms(job, remedy::window_changes({remedy::call_step}));
+}
+
+}  // namespace
+
+extern const Rule rule{
+    .since = 1,
+    .level = Level::warning,
+    .explanation = {.summary = "A trace holds more batches than active.",
+                    .cause = "Batches run with no step() between them, or under Lightning another phase runs "
+                             "inside the window.",
+                    .fix = "Call step() after each batch, and keep the window clear of validation."},
+    .detect = detect,
+    .causes = {{Code::records_everything}, {Code::mixed_phases}},
+    .remedies = remedies,
+};
+
+}  // namespace profsim::rules::long_trace

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/spelling.hpp"
+#include "findings/edits.hpp"
+#include "findings/rule.hpp"
+#include "findings/windows.hpp"
+#include "hosts/lightning_plan.hpp"
+#include "scenario/profiler_setup.hpp"
+
+namespace profsim::rules::no_optimizer_update {
+namespace {
+
+/// Lightning updates at the end of an epoch, however few batches have accumulated.
+bool ends_lightning_epoch(const Scenario& scenario, const Place& place) {
+  if (scenario.host != Host::lightning) return false;
+  const Behaviour behaviour = behaviour_of(scenario.stack);
+  const auto trainer = std::get<TrainerPlan>(plan_trainer(scenario.trainer, behaviour));
+  const auto epoch = plan_epoch(trainer, scenario.data[Phase::train], scenario.train_unsized, behaviour);
+  return std::get<EpochPlan>(epoch).batch_count == place.batch_index + 1;
+}
+
+bool lacks_update(const Scenario& scenario, const Trace& trace) {
+  const Place& last = *trace.last_place;
+  if (last.batches_per_update <= 1 || last.optimizer_step > trace.first_place->optimizer_step) return false;
+  // Lightning's own profiler steps before a batch's update, which so falls in the next step.
+  const bool lags = uses_lightning_wrapper(scenario);
+  if (lags && follows_update(trace)) return false;
+  if (lags && !trace.cut_by_stop) return true;
+  return last.after(1).optimizer_step == last.optimizer_step && !ends_lightning_epoch(scenario, last);
+}
+
+std::optional<Detection> detect(const Diagnosis& job) {
+  if (job.result.traces.empty() || !job.follows_schedule()) return std::nullopt;
+  const auto idle = std::ranges::find_if(job.result.traces, [&job](const Trace& trace) {
+    return is_all_training(trace) && lacks_update(job.scenario, trace);
+  });
+  if (idle == job.result.traces.end()) return std::nullopt;
+  return Detection{fmt::format("no optimizer update falls in the window of {}: the profiler steps for each "
+                               "batch, and gradients accumulate over {}",
+                               idle->batches.text(), grouped(idle->last_place->batches_per_update)),
+                   "profiler.schedule.active"};
+}
+
+void cover_update(Scenario& scenario, const Result& /*result*/) {
+  edit::spelled_out(scenario).active = scenario.host == Host::torchtune
+                                           ? scenario.torchtune.gradient_accumulation_steps
+                                           : std::abs(scenario.trainer.accumulate_grad_batches);
+}
+
+Remedies remedies(const Diagnosis& /*job*/) {
+  return {{"make the window as long as one accumulation", cover_update},
+          {"use profsim.lightning.ScheduledProfiler, with a window as long as one accumulation",
+           edit::with_drop_in<cover_update>}};
+}
+
+}  // namespace
+
+extern const Rule rule{
+    .since = 1,
+    .level = Level::warning,
+    .explanation = {.summary = "A window holds forward and backward passes, but no optimizer update.",
+                    .cause = "The profiler steps for each batch, while gradients accumulate over more "
+                             "batches than the window holds.",
+                    .fix = "Make the window at least as long as one accumulation."},
+    .detect = detect,
+    .remedies = remedies,
+};
+
+}  // namespace profsim::rules::no_optimizer_update

@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include "document/spelling.hpp"
+#include "findings/rule.hpp"
+#include "result/host_terms.hpp"
+
+namespace profsim::rules::rank_collision {
+namespace {
+
+std::optional<Detection> detect(const Diagnosis& job) {
+  const Scenario& scenario = job.scenario;
+  if (scenario.ranks.value_or(1) == 1 || scenario.profiler.policy == PolicyKind::safe) return std::nullopt;
+  if (job.result.trace_count == 0 || !job.profiles_known_batches() || job.has(Code::no_trace) ||
+      profiled_rank_count(scenario) == 0)
+    return std::nullopt;
+  if (scenario.profiler.handler == Handler::fixed_path) {
+    return Detection{fmt::format("all {} ranks write the handler's one path, so a shared disk keeps one "
+                                 "rank's trace, or a mix of several",
+                                 grouped(*scenario.ranks)),
+                     "profiler.handler"};
+  }
+  if (scenario.host != Host::torchtune || !behaviour_of(scenario.stack).torchtune_names_every_rank_zero)
+    return std::nullopt;
+  return Detection{fmt::format("torchtune {} starts the name of every rank's trace with r0-, so the {} files "
+                               "in a folder differ only by their time",
+                               scenario.stack.torchtune.text(), grouped(*scenario.ranks)),
+                   "ranks"};
+}
+
+void name_files_apart(Scenario& scenario, const Result& /*result*/) {
+  if (scenario.profiler.handler == Handler::fixed_path) scenario.profiler.handler = Handler::tensorboard;
+}
+
+void use_main_branch(Scenario& scenario, const Result& /*result*/) {
+  scenario.stack.torchtune = Version::unreleased();
+}
+
+Remedies remedies(const Diagnosis& /*job*/) {
+  return {{"put the rank in the file's name, as tensorboard_trace_handler(folder) does for each process",
+           name_files_apart},
+          {"use torchtune's main branch, which names each file by its rank", use_main_branch}};
+}
+
+}  // namespace
+
+extern const Rule rule{
+    .since = 1,
+    .level = Level::warning,
+    .explanation = {.summary = "The ranks' trace files do not have names of their own.",
+                    .cause =
+                        "A handler with one fixed path is written by every rank. Some releases of torchtune "
+                        "start every rank's file with r0-: none is lost, but only the time tells them apart.",
+                    .fix = "Put the rank in the name, or read it from each trace with 'profsim audit'."},
+    .detect = detect,
+    .remedies = remedies,
+};
+
+}  // namespace profsim::rules::rank_collision

@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/spelling.hpp"
+#include "findings/edits.hpp"
+#include "findings/remedies.hpp"
+#include "findings/rule.hpp"
+#include "scenario/profiler_setup.hpp"
+
+namespace profsim::rules::step_never_called {
+namespace {
+
+std::optional<Detection> detect(const Diagnosis& job) {
+  const Scenario& scenario = job.scenario;
+  const Result& result = job.result;
+  const bool never = runs_own_loop(scenario) ? scenario.loop.step_call == StepCall::never
+                                             : scenario.host == Host::script &&
+                                                   std::ranges::count(scenario.script, Call::step) == 0;
+  if (!never || !job.yields_nothing() || result.batch_count() == 0 || result.recorded_batch_count > 0)
+    return std::nullopt;
+  const Action first = make_schedule(scenario).action_at(0);
+  if (records(first)) return std::nullopt;
+  return Detection{
+      fmt::format("step() is never called, so the schedule stays at step 0, which is {}, for all {}",
+                  name(first), counted(result.batch_count(), "batch", "batches")),
+      runs_own_loop(scenario) ? "loop.step_call" : "script"};
+}
+
+void step_and_fit_window(Scenario& scenario, const Result& result) {
+  Result stepped = result;
+  stepped.call_counts[Call::step] = result.batch_count();
+  edit::step_after_each_batch(scenario, stepped);
+  edit::start_window_early(scenario, stepped);
+}
+
+Remedies remedies(const Diagnosis& /*job*/) {
+  return {remedy::call_step,
+          {"call step() after each batch, and fit the window to the run", step_and_fit_window},
+          remedy::ordered_calls};
+}
+
+}  // namespace
+
+extern const Rule rule{
+    .since = 1,
+    .level = Level::error,
+    .explanation =
+        {.summary = "step() is never called, so the schedule never leaves step 0.",
+         .cause = "A schedule moves only when the loop calls step(). If step 0 waits, the recorder is never "
+                  "made, and key_averages() or export_chrome_trace() then fails with an AssertionError.",
+         .fix = "Call step() once after each batch, or pass no schedule to record the whole block."},
+    .detect = detect,
+    .remedies = remedies,
+};
+
+}  // namespace profsim::rules::step_never_called

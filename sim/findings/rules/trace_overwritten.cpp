@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "findings/remedies.hpp"
+#include "findings/rule.hpp"
+#include "findings/wording.hpp"
+
+namespace profsim::rules::trace_overwritten {
+namespace {
+
+std::string_view why_overwritten(const Scenario& scenario) {
+  if (scenario.host == Host::torchtitan)
+    return "the last step() opens a window, which stop() saves under the same name as the one before";
+  return scenario.accelerate.blocks > 1 ? "every block is exported to one path"
+                                        : "the handler writes every cycle to one path";
+}
+
+std::optional<Detection> detect(const Diagnosis& job) {
+  if (!job.result.overwritten) return std::nullopt;
+  return Detection{fmt::format("{}, which loses {}", why_overwritten(job.scenario),
+                               naming(job.result.overwritten, "trace")),
+                   "profiler.handler"};
+}
+
+Remedies remedies(const Diagnosis& job) { return remedy::in_host_terms(job, {remedy::new_files}); }
+
+}  // namespace
+
+extern const Rule rule{
+    .since = 1,
+    .level = Level::warning,
+    .explanation = {.summary = "A later cycle's trace replaces an earlier one.",
+                    .cause = "The handler exports to one fixed path.",
+                    .fix =
+                        "Put the step number in the file's name, or use tensorboard_trace_handler(folder)."},
+    .detect = detect,
+    .causes = {{Code::no_trace}},
+    .remedies = remedies,
+};
+
+}  // namespace profsim::rules::trace_overwritten

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include "findings/diagnosis.hpp"
+
+// Phrases that several rules use.
+namespace profsim {
+
+/// "after train:4", or "before the first batch".
+std::string describe(const Moment& moment);
+
+/// "a trace (train:2-3)", or "4 traces (the first: train:2-3)".
+std::string naming(const Tally& tally, std::string_view noun);
+
+/// Says that the traces hold "fewer" or "more" batches than a window should, and why.
+std::string size_message(const Diagnosis& job, const Tally& traces, std::string_view comparison,
+                         std::string_view why);
+
+}  // namespace profsim
