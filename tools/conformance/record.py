@@ -27,7 +27,7 @@ def drawn(seed: str, count: str, *hosts: str) -> list[Json]:
 
 
 def agrees(expected: Json, seen: Json) -> bool:
-    traces = expected.get("traces", seen["traces"])
+    traces = {**seen, **expected}["traces"]
     return (
         expected.get("error") == seen["error"]
         and expected.get("trace_count", len(traces)) == len(traces) == len(seen["traces"])

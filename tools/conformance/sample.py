@@ -37,7 +37,7 @@ def sample(seed: int, count: int, policy: str = "upstream", hosts: Sequence[str]
 def add_drawing_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--policy", choices=["upstream", "safe"], default="upstream")
     parser.add_argument(
-        "--hosts", type=lambda text: text.split(","), default=(), help="such as megatron,accelerate, or all"
+        "--hosts", type=lambda text: text.split(","), default=(), help="such as loop,accelerate, or all"
     )
 
 
