@@ -4,10 +4,9 @@
 
 #include <algorithm>
 
+#include "check/diagnose_job.hpp"
 #include "check/notes.hpp"
 #include "document/emit.hpp"
-#include "findings/diagnose.hpp"
-#include "findings/fixes.hpp"
 #include "hosts/hosts.hpp"
 #include "hosts/lightning_plan.hpp"
 #include "result/host_terms.hpp"
@@ -40,13 +39,20 @@ std::vector<std::string> other_missing_keys(const Scenario& scenario, const Unkn
       scenario.torchtune.gradient_accumulation_steps > 1) {
     keys.emplace_back("torchtune.recipe");
   }
+  any_entry(scenario.script, [&keys](const ScriptEntry& entry) {
+    const auto* later = entry.as<script::Unknown>();
+    if (later != nullptr && !later->key.empty()) keys.push_back(later->key);
+    return false;
+  });
   std::erase(keys, unknown.key);
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   return keys;
 }
 
-Position position_of_unknown(const Job& job, const Unknown& unknown) {
+Position position_of_unknown(const Job& job, const Result& result) {
+  if (!result.ending_key.empty()) return position_of(job.document, result.ending_key);
+  const Unknown& unknown = *result.unknown;
   const std::vector<Gap>& gaps = job.scenario.gaps;
   const auto gap = std::ranges::find(gaps, unknown.reason, &Gap::reason);
   return position_of(job.document,
@@ -62,7 +68,7 @@ Node basis_node(const Job& job) {
   const Scenario& scenario = job.scenario;
   Node node = Node::map();
   node.set("name", name_node(scenario.host));
-  node.set("read_as", name_node(job.dialect));
+  node.set("read_as", job.python ? Node::string("python") : name_node(job.dialect));
   node.set("checked", Node::string(host_evidence(scenario.host)));
   node.set("torch", Node::string(scenario.stack.torch.text()));
   if (const auto release = release_of(scenario.host))
@@ -118,12 +124,11 @@ void Check::ignore(const std::vector<Code>& codes) {
 
 Check check(const Job& job) {
   Check outcome{simulate(job.scenario)};
-  outcome.findings = diagnose(job.scenario, outcome.result);
-  offer_fixes(job.scenario, outcome.result, outcome.findings, job.dialect);
+  outcome.findings = diagnose_job(job, outcome.result);
   for (Finding& finding : outcome.findings) finding.position = position_of_finding(job, finding);
   outcome.notes = notes_on(job, outcome.result);
   if (const std::optional<Unknown>& unknown = outcome.result.unknown) {
-    outcome.unknown_position = position_of_unknown(job, *unknown);
+    outcome.unknown_position = position_of_unknown(job, outcome.result);
     outcome.also_missing = other_missing_keys(job.scenario, *unknown);
   }
   return outcome;
@@ -159,10 +164,16 @@ Node check_tree(const Job& job, const Check& check) {
     Node& node = tree.set("cannot_tell", Node::map());
     node.set("message", Node::string(describe_unknown(check)));
     if (unknown->kind == Unknown::Kind::missing_fact) node.set("set", Node::string(unknown->key));
+    if (job.python) {
+      node.set("file", Node::string(check.unknown_position.file()));
+      node.set("line", Node::number(check.unknown_position.line));
+      node.set("column", Node::number(check.unknown_position.column));
+    }
     if (!check.also_missing.empty()) node.set("also_set", list_of(check.also_missing, Node::string));
   }
   tree.set("host", basis_node(job));
-  if (release_of(job.scenario.host) != nullptr) tree.set("files", files_node(job.scenario, check.result));
+  if (release_of(job.scenario.host) != nullptr || job.python)
+    tree.set("files", files_node(job.scenario, check.result));
   if (const auto count = check.result.unknown ? std::nullopt : file_count(job.scenario, check.result))
     tree.set("file_count", Node::number(*count));
   if (!check.ignored.empty()) tree.set("ignored", list_of(check.ignored, name_node<Code>));

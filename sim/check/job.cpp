@@ -1,5 +1,8 @@
 #include "check/job.hpp"
 
+#include "check/python_job.hpp"
+#include "readers/python/python_reader.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -84,16 +87,19 @@ void require_scenario_files(const std::vector<Source>& sources, const std::vecto
 std::vector<Source> read_sources(const std::string& path, std::istream& standard_input) {
   const bool piped = path == "-";
   const Position origin = Position::in(piped ? "<stdin>" : path);
+  if (has_python_name(path)) return {{.origin = origin, .is_python = true}};
   const bool named_lines = folded(std::filesystem::path(path).extension().string()) == ".jsonl";
   TextFile file = piped ? read_text(standard_input, origin, limits::jsonl_bytes)
                         : read_text(path, named_lines ? limits::jsonl_bytes : limits::document_bytes);
   if (named_lines || (piped && looks_like_json_lines(file.text, origin)))
     return split_lines(file.text, origin);
-  return {{std::move(file.text), origin}};
+  const bool is_python = resembles_python(path, file.text);
+  return {{.text = std::move(file.text), .origin = origin, .is_python = is_python}};
 }
 
 Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
              const Launch& launch) {
+  if (std::ranges::any_of(sources, &Source::is_python)) return load_python_job(sources, settings, launch);
   const std::optional<Dialect> forced = dialect_named(launch.host);
   std::vector<ParsedFile> files;
   files.reserve(sources.size());

@@ -10,18 +10,31 @@
 
 namespace profsim {
 
+/// What a job that was read from Python keeps of its source.
+struct PythonOrigin {
+  Node names;              ///< the variable of each profiler object, by its scenario key
+  std::string piped_text;  ///< of source that was not in a file with a Python name
+
+  [[nodiscard]] std::string name_of(std::string_view object_key) const {
+    const Node* name = names.find(object_key);
+    return name != nullptr ? name->text : "prof";
+  }
+};
+
 /// A scenario, with the document that says where each of its values was written.
 struct Job {
   Scenario scenario;
   Node document;
   Dialect dialect = Dialect::scenario;
   std::vector<std::string> notes;  ///< what a config's reader assumed
+  std::optional<PythonOrigin> python;
 };
 
 /// What the command line says about a job, besides its files and settings.
 struct Launch {
   std::string host;                    ///< a dialect or a host, in place of what the content shows
   std::vector<std::string> arguments;  ///< the trainer's own flags or overrides
+  std::string interpreter;             ///< the Python that reads Python source; empty for the default
 };
 
 /// One document's text, not yet parsed.
@@ -29,6 +42,7 @@ struct Source {
   std::string text;
   Position origin;  ///< its line is the number of lines before the text
   bool is_line = false;
+  bool is_python = false;  ///< with no text, the reader opens the file itself
 };
 
 /// The documents of a file, or of standard input for "-": one, or one for each line of a `.jsonl` file.

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "document/limits.hpp"
 #include "document/spelling.hpp"
 #include "result/host_terms.hpp"
 #include "scenario/host_keys.hpp"
 #include "scenario/profiler_setup.hpp"
+#include "scenario/script_survey.hpp"
 
 namespace profsim {
 namespace {
@@ -31,12 +33,18 @@ void note_first_window(const Scenario& scenario, std::vector<std::string>& notes
   const bool in_doubt = std::ranges::any_of(scenario.gaps, [](const Gap& gap) {
     return !gap.key.starts_with("trainer.") && !gap.key.starts_with("resume_");
   });
-  if (!options || in_doubt || !uses_recorder(scenario)) return;
+  if (!options || in_doubt || !uses_recorder(scenario) || !scenario.profilers.empty()) return;
   const std::int64_t first =
       options->skip_first + (options->skip_first_wait ? 0 : options->wait) + options->warmup;
+  const std::int64_t step_count = first + options->active;
+  const ScriptSurvey survey = survey_script(scenario);
+  const bool counts_batches = survey.steps && !survey.last_batch_key.empty() &&
+                              step_count <= limits::number / survey.batches_per_step;
   notes.push_back(fmt::format(
       "the schedule's first window is its steps {}, counted from 0, so the run needs at least {}",
-      LoggedSteps{first, first + options->active - 1}.text(), counted(first + options->active, "step")));
+      LoggedSteps{first, step_count - 1}.text(),
+      counts_batches ? counted(step_count * survey.batches_per_step, "batch", "batches") + " on each rank"
+                     : counted(step_count, "step")));
 }
 
 void note_torchtune_main(const Job& job, std::vector<std::string>& notes) {

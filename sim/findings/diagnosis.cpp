@@ -1,9 +1,6 @@
 #include "findings/diagnosis.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <numeric>
 
 #include "findings/rule.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -11,11 +8,13 @@
 namespace profsim {
 namespace {
 
-bool is_set_up_to_write(const Scenario& scenario) {
-  const auto& calls = scenario.host == Host::script ? scenario.script : scenario.loop.then;
-  return effective_handler(scenario) != Handler::none ||
-         (scenario.host == Host::accelerate && scenario.accelerate.output_trace_dir) ||
-         std::ranges::count(calls, Call::export_chrome_trace) > 0;
+bool is_set_up_to_write(const Diagnosis& job) {
+  const Scenario& scenario = job.scenario;
+  const bool exports = scenario.host == Host::script
+                           ? job.script.exports_trace
+                           : std::ranges::count(scenario.loop.then, Call::export_chrome_trace) > 0;
+  return exports || effective_handler(scenario) != Handler::none ||
+         (scenario.host == Host::accelerate && scenario.accelerate.output_trace_dir);
 }
 
 }  // namespace
@@ -32,10 +31,16 @@ bool Diagnosis::is_conclusive() const {
          error == JobError::trace_already_saved;
 }
 
+bool Diagnosis::knows_possible_calls() const {
+  return result.unknown && result.unknown->kind != Unknown::Kind::over_budget && !result.ending_key.empty() &&
+         script.round_count > 0 && !script.escapes && !scenario.profiler.schedule_unread &&
+         scenario.profiler.policy == PolicyKind::upstream;
+}
+
 bool Diagnosis::yields_nothing() const {
   if (result.trace_count > result.empty_traces.count || !uses_recorder(scenario) || !is_conclusive())
     return false;
-  return result.recorded_batch_count == 0 || is_set_up_to_write(scenario);
+  return result.recorded_batch_count == 0 || is_set_up_to_write(*this);
 }
 
 bool Diagnosis::profiles_known_batches() const {
@@ -48,10 +53,7 @@ bool Diagnosis::follows_schedule() const {
 
 std::string Diagnosis::key_of_failure() const {
   if (!result.failure->key.empty()) return result.failure->key;
-  if (scenario.host == Host::script) {
-    const auto& counts = result.call_counts.values;
-    return fmt::format("script.{}", std::accumulate(counts.begin(), counts.end(), result.batch_count()) - 1);
-  }
+  if (!result.ending_key.empty()) return result.ending_key;
   return result.fails_with(JobError::invalid_state) ? "profiler.schedule" : "loop.then";
 }
 

@@ -4,6 +4,7 @@
 #include "findings/finding.hpp"
 #include "result/result.hpp"
 #include "scenario/scenario.hpp"
+#include "scenario/script_survey.hpp"
 
 namespace profsim {
 
@@ -11,11 +12,15 @@ namespace profsim {
 struct Diagnosis {
   const Scenario& scenario;
   const Result& result;
+  ScriptSurvey script = survey_script(scenario);
 
   /// Whether that rule fires. It is asked anew, so the order of the rules does not matter.
   [[nodiscard]] bool has(Code code) const;
   /// Whether the job got past its set-up, and was followed to its end or its exception.
   [[nodiscard]] bool is_conclusive() const;
+  /// Whether the run cannot be followed to its end, but its script lists every call that may still come, on a
+  /// profiler whose arguments are known.
+  [[nodiscard]] bool knows_possible_calls() const;
   /// Whether it records nothing, or is set up to write traces and leaves none with a batch in it.
   [[nodiscard]] bool yields_nothing() const;
   /// Whether profiling is on, a batch runs, and the whole run is known.

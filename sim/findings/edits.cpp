@@ -35,36 +35,6 @@ std::int64_t room(const Scenario& scenario, const Result& result) {
 
 }  // namespace
 
-void step_after_each_batch(Scenario& scenario, const Result& /*result*/) {
-  if (runs_own_loop(scenario)) scenario.loop.step_call = StepCall::after;
-  std::vector<Call> calls;
-  for (const Call call : scenario.script) {
-    if (call != Call::step) calls.push_back(call);
-    if (call == Call::batch) calls.push_back(Call::step);
-  }
-  scenario.script = calls;
-}
-
-void order_calls(Scenario& scenario, const Result& /*result*/) {
-  std::erase_if(scenario.loop.then, [](Call call) { return call <= Call::stop; });
-  if (scenario.host != Host::script) return;
-  const auto count = [&scenario](Call call) { return std::ranges::count(scenario.script, call); };
-  std::vector calls{Call::start};
-  for (auto left = count(Call::batch); left > 0; --left) calls.insert(calls.end(), {Call::batch, Call::step});
-  calls.push_back(Call::stop);
-  if (count(Call::key_averages) > 0) calls.push_back(Call::key_averages);
-  if (count(Call::export_chrome_trace) > 0 && effective_handler(scenario) == Handler::none) {
-    calls.push_back(Call::export_chrome_trace);
-  }
-  scenario.script = calls;
-}
-
-void drop_exports(Scenario& scenario, const Result& /*result*/) {
-  std::erase(scenario.loop.then, Call::export_chrome_trace);
-  std::erase(scenario.script, Call::export_chrome_trace);
-  scenario.accelerate.output_trace_dir.reset();
-}
-
 void save_before_leaving_record(Scenario& scenario, const Result& /*result*/) {
   std::vector<Action>& actions = scenario.profiler.schedule.actions;
   for (std::size_t index = 0; index < actions.size(); ++index) {

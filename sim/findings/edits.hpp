@@ -6,9 +6,6 @@
 // The changes that several remedies are made of. `result` is the job's, before the change.
 namespace profsim::edit {
 
-void step_after_each_batch(Scenario& scenario, const Result& result);
-void order_calls(Scenario& scenario, const Result& result);
-void drop_exports(Scenario& scenario, const Result& result);
 void save_before_leaving_record(Scenario& scenario, const Result& result);
 void limit_to_whole_cycles(Scenario& scenario, const Result& result);
 void capture_once(Scenario& scenario, const Result& result);

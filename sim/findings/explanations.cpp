@@ -31,6 +31,7 @@ std::string_view meaning_of(JobError error) {
              "record_module_names=False avoids them.";
     case JobError::live_profiler_copied:
       return "A callback deep-copies the module, and with it an advanced profiler that cannot be pickled.";
+    case JobError::program_raises: return "The program's own code is certain to raise an exception.";
     case JobError::invalid_state: break;
   }
   return "The recorder is called out of order, past which nothing is predicted. See recorder-misused.";

@@ -41,11 +41,15 @@ std::vector<IgnoredKey> remove_ignored_keys(Scenario& scenario) {
     const std::string_view why = "this kind of profiler records no trace";
     reset(profiler.schedule, standard.profiler.schedule, "profiler.schedule", why);
     reset(profiler.handler, standard.profiler.handler, "profiler.handler", why);
+    profiler.handler_calls.reset();
   }
 
   const std::string_view other_host = "it is for another host";
   if (!runs_own_loop(scenario)) reset(scenario.loop, standard.loop, "loop", other_host);
-  if (scenario.host != Host::script) reset(scenario.script, standard.script, "script", other_host);
+  if (scenario.host != Host::script) {
+    reset(scenario.script, standard.script, "script", other_host);
+    reset(scenario.profilers, standard.profilers, "profilers", other_host);
+  }
   if (scenario.host == Host::script || has_schedule_keys(scenario.host)) {
     reset(scenario.faults.stop_at, standard.faults.stop_at, "faults.stop_at", other_host);
   }

@@ -1,5 +1,6 @@
 #include "findings/remedies.hpp"
 
+#include "findings/call_edits.hpp"
 #include "findings/edits.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -22,7 +23,8 @@ void no_validation(Scenario& scenario, const Result& result) {
 }
 
 void file_per_cycle(Scenario& scenario, const Result& /*result*/) {
-  if (effective_handler(scenario) != Handler::tensorboard) scenario.profiler.handler = Handler::tensorboard;
+  if (effective_handler(scenario) != Handler::tensorboard)
+    scenario.profiler.set_handler(Handler::tensorboard);
 }
 
 constexpr Remedy whole_cycles{"set repeat to the cycles that the run completes", edit::limit_to_whole_cycles};
@@ -70,6 +72,11 @@ Remedies window_changes(Remedies first) {
 Remedies for_any_window(const Diagnosis& job) { return in_host_terms(job, window_changes()); }
 
 Remedies for_lost_batches(const Diagnosis& job) {
+  // A step for each epoch is the likelier slip, where one step outlasts a whole cycle of the schedule.
+  const std::optional<ScheduleOptions> options = schedule_options(job.scenario);
+  if (options && makes_objects(job.scenario.script) &&
+      job.script.batches_per_step > options->wait + options->warmup + options->active)
+    return window_changes({call_step});
   if (!job.result.never_written && !job.result.overwritten) return for_any_window(job);
   return in_host_terms(job, window_changes({new_files}));
 }

@@ -24,6 +24,10 @@ struct Cause {
   bool (*holds)(const Diagnosis& job) = nullptr;
 };
 
+/// For a cause that is newer than its effect, which keeps its own fix in the scenarios that people have
+/// stored.
+inline bool is_read_from_program(const Diagnosis& job) { return makes_objects(job.scenario.script); }
+
 /// A change that may cure a finding. It is only offered once a simulation shows that it does.
 struct Remedy {
   std::string_view advice;

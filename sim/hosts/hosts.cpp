@@ -1,5 +1,7 @@
 #include "hosts/hosts.hpp"
 
+#include "hosts/script/run_script.hpp"
+
 #include <algorithm>
 
 #include "scenario/profiler_setup.hpp"
@@ -16,7 +18,7 @@ void run_calls(const std::vector<Call>& calls, World& world) {
 void run_profiled_host(const Scenario& scenario, World& world) {
   switch (scenario.host) {
     case Host::loop: run_loop_host(scenario, world); break;
-    case Host::script: run_calls(scenario.script, world); break;
+    case Host::script: run_script(scenario, world); break;
     case Host::lightning: run_lightning_host(scenario, world); break;
     case Host::torchtitan: run_torchtitan_host(scenario, world); break;
     case Host::torchtune: run_torchtune_host(scenario, world); break;

@@ -24,17 +24,22 @@ class Follower final : public Observer {
       phase_ = safe_ ? static_cast<Phase>(static_cast<int>(call) - static_cast<int>(Call::phase_train))
                      : Phase::train;
     }
-    if (call != Call::step) return;
+    if (call != Call::step || object_index_ != 0) return;
     // In a fast-forward the steps come after all of their batches.
     if (run_length_ > 0 && count > 1) fate.step += offset_ / (run_length_ / count);
     run_length_ = 0;
     steps_[phase_] += count;
   }
-  void step_set(Phase phase, std::int64_t step) override { steps_[phase] = step; }
+  void step_set(Phase phase, std::int64_t step) override {
+    if (object_index_ == 0) steps_[phase] = step;
+  }
+  void profile_switched(std::size_t object_index) override { object_index_ = object_index; }
+  void file_named(const std::string& name) override { next_name_ = name; }
   void resumed(const PerPhase<std::int64_t>& counts) override {
     if (safe_) steps_ = counts;
   }
   void profile_created() override {
+    if (object_index_ != 0) return;
     steps_ = {};
     last_phase_.reset();
   }
@@ -64,14 +69,18 @@ class Follower final : public Observer {
     if (call == RecorderEvent::start) recording_ = succeeded;
     if (call != RecorderEvent::stop) return;
     recording_ = false;
-    in_stopped_ = std::exchange(in_open_, false);
+    if (std::exchange(in_open_, false)) {
+      holder_index_ = object_index_;
+    } else if (holder_index_ == object_index_) {
+      holder_index_.reset();
+    }
   }
   void saved(Destination destination, const Window* /*window*/) override {
-    const std::optional<std::int64_t> name = destination == Destination::fixed_path
-                                                 ? std::optional<std::int64_t>(-1)
-                                             : names_by_step_ ? std::optional(steps_[phase_])
-                                                              : std::nullopt;
-    if (in_stopped_) {
+    std::optional<std::string> name;
+    if (names_by_step_) name = std::to_string(steps_[phase_]);
+    if (destination == Destination::fixed_path) name = "";
+    if (destination == Destination::named_file) name = next_name_;
+    if (holder_index_ == object_index_) {
       fate.end = BatchFate::End::saved;
       file_name_ = name;
     } else if (name && name == file_name_) {
@@ -93,8 +102,10 @@ class Follower final : public Observer {
   std::int64_t run_length_ = 0;
   bool recording_ = false;
   bool in_open_ = false;
-  bool in_stopped_ = false;
-  std::optional<std::int64_t> file_name_;  // empty for a name that no later file takes
+  std::size_t object_index_ = 0;             // the steps that are counted are the first object's
+  std::optional<std::size_t> holder_index_;  // the object whose last recording holds the batch
+  std::string next_name_;
+  std::optional<std::string> file_name_;  // empty for a name that no later file takes
 };
 
 /// Finds the first and the last training batch of a stretch of optimizer steps, counted from 0.

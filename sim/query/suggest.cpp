@@ -16,6 +16,7 @@
 #include "scenario/host_keys.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "scenario/scenario_tree.hpp"
+#include "scenario/script_survey.hpp"
 
 namespace profsim {
 namespace {
@@ -26,12 +27,13 @@ Scenario blank_job(Scenario job) {
   profiler.enabled = true;
   profiler.kind = ProfilerKind::pytorch;
   profiler.schedule = {ScheduleSpec::Kind::numbers, limits::number, 3, 1};
-  const bool exports = job.accelerate.output_trace_dir ||
-                       std::ranges::count(job.host == Host::script ? job.script : job.loop.then,
-                                          Call::export_chrome_trace) > 0;
+  const bool exports =
+      job.accelerate.output_trace_dir ||
+      (job.host == Host::script ? survey_script(job).exports_trace
+                                : std::ranges::count(job.loop.then, Call::export_chrome_trace) > 0);
   const Handler handler = effective_handler(job);
   if (handler == Handler::uncalled || (handler == Handler::none && !exports))
-    profiler.handler = Handler::tensorboard;
+    profiler.set_handler(Handler::tensorboard);
   std::erase_if(profiler.extra_arguments, [](const ExtraArgument& argument) {
     return std::ranges::count(schedule_argument_names, argument.name) > 0;
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <stdexcept>
 
 #include "recorder/recording_device.hpp"
@@ -64,12 +65,22 @@ class WorkloadObserver final : public Observer {
     for (std::int64_t step = first_step; step < first_step + count; ++step) device_.enter_step({}, step, 1);
   }
 
+  void file_named(const std::string& name) override { file_name_ = name; }
+
+  void profile_switched(std::size_t object_index) override {
+    for (const std::size_t index : {std::exchange(object_index_, object_index), object_index}) {
+      std::swap(stopped_, idle_recordings_[index].first);
+      std::swap(stopped_phase_, idle_recordings_[index].second);
+    }
+  }
+
   void saved(Destination destination, const Window* window) override {
     const auto recording = std::move(stopped_);
     if (!recording) throw std::logic_error("a trace was to be saved, but no recording had stopped");
     std::string path = folder_.save(*recording, window != nullptr ? recorder::Coverage{window->phase, *window}
                                                                   : recorder::Coverage{stopped_phase_});
-    if (destination == Destination::fixed_path) replace_fixed_file(path);
+    if (destination != Destination::new_file)
+      replace_file(destination == Destination::named_file ? file_name_ : "", path);
     RecordedTrace& trace = job.traces.emplace_back(read_kernels(*recording));
     trace.path = std::move(path);
     trace.partial = window != nullptr && window->partial;
@@ -96,12 +107,10 @@ class WorkloadObserver final : public Observer {
   }
 
   // A handler that writes to one path keeps only its last trace.
-  void replace_fixed_file(const std::string& path) {
-    if (std::erase_if(job.traces, [&](const RecordedTrace& trace) { return trace.path == fixed_path_; }) >
-        0) {
-      std::remove(fixed_path_.c_str());
-    }
-    fixed_path_ = path;
+  void replace_file(const std::string& name, const std::string& path) {
+    const std::string old_path = std::exchange(paths_by_name_[name], path);
+    if (std::erase_if(job.traces, [&](const RecordedTrace& trace) { return trace.path == old_path; }) > 0)
+      std::remove(old_path.c_str());
   }
 
   std::unique_ptr<workload::Gpu> gpu_;
@@ -115,7 +124,11 @@ class WorkloadObserver final : public Observer {
   BatchList phases_;  // of the open recording, for its label alone
   std::unique_ptr<recorder::Recording> stopped_;
   std::optional<Phase> stopped_phase_;
-  std::string fixed_path_;
+  std::size_t object_index_ = 0;
+  std::map<std::size_t, std::pair<std::unique_ptr<recorder::Recording>, std::optional<Phase>>>
+      idle_recordings_;
+  std::string file_name_;
+  std::map<std::string, std::string> paths_by_name_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ constexpr auto expressed_keys = words(
     "profiler.record_module_names", "profiler.extra_arguments", "profiler.dirpath", "profiler.filename",
     "profiler.schedule.wait", "profiler.schedule.warmup", "profiler.schedule.active",
     "profiler.schedule.repeat", "profiler.schedule.skip_first", "profiler.schedule.skip_first_wait",
-    "profiler.schedule.actions", "profiler.schedule.not_callable",
+    "profiler.schedule.actions", "profiler.schedule.stretches", "profilers", "profiler.schedule.not_callable",
     "loop.steps", "loop.step_call", "loop.step_every", "loop.resume_step", "loop.then", "script",
     "trainer.max_epochs", "trainer.max_steps", "trainer.num_sanity_val_steps", "trainer.limit_train_batches",
     "trainer.limit_val_batches", "trainer.limit_test_batches", "trainer.limit_predict_batches",
@@ -58,7 +58,8 @@ void require_expressible(const Scenario& scenario, const Check& check) {
   if (!scenario.profiler.enabled) refuse("the job", "it has no profiler");
   if (scenario.refusal) refuse("a config that is refused before it runs", scenario.refusal->cause);
   const std::optional<Unknown>& unknown = check.result.unknown;
-  if (unknown && (unknown->kind == Unknown::Kind::missing_fact || !scenario.gaps.empty())) {
+  if (unknown && (unknown->kind == Unknown::Kind::missing_fact || !scenario.gaps.empty() ||
+                  (unknown->kind == Unknown::Kind::not_modelled && !check.result.ending_key.empty()))) {
     refuse("the job", describe_unknown(check));
   }
   Node tree = scenario_tree(scenario);

@@ -25,6 +25,10 @@ std::string header(const Scenario& scenario, const Check& check);
 /// The keyword arguments of the profiler's constructor.
 Arguments profiler_arguments(const Scenario& scenario, const Result& result);
 
+/// An expression that reads or exports the results of the object that `profiler` names.
+std::string reading_text(const ScriptEntry& entry, std::string_view profiler);
+std::string call_text(const std::vector<Call>& calls);
+std::string script_job(const Scenario& scenario, const Result& result);
 std::string torch_job(const Scenario& scenario, const Result& result);
 std::string lightning_import(const Scenario& scenario);
 std::string lightning_job(const Scenario& scenario, const Result& result);

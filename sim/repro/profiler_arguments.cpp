@@ -36,11 +36,29 @@ std::string uncallable_schedule(NotCallable form) {
   return form == NotCallable::wrapper ? unbuilt("my_project.Schedule") : numbers;
 }
 
+std::string custom_schedule(const ScheduleSpec& spec) {
+  Arguments actions;
+  for (const Action action : spec.actions) actions.push_back(fmt::format("Action.{}", name(action)));
+  if (spec.action_counts.empty())
+    return fmt::format("lambda step: [{}][step % {}]", joined(actions), actions.size());
+  Arguments ends;
+  std::int64_t end = 0;
+  for (std::size_t index = 0; index + 1 < actions.size(); ++index)
+    ends.push_back(std::to_string(end += spec.action_counts[index]));
+  return fmt::format("lambda step: [{}][bisect.bisect([{}], step)]", joined(actions), joined(ends));
+}
+
+std::string own_handler(const Script& calls) {
+  Arguments expressions;
+  for (const ScriptEntry& call : calls) expressions.push_back(reading_text(call, "done"));
+  return "lambda done: " + (calls.size() == 1 ? expressions.front() : "[" + joined(expressions) + "]");
+}
+
 std::string schedule_value(const ScheduleSpec& spec) {
   using Kind = ScheduleSpec::Kind;
   if (spec.kind == Kind::none) return "None";
   if (spec.kind == Kind::numbers) return "torch.profiler.schedule(" + joined(schedule_numbers(spec)) + ")";
-  if (spec.kind == Kind::actions) return "lambda step: ACTIONS[step % len(ACTIONS)]";
+  if (spec.kind == Kind::actions) return custom_schedule(spec);
   if (spec.kind == Kind::not_callable) return uncallable_schedule(spec.form);
   refuse("this kind of profiler.schedule");
 }
@@ -96,8 +114,10 @@ Arguments upstream_arguments(const Scenario& scenario) {
   if (spec.schedule.kind != ScheduleSpec::Kind::not_passed) {
     arguments.push_back("schedule=" + schedule_value(spec.schedule));
   }
-  if (spec.handler != Handler::not_passed)
-    arguments.push_back("on_trace_ready=" + handler_value(spec.handler));
+  if (spec.handler != Handler::not_passed) {
+    arguments.push_back("on_trace_ready=" + (spec.handler_calls ? own_handler(*spec.handler_calls)
+                                                                : handler_value(spec.handler)));
+  }
   if (spec.acc_events) arguments.push_back(fmt::format("acc_events={}", truth(*spec.acc_events)));
   if (scenario.host == Host::lightning && !spec.record_module_names) {
     arguments.emplace_back("record_module_names=False");

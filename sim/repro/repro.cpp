@@ -25,6 +25,13 @@ constexpr std::string_view batch_function = R"(def run_batch(phase):
         torch.ones(1).add_(1)
 )";
 
+constexpr std::string_view export_function = R"(def export_to(done, name):
+    name = name.replace("{step}", str(done.step_num))
+    done.export_chrome_trace(str(folder / (re.sub(r"[^\w.-]", lambda odd: f"%{ord(odd[0]):x}", name) + ".json")))
+
+
+)";
+
 constexpr std::string_view order_guard = R"(def guard(call, needs, leaves):
     """Stop at a recorder call that is out of order: past it PyTorch may segfault, raise or go on."""
     method = getattr(torch.profiler.profile, call)
@@ -70,11 +77,14 @@ bool may_leave_profiler_running(const Scenario& scenario, const Result& result) 
     return uses_lightning_wrapper(scenario) && result.failure && result.batch_count() > 0 &&
            !result.fails_with(JobError::no_profile) && !result.fails_with(JobError::invalid_state);
   }
-  const std::vector<Call>& calls = scenario.host == Host::script ? scenario.script : scenario.loop.then;
-  const auto last = std::find_if(calls.rbegin(), calls.rend(), [](Call call) {
-    return call == Call::start || call == Call::step || call == Call::stop;
+  const Script calls = scenario.host == Host::script
+                           ? scenario.script
+                           : Script(scenario.loop.then.begin(), scenario.loop.then.end());
+  const auto last = std::find_if(calls.rbegin(), calls.rend(), [](const ScriptEntry& entry) {
+    return entry.is(Call::start) || entry.is(Call::step) || entry.stops() ||
+           entry.as<script::Repeat>() != nullptr;
   });
-  return last != calls.rend() && (*last != Call::stop || result.failure);
+  return result.ends_recording || (last != calls.rend() && (!last->stops() || result.failure));
 }
 
 std::string batch_text(const Scenario& scenario) {
@@ -89,19 +99,10 @@ std::string batch_text(const Scenario& scenario) {
   return text + (scenario.faults.stop_at ? "    return name\n\n\n" : "\n\n");
 }
 
-std::string actions_text(const ScheduleSpec& schedule) {
-  if (schedule.kind != ScheduleSpec::Kind::actions) return "";
-  Arguments actions;
-  for (const Action action : schedule.actions) actions.push_back(fmt::format("Action.{}", name(action)));
-  if (actions.size() == 1)
-    return "Action = torch.profiler.ProfilerAction\nACTIONS = [" + actions.front() + "]\n";
-  return "Action = torch.profiler.ProfilerAction\n" + call_lines("ACTIONS = ", actions);
-}
-
 std::string imports_for(const Scenario& scenario, const std::string& code) {
   std::string text = "\n";
-  for (const std::string_view module :
-       words("atexit", "collections", "os", "pathlib", "re", "sys", "tempfile", "time", "traceback")) {
+  for (const std::string_view module : words("atexit", "bisect", "collections", "os", "pathlib", "re", "sys",
+                                             "tempfile", "time", "traceback")) {
     if (code.find(fmt::format("{}.", module)) != std::string::npos)
       text += fmt::format("import {}\n", module);
   }
@@ -119,11 +120,15 @@ std::string script_for(const Scenario& scenario, const Check& check, bool always
   if (misused && !can_guard)
     refuse("the call out of order", "this release of torch hides its recorder's calls");
 
-  std::string code =
-      std::string(set_up) + actions_text(scenario.profiler.schedule) + "\n\n" + batch_text(scenario);
+  const std::string job =
+      scenario.host == Host::lightning ? lightning_job(scenario, result) : torch_job(scenario, result);
+  std::string code(set_up);
+  if (job.find("Action.") != std::string::npos) code += "Action = torch.profiler.ProfilerAction\n";
+  code += "\n\n" + batch_text(scenario);
+  if (job.find("export_to(") != std::string::npos) code += export_function;
   if (misused || (always_guard && can_guard)) code += order_guard;
   if (!misused && may_leave_profiler_running(scenario, result)) code += quick_exit;
-  code += scenario.host == Host::lightning ? lightning_job(scenario, result) : torch_job(scenario, result);
+  code += job;
   code += trace_listing;
   return header(scenario, check) + imports_for(scenario, code) + code;
 }

@@ -85,6 +85,7 @@ std::optional<LoggedSteps> logged_steps(const Scenario& scenario, const Trace& t
 }
 
 std::string trace_path(const Scenario& scenario, const Trace& trace) {
+  if (!trace.file_name.empty()) return trace.file_name;
   if (scenario.profiler.policy == PolicyKind::safe && scenario.host == Host::lightning)
     return scheduled_profiler_path(scenario, trace);
   if (scenario.profiler.policy == PolicyKind::safe || scenario.profiler.handler != Handler::not_passed)

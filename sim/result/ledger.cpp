@@ -9,7 +9,7 @@ namespace profsim {
 
 Ledger::Ledger(const Scenario& scenario)
     : window_batch_count_(window_batch_count(scenario)),
-      accumulates_(accumulates_events(scenario)),
+      accumulates_(accumulates_events(scenario) || !scenario.profilers.empty()),
       summary_needs_success_(scenario.host == Host::lightning),
       notes_saving_step_(scenario.host == Host::torchtitan || scenario.host == Host::torchtune),
       names_files_by_step_(scenario.host == Host::torchtitan &&
@@ -18,7 +18,10 @@ Ledger::Ledger(const Scenario& scenario)
 Result Ledger::close() {
   measure_call();
   retire_stopped();
-  settle_fixed_file();
+  for (const IdleProfile& idle : idle_profiles_) {
+    if (idle.stopped_fate != nullptr) idle.stopped_fate->add(idle.stopped);
+  }
+  settle_named_files();
   if (summary_needs_success_ && result_.failure) result_.summary.reset();
   return std::move(result_);
 }
@@ -47,8 +50,20 @@ void Ledger::batches_ran(const BatchRun& run) {
   stretch_ = {{run.span.phase, run.span.first_index, run.span.count}, run.action};
 }
 
+void Ledger::profile_switched(std::size_t object_index) {
+  end_stretch();
+  idle_profiles_.resize(std::max({idle_profiles_.size(), object_index + 1, object_index_ + 1}));
+  for (const std::size_t index : {std::exchange(object_index_, object_index), object_index}) {
+    IdleProfile& idle = idle_profiles_[index];
+    std::swap(idle.profile, profile_);
+    std::swap(idle.stopped, *stopped_);
+    std::swap(idle.stopped_fate, stopped_fate_);
+  }
+}
+
 void Ledger::job_ended() {
   end_stretch();
+  result_.ends_recording = recording_number_ != 0;
   if (recording_number_ != 0 && !open_->batches.empty()) result_.left_open.add(*open_);
 }
 
@@ -92,14 +107,14 @@ void Ledger::saved(Destination destination, const Window* window) {
     stopped_->partial = window->partial;
   }
   if (notes_saving_step_) stopped_->saved_at_step = step_;
-  const bool named_by_step = names_files_by_step_ && destination == Destination::new_file;
-  if (named_by_step && fixed_file_ && fixed_file_->saved_at_step != step_) settle_fixed_file();
-  if (destination == Destination::fixed_path || named_by_step) {
-    if (fixed_file_ && !fixed_file_->batches.empty()) result_.overwritten.add(*fixed_file_);
-    fixed_file_ = *stopped_;
-    files_before_fixed_ = result_.trace_count;
-    return;
+  if (names_files_by_step_ && destination == Destination::new_file) {
+    // The step number never goes back, so only the last file can still be replaced.
+    if (!named_files_.empty() && named_files_.begin()->second.trace.saved_at_step != step_)
+      settle_named_files();
+    return save_by_name("");
   }
+  if (destination != Destination::new_file)
+    return save_by_name(destination == Destination::named_file ? file_name_ : "");
   tally_file(*stopped_);
   if (result_.traces.size() < longest_list) result_.traces.push_back(*stopped_);
 }
@@ -116,16 +131,23 @@ void Ledger::lost(const Window& /*window*/, Loss /*loss*/) {
 
 void Ledger::summarised(SummaryScope scope) {
   end_stretch();
-  result_.summary = scope == SummaryScope::nothing          ? BatchList{}
-                    : scope == SummaryScope::last_recording ? stopped_->batches
-                                                            : accumulated_;
-  result_.recorded_before_summary = result_.recorded_batch_count - recorded_before_profile_;
+  result_.summary.emplace();
+  if (scope == SummaryScope::every_recording) {
+    result_.summary = profile_.accumulated;
+    profile_.read_batch_count = profile_.accumulated.batch_count;
+  } else if (scope == SummaryScope::last_recording) {
+    result_.summary = stopped_->batches;
+    if (!std::exchange(profile_.last_recording_was_read, true))
+      profile_.read_batch_count += stopped_->batches.batch_count;
+  }
+  result_.read_before_summary = profile_.read_batch_count;
+  result_.recorded_before_summary =
+      profile_.recorded_batch_count + (recording_number_ != 0 ? open_->batches.batch_count : 0);
 }
 
 void Ledger::profile_created() {
   end_stretch();
-  accumulated_.clear();
-  recorded_before_profile_ = result_.recorded_batch_count;
+  profile_ = {};
 }
 
 void Ledger::warned(StackWarning warning) {
@@ -195,7 +217,9 @@ void Ledger::end_recording(bool succeeded) {
   std::swap(open_, stopped_);
   recording_number_ = 0;
   stopped_->cut_by_stop = leaving_;
-  if (accumulates_ && succeeded) accumulated_.append(stopped_->batches);
+  if (accumulates_ && succeeded) profile_.accumulated.append(stopped_->batches);
+  profile_.recorded_batch_count += stopped_->batches.batch_count;
+  profile_.last_recording_was_read = false;
   const bool dropped = std::exchange(schedule_drops_, false);
   if (stopped_->batches.empty()) return;
   stopped_fate_ = !succeeded ? &result_.lost_to_fault
@@ -207,16 +231,29 @@ void Ledger::retire_stopped() {
   if (stopped_fate_ != nullptr) std::exchange(stopped_fate_, nullptr)->add(*stopped_);
 }
 
-/// Counts the file that a later save could have replaced, now that none will.
-void Ledger::settle_fixed_file() {
-  if (!fixed_file_) return;
-  tally_file(*fixed_file_);
-  if (files_before_fixed_ <= std::ssize(result_.traces) &&
-      files_before_fixed_ < static_cast<std::int64_t>(longest_list)) {
-    result_.traces.insert(result_.traces.begin() + files_before_fixed_, *fixed_file_);
+[[gnu::noinline]] void Ledger::save_by_name(const std::string& name) {
+  const auto [place, is_new] = named_files_.try_emplace(name);
+  NamedFile& file = place->second;
+  if (!is_new && !file.trace.batches.empty()) result_.overwritten.add(file.trace);
+  file = {*stopped_, named_save_count_++, result_.trace_count};
+  file.trace.file_name = name;
+}
+
+/// Counts the files that a later save could have replaced, now that none will.
+void Ledger::settle_named_files() {
+  std::vector<const NamedFile*> files;
+  files.reserve(named_files_.size());
+  for (const auto& [name, file] : named_files_) files.push_back(&file);
+  std::ranges::sort(files, {}, &NamedFile::save_index);
+  std::int64_t settled_count = 0;
+  for (const NamedFile* file : files) {
+    tally_file(file->trace);
+    const std::int64_t place = file->files_before + settled_count++;
+    if (place > std::ssize(result_.traces) || place >= static_cast<std::int64_t>(longest_list)) continue;
+    result_.traces.insert(result_.traces.begin() + place, file->trace);
     result_.traces.resize(std::min(result_.traces.size(), longest_list));
   }
-  fixed_file_.reset();
+  named_files_.clear();
 }
 
 void Ledger::tally_file(const Trace& trace) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "result/result.hpp"
 #include "scenario/scenario.hpp"
 
@@ -20,7 +22,12 @@ class Ledger final : public Observer {
   void trainer_call_began() override { measure_call(); }
   void step_set(Phase /*phase*/, std::int64_t step) override { step_ = step; }
   void batches_ran(const BatchRun& run) override;
+  void profile_switched(std::size_t object_index) override;
+  void ended_at(const std::string& key) override { result_.ending_key = key; }
   void job_ended() override;
+  void profilers_nested() override { result_.profilers_nested = true; }
+  void file_named(const std::string& name) override { file_name_ = name; }
+  void memory_timeline_exported() override { result_.memory_timeline_exported = true; }
   void moved(Action /*source*/, ActionEvent input) override { leaving_ = input == ActionEvent::leave; }
   void recorder_called(RecorderEvent call, bool succeeded) override;
   void steps_labelled(std::int64_t first_step, std::int64_t count) override;
@@ -41,6 +48,26 @@ class Ledger final : public Observer {
     Place place;
   };
 
+  /// What belongs to one profiler object.
+  struct Profile {
+    BatchList accumulated;
+    std::int64_t recorded_batch_count = 0;
+    std::int64_t read_batch_count = 0;
+    bool last_recording_was_read = false;
+  };
+  /// An object that a script has turned away from.
+  struct IdleProfile {
+    Profile profile;
+    Trace stopped;
+    Tally* stopped_fate = nullptr;
+  };
+  /// A file that a later save may replace.
+  struct NamedFile {
+    Trace trace;
+    std::int64_t save_index = 0;
+    std::int64_t files_before = 0;  ///< of those already counted
+  };
+
   Moment now();
   void end_stretch() {
     if (stretch_.batches.count != 0) book_stretch();
@@ -53,7 +80,8 @@ class Ledger final : public Observer {
   void end_recording(bool succeeded);
   void retire_stopped();
   void tally_file(const Trace& trace);
-  void settle_fixed_file();
+  void save_by_name(const std::string& name);
+  void settle_named_files();
 
   Result result_;
   std::optional<std::int64_t> window_batch_count_;
@@ -81,11 +109,14 @@ class Ledger final : public Observer {
   bool schedule_drops_ = false;
   bool leaving_ = false;
   Trace unrecorded_;  // batches that should have been recorded while the device was down
-  BatchList accumulated_;
-  std::int64_t recorded_before_profile_ = 0;
+  Profile profile_;
+  std::size_t object_index_ = 0;
+  std::vector<IdleProfile> idle_profiles_;
 
-  std::optional<Trace> fixed_file_;
-  std::int64_t files_before_fixed_ = 0;
+  std::string file_name_;
+  std::map<std::string, NamedFile> named_files_;
+  std::int64_t named_save_count_ = 0;
+
   std::array<std::int64_t, 2> range_recordings_{};
 };
 

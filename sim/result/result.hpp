@@ -24,6 +24,7 @@ struct Trace {
   bool cut_by_stop = false;    ///< the profiler was stopped, rather than stepped out of the window
   std::optional<Place> first_place;
   std::optional<Place> last_place;
+  std::string file_name;           ///< where the scenario gives one
   std::int64_t saved_at_step = 0;  ///< under the hosts that name a folder after it
 
   bool operator==(const Trace&) const = default;
@@ -67,7 +68,9 @@ struct StaleRange {
 struct Result {
   std::optional<Failure> failure;
   Moment failure_moment;
+  bool profilers_nested = false;  ///< the failure came of one profiler being turned on inside another
   std::optional<Unknown> unknown;
+  std::string ending_key;  ///< the script's entry that raised, or that could not be followed
   PerChoice<StackWarning, std::optional<Moment>> warnings;  ///< when each first came
   std::optional<BatchList> summary;
 
@@ -93,7 +96,10 @@ struct Result {
 
   std::int64_t recorded_batch_count = 0;
   std::int64_t recorded_before_summary = 0;  ///< by the profile that made the summary
-  PerPhase<std::int64_t> longest_call;       ///< the most batches of each phase in one Trainer call
+  std::int64_t read_before_summary = 0;      ///< those of them that this summary or an earlier one held
+  bool memory_timeline_exported = false;
+  bool ends_recording = false;
+  PerPhase<std::int64_t> longest_call;  ///< the most batches of each phase in one Trainer call
   PerChoice<Call, std::int64_t> call_counts;
   PerChoice<Call, std::int64_t> ignored_call_counts;
   std::optional<StaleRange> stale_range;  ///< the first range to open in one recording and close in another

@@ -83,12 +83,13 @@ enum class JobError : std::uint8_t {
   schedule_not_callable,
   range_in_compiled_module,
   live_profiler_copied,
-  invalid_state
+  invalid_state,
+  program_raises
 };
 constexpr auto spellings(JobError /*tag*/) {
   return words("invalid-schedule", "invalid-trainer", "unsupported-argument", "no-profile",
                "profile-not-finished", "trace-already-saved", "injected-failure", "schedule-not-callable",
-               "range-in-compiled-module", "live-profiler-copied", "invalid-state");
+               "range-in-compiled-module", "live-profiler-copied", "invalid-state", "program-raises");
 }
 
 /// In alphabetical order, as results list them.

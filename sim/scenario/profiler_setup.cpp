@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scenario/host_keys.hpp"
+#include "scenario/script_survey.hpp"
 
 namespace profsim {
 
@@ -23,6 +24,7 @@ bool runs_own_loop(const Scenario& scenario) {
 
 std::int64_t batches_per_step(const Scenario& scenario) {
   if (runs_own_loop(scenario)) return scenario.loop.step_every;
+  if (scenario.host == Host::script) return survey_script(scenario).batches_per_step;
   if (scenario.host != Host::torchtune) return 1;
   const std::optional<Recipe>& recipe = scenario.torchtune.recipe;
   // After the last release, these two recipes swapped their ways.
@@ -63,6 +65,7 @@ std::optional<ScheduleOptions> schedule_options(const Scenario& scenario) {
 Schedule make_schedule(const Scenario& scenario) {
   if (const auto options = schedule_options(scenario)) return Schedule(*options);
   const ScheduleSpec& spec = scenario.profiler.schedule;
+  if (!spec.action_counts.empty()) return Schedule::stretches(spec.actions, spec.action_counts);
   return Schedule::cycling(spec.kind == ScheduleSpec::Kind::actions ? spec.actions
                                                                     : std::vector{Action::record});
 }
@@ -99,6 +102,13 @@ std::optional<std::int64_t> window_batch_count(const Scenario& scenario) {
   if (!options) return std::nullopt;
   const std::int64_t per_step = batches_per_step(scenario);
   return options->active > Schedule::forever / per_step ? Schedule::forever : options->active * per_step;
+}
+
+Scenario view_of_object(const Scenario& scenario, std::size_t object_index) {
+  Scenario view = scenario;
+  view.profiler = profiler_object(scenario, object_index);
+  view.followed_object = object_index;
+  return view;
 }
 
 const ExtraArgument* find_argument(const Scenario& scenario, std::string_view name) {

@@ -48,6 +48,9 @@ bool accumulates_events(const Scenario& scenario);
 /// The batches that a whole window should hold, if the schedule says.
 std::optional<std::int64_t> window_batch_count(const Scenario& scenario);
 
+/// The job as one of its script's profiler objects sees it.
+Scenario view_of_object(const Scenario& scenario, std::size_t object_index);
+
 const ExtraArgument* find_argument(const Scenario& scenario, std::string_view name);
 
 }  // namespace profsim

@@ -5,6 +5,7 @@
 #include "scenario/host_keys.hpp"
 #include "scenario/host_sections.hpp"
 #include "scenario/scenario_tree.hpp"
+#include "scenario/script_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -54,13 +55,36 @@ ScheduleSpec read_numbers(const Node& node) {
   return spec;
 }
 
+Action as_scheduled_action(const Node& node) {
+  const Action action = as_action(node);
+  if (action == Action::device_stopped) reject(node, "an action that a schedule may return");
+  return action;
+}
+
+ScheduleSpec read_stretches(const Node& node) {
+  ScheduleSpec spec{ScheduleSpec::Kind::actions};
+  std::int64_t total = 0;
+  for (const Node& item : as_items(node)) {
+    if (!item.is_list() || item.items.size() != 2) reject(item, "an action and a count, such as [WARMUP, 2]");
+    const std::vector<Node> pair = as_items(item);
+    spec.actions.push_back(as_scheduled_action(pair.front()));
+    total += spec.action_counts.emplace_back(as_positive(pair.back()));
+    if (total > limits::number) reject(node, "within the limit of 10^15 steps");
+  }
+  if (spec.actions.empty()) reject(node, "a list of at least one stretch");
+  return spec;
+}
+
 ScheduleSpec read_schedule(const Node& node) {
   using Kind = ScheduleSpec::Kind;
   if (node.is_null()) return {Kind::none};
   if (node.is_scalar()) return {static_cast<Kind>(as_choice(node, words("default", "none")))};
   require_keys(node, {"wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait", "actions",
-                      "not_callable"});
-  const Node* sole = given(node, "actions") != nullptr ? given(node, "actions") : given(node, "not_callable");
+                      "stretches", "not_callable"});
+  const Node* sole = nullptr;
+  for (const std::string_view key : {"not_callable", "stretches", "actions"}) {
+    if (const Node* form = given(node, key)) sole = form;
+  }
   if (sole == nullptr) return read_numbers(node);
   ScheduleSpec spec;
   if (sole->key == "not_callable" && given(node, "active") != nullptr) {
@@ -74,11 +98,9 @@ ScheduleSpec read_schedule(const Node& node) {
     throw BadInput(other.key_position, fmt::format("'{}' cannot stand beside '{}'", other.key, sole->key));
   }
   if (sole->key == "not_callable") return {.kind = Kind::not_callable, .form = as<NotCallable>(*sole)};
+  if (sole->key == "stretches") return read_stretches(*sole);
   spec.kind = Kind::actions;
-  for (const Node& item : as_items(*sole)) {
-    spec.actions.push_back(as_action(item));
-    if (spec.actions.back() == Action::device_stopped) reject(item, "an action that a schedule may return");
-  }
+  for (const Node& item : as_items(*sole)) spec.actions.push_back(as_scheduled_action(item));
   if (spec.actions.empty()) reject(*sole, "a list of at least one action");
   return spec;
 }
@@ -90,7 +112,7 @@ ScheduleSpec read_host_schedule(const Node& root, Host host) {
   const Node* schedule = root.find_path("profiler.schedule");
   if (schedule == nullptr || (schedule->is_scalar() && folded(schedule->text) == "default")) return own;
   if (!schedule->is_map() || given(*schedule, "actions") != nullptr ||
-      given(*schedule, "not_callable") != nullptr) {
+      given(*schedule, "stretches") != nullptr || given(*schedule, "not_callable") != nullptr) {
     return read_schedule(*schedule);
   }
   Node numbers = schedule_node(own);
@@ -124,16 +146,39 @@ std::vector<ExtraArgument> read_arguments(const Node& node) {
   return arguments;
 }
 
+Handler nearest_handler(const Script& calls) {
+  const auto exporting = std::ranges::find_if(calls, &ScriptEntry::exports_trace);
+  if (exporting == calls.end()) return Handler::none;
+  const auto* named = exporting->as<script::ExportTo>();
+  const bool is_fixed =
+      named != nullptr && named->path.find(script::ExportTo::step_field) == std::string::npos;
+  return is_fixed ? Handler::fixed_path : Handler::tensorboard;
+}
+
+void read_handler(const Node& node, ProfilerSpec& spec) {
+  if (node.is_list()) {
+    spec.handler_calls = read_handler_calls(node);
+  } else if (folded(node.text) == "prints") {
+    spec.handler_calls = Script{Call::key_averages};
+  } else {
+    spec.handler = node.is_null() ? Handler::none : as<Handler>(node);
+  }
+  if (spec.handler_calls) spec.handler = nearest_handler(*spec.handler_calls);
+}
+
 ProfilerSpec read_profiler(const Node& node, bool reads_schedule) {
   require_keys(node, {"policy", "kind", "schedule", "handler", "acc_events", "record_module_names",
-                      "extra_arguments", "enabled", "dirpath", "filename"});
+                      "extra_arguments", "enabled", "dirpath", "filename", "unread"});
   ProfilerSpec spec;
   read_key(node, "policy", spec.policy, as<PolicyKind>);
   read_key(node, "kind", spec.kind, as<ProfilerKind>);
   if (const Node* schedule = node.find("schedule"); schedule != nullptr && reads_schedule)
     spec.schedule = read_schedule(*schedule);
-  if (const Node* handler = node.find("handler")) {
-    spec.handler = handler->is_null() ? Handler::none : as<Handler>(*handler);
+  if (const Node* handler = node.find("handler")) read_handler(*handler, spec);
+  if (const Node* unread = given(node, "unread")) {
+    for (const Node& item : as_items(*unread))
+      (as_choice(item, words("schedule", "handler")) == 0 ? spec.schedule_unread : spec.handler_unread) =
+          true;
   }
   read_key(node, "acc_events", spec.acc_events, as_boolean);
   read_key(node, "record_module_names", spec.record_module_names, as_boolean);
@@ -142,6 +187,24 @@ ProfilerSpec read_profiler(const Node& node, bool reads_schedule) {
   read_key(node, "dirpath", spec.dirpath, as_text);
   read_key(node, "filename", spec.filename, as_text);
   return spec;
+}
+
+std::vector<NamedProfiler> read_profilers(const Node& node) {
+  constexpr std::size_t profiler_limit = 1000;
+  if (!node.is_map()) reject(node, "a map from names to profilers, such as {detail: {handler: tensorboard}}");
+  if (node.items.size() > profiler_limit)
+    reject(node, fmt::format("within the limit of {} profilers", profiler_limit));
+  std::vector<NamedProfiler> profilers;
+  for (const Node& item : node.items) {
+    const bool is_word = !item.key.empty() && std::ranges::all_of(item.key, [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '_';
+    });
+    if (!is_word || item.key == "profiler")
+      throw BadInput(item.key_position,
+                     "a profiler's name is made of letters, digits and _, and is not 'profiler'");
+    profilers.push_back({item.key, read_profiler(item, true)});
+  }
+  return profilers;
 }
 
 LoopSpec read_loop(const Node& node) {
@@ -215,32 +278,12 @@ Action as_action(const Node& node) {
 
 Scenario read_scenario(const Node& root) {
   if (!root.is_map()) throw BadInput(root.position, "a scenario must be a map of keys, such as 'host: loop'");
-  require_keys(root, {"name",
-                      "description",
-                      "source",
-                      "stack",
-                      "host",
-                      "profiler",
-                      "loop",
-                      "script",
-                      "trainer",
-                      "data",
-                      "calls",
-                      "resume_epoch",
-                      "model",
-                      "callbacks",
-                      "faults",
-                      "expect",
-                      "torchtitan",
-                      "torchtune",
-                      "megatron",
-                      "accelerate",
-                      "resume_step",
-                      "ranks",
-                      "checkpoint_every",
-                      "validate_every",
-                      "unknown",
-                      "refused"});
+  require_keys(root,
+               {"name",           "description", "source",     "stack",       "host",   "profiler",
+                "loop",           "script",      "profilers",  "trainer",     "data",   "calls",
+                "resume_epoch",   "model",       "callbacks",  "faults",      "expect", "torchtitan",
+                "torchtune",      "megatron",    "accelerate", "resume_step", "ranks",  "checkpoint_every",
+                "validate_every", "unknown",     "refused"});
   Scenario scenario;
   read_key(root, "name", scenario.name, as_text);
   read_key(root, "description", scenario.description, as_text);
@@ -250,7 +293,9 @@ Scenario read_scenario(const Node& root) {
   const bool own_keys = has_schedule_keys(scenario.host);
   if (const Node* profiler = given(root, "profiler")) scenario.profiler = read_profiler(*profiler, !own_keys);
   read_key(root, "loop", scenario.loop, read_loop);
-  read_key(root, "script", scenario.script, as_choices<Call>);
+  read_key(root, "profilers", scenario.profilers, read_profilers);
+  if (const Node* script = given(root, "script"))
+    scenario.script = read_script(*script, object_names(scenario));
   read_key(root, "trainer", scenario.trainer, read_trainer);
   if (const Node* data = given(root, "data")) {
     require_keys(*data, {"train", "val", "test", "predict", "train_unsized"});

@@ -10,6 +10,7 @@
 #include "scenario/batch.hpp"
 #include "scenario/choices.hpp"
 #include "scenario/host_specs.hpp"
+#include "scenario/script.hpp"
 #include "schedule/per_phase.hpp"
 #include "stack/stack.hpp"
 
@@ -28,6 +29,8 @@ struct ScheduleSpec {
   std::optional<std::int64_t> skip_first;
   std::optional<std::int64_t> skip_first_wait;
   std::vector<Action> actions;
+  /// How many steps each action lasts, the last one for ever. Without these the actions cycle.
+  std::vector<std::int64_t> action_counts;
   NotCallable form = NotCallable::name;  ///< beside it, the numbers are those that the user meant
 
   bool operator==(const ScheduleSpec&) const = default;
@@ -53,8 +56,25 @@ struct ProfilerSpec {
   // Lightning's names for where its traces go.
   std::optional<std::string> dirpath;
   std::optional<std::string> filename;
+  /// What a handler of the user's own does. `handler` then holds the nearest of the usual ones.
+  std::optional<Script> handler_calls;
+  // A reader found these arguments, and could not work them out.
+  bool schedule_unread = false;
+  bool handler_unread = false;
+
+  void set_handler(Handler usual) {
+    handler = usual;
+    handler_calls.reset();
+  }
 
   bool operator==(const ProfilerSpec&) const = default;
+};
+
+struct NamedProfiler {
+  std::string name;
+  ProfilerSpec spec;
+
+  bool operator==(const NamedProfiler&) const = default;
 };
 
 struct LoopSpec {
@@ -108,7 +128,11 @@ struct Scenario {
   Host host = Host::loop;
   ProfilerSpec profiler;
   LoopSpec loop;
-  std::vector<Call> script;
+  Script script;
+  std::vector<NamedProfiler> profilers;  ///< a script's objects after the first
+  /// In a view of one of a script's objects: `profiler` holds its arguments, and calls on others are left
+  /// out.
+  std::optional<std::size_t> followed_object;
   TrainerSpec trainer;
   PerPhase<Loaders> data;
   bool train_unsized = false;
@@ -132,6 +156,10 @@ struct Scenario {
 
   bool operator==(const Scenario&) const = default;
 };
+
+inline const ProfilerSpec& profiler_object(const Scenario& scenario, std::size_t index) {
+  return index == 0 ? scenario.profiler : scenario.profilers.at(index - 1).spec;
+}
 
 /// The phases that have loaders and limits of their own. Sanity batches come from the validation loaders.
 inline constexpr std::array data_phases{Phase::train, Phase::val, Phase::test, Phase::predict};

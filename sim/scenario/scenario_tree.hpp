@@ -12,6 +12,9 @@ Scenario read_scenario(const Node& root);
 /// The document that `read_scenario` turns back into this scenario, with defaults left out.
 Node scenario_tree(const Scenario& scenario);
 
+/// What a script's `use` calls each of its profiler objects.
+std::vector<std::string> object_names(const Scenario& scenario);
+
 Node schedule_node(const ScheduleSpec& spec);
 
 Span as_span(const Node& node);

@@ -4,6 +4,7 @@
 #include "scenario/host_keys.hpp"
 #include "scenario/host_sections.hpp"
 #include "scenario/scenario_tree.hpp"
+#include "scenario/script_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -22,6 +23,11 @@ Node profiler_node(const ProfilerSpec& spec) {
   put(node, "kind", spec.kind, standard.kind, name_node<ProfilerKind>);
   put(node, "schedule", spec.schedule, standard.schedule, schedule_node);
   put(node, "handler", spec.handler, standard.handler, name_node<Handler>);
+  if (spec.handler_calls) node.set("handler", script_node(*spec.handler_calls));
+  Node unread = Node::list();
+  if (spec.schedule_unread) unread.push_back(Node::string("schedule"));
+  if (spec.handler_unread) unread.push_back(Node::string("handler"));
+  put_section(node, "unread", std::move(unread));
   put(node, "acc_events", spec.acc_events, Node::boolean);
   put(node, "record_module_names", spec.record_module_names, standard.record_module_names, Node::boolean);
   put(node, "enabled", spec.enabled, standard.enabled, Node::boolean);
@@ -36,6 +42,15 @@ Node profiler_node(const ProfilerSpec& spec) {
   }
   put_section(node, "extra_arguments", std::move(arguments));
   return node;
+}
+
+Node stretches_node(const ScheduleSpec& spec) {
+  Node stretches = Node::list();
+  for (std::size_t index = 0; index < spec.actions.size(); ++index) {
+    stretches.push_back({.kind = Node::Kind::list,
+                         .items = {name_node(spec.actions[index]), Node::number(spec.action_counts[index])}});
+  }
+  return stretches;
 }
 
 Node loop_node(const LoopSpec& spec) {
@@ -80,7 +95,13 @@ Node schedule_node(const ScheduleSpec& spec) {
   switch (spec.kind) {
     case ScheduleSpec::Kind::not_passed: return Node::string("default");
     case ScheduleSpec::Kind::none: return Node::string("none");
-    case ScheduleSpec::Kind::actions: node.set("actions", names_node(spec.actions)); break;
+    case ScheduleSpec::Kind::actions:
+      if (spec.action_counts.empty()) {
+        node.set("actions", names_node(spec.actions));
+      } else {
+        node.set("stretches", stretches_node(spec));
+      }
+      break;
     case ScheduleSpec::Kind::not_callable:
       node.set("not_callable", name_node(spec.form));
       if (spec == ScheduleSpec{.kind = spec.kind, .form = spec.form}) break;
@@ -94,6 +115,12 @@ Node schedule_node(const ScheduleSpec& spec) {
       put(node, "skip_first_wait", spec.skip_first_wait, Node::number);
   }
   return node;
+}
+
+std::vector<std::string> object_names(const Scenario& scenario) {
+  std::vector<std::string> names{"profiler"};
+  for (const NamedProfiler& profiler : scenario.profilers) names.push_back(profiler.name);
+  return names;
 }
 
 Node scenario_tree(const Scenario& scenario) {
@@ -114,9 +141,12 @@ Node scenario_tree(const Scenario& scenario) {
   }
   root.set("host", name_node(scenario.host));
   put_section(root, "profiler", profiler_node(scenario.profiler));
+  Node profilers = Node::map();
+  for (const NamedProfiler& each : scenario.profilers) profilers.set(each.name, profiler_node(each.spec));
+  put_section(root, "profilers", std::move(profilers));
   put_section(root, "loop", loop_node(scenario.loop));
   if (scenario.host == Host::script || !scenario.script.empty())
-    root.set("script", names_node(scenario.script));
+    root.set("script", script_node(scenario.script, object_names(scenario)));
   put_section(root, "trainer", trainer_node(scenario.trainer));
 
   Node data = Node::map();

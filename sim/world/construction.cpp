@@ -25,9 +25,9 @@ std::string_view what_yaml_passes(NotCallable form) {
   return "a plain map of numbers";
 }
 
-bool construct_schedule(Stage& stage) {
-  const ScheduleSpec& spec = stage.scenario.profiler.schedule;
-  const bool upstream = stage.scenario.profiler.policy == PolicyKind::upstream;
+bool construct_schedule(Stage& stage, const Scenario& scenario, Schedule& schedule) {
+  const ScheduleSpec& spec = scenario.profiler.schedule;
+  const bool upstream = scenario.profiler.policy == PolicyKind::upstream;
   if (spec.kind == ScheduleSpec::Kind::not_callable) {
     return stage.raise(
         {JobError::schedule_not_callable,
@@ -41,7 +41,7 @@ bool construct_schedule(Stage& stage) {
     return refuse_argument(stage, "schedule", "skip_first_wait", "profiler.schedule.skip_first_wait");
   }
   try {
-    stage.schedule = make_schedule(stage.scenario);
+    schedule = make_schedule(scenario);
   } catch (const std::invalid_argument& error) {
     const std::string cause = error.what();
     return stage.raise({JobError::invalid_schedule, "the schedule's " + cause,
@@ -53,8 +53,7 @@ bool construct_schedule(Stage& stage) {
   return true;
 }
 
-bool check_torch_arguments(Stage& stage) {
-  const Scenario& scenario = stage.scenario;
+bool check_torch_arguments(Stage& stage, const Scenario& scenario) {
   if (scenario.profiler.acc_events && !stage.behaviour.has_acc_events) {
     return refuse_argument(stage, "profile", "acc_events", "profiler.acc_events");
   }
@@ -97,16 +96,16 @@ bool check_lightning_arguments(Stage& stage) {
 
 }  // namespace
 
-bool construct_profiler(Stage& stage) {
-  const Scenario& scenario = stage.scenario;
+bool construct_profiler(Stage& stage, const Scenario& scenario, Schedule& schedule) {
   if (scenario.compiled && !stage.behaviour.has_compile) {
     return stage.raise(
         {JobError::unsupported_argument, "this release has no torch.compile", "model.compiled"});
   }
   if (!uses_recorder(scenario)) return true;
-  if (!construct_schedule(stage)) return false;
+  if (!construct_schedule(stage, scenario, schedule)) return false;
   if (scenario.profiler.policy == PolicyKind::safe) return true;
-  return uses_lightning_wrapper(scenario) ? check_lightning_arguments(stage) : check_torch_arguments(stage);
+  return uses_lightning_wrapper(scenario) ? check_lightning_arguments(stage)
+                                          : check_torch_arguments(stage, scenario);
 }
 
 }  // namespace profsim

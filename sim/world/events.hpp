@@ -51,6 +51,7 @@ namespace event {
 /// Batches of the current phase, with no `step()` between them.
 struct Work {
   std::int64_t batch_count = 1;
+  bool profiler_is_off = false;  ///< no profiler has been started, so no action applies
 };
 
 /// `step_count` times over: some batches, then `step()`.
@@ -91,7 +92,26 @@ struct Resume {
 struct Copy {};
 
 /// The host drops its stopped profile, and makes another with the same arguments.
-struct NewProfile {};
+struct NewProfile {
+  bool by_program = false;  ///< rather than by a trainer, whose place the safe policy takes
+};
+
+/// Later calls go to this one of a script's profiler objects.
+struct UseProfile {
+  std::size_t object_index = 0;
+};
+
+/// `export_chrome_trace` to a known name, in which "{step}" stands for the profile's step number.
+struct ExportTo {
+  std::string_view path;
+};
+
+struct ExportMemoryTimeline {};
+
+/// Names the scenario key of the call that ended the job, or its simulation.
+struct EndedAt {
+  std::string key;
+};
 
 /// The host exports the last recording to the one path that it always uses.
 struct ExportToFixedPath {};

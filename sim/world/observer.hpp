@@ -18,7 +18,7 @@ struct BatchRun {
 /// The `record_function` ranges that a trainer holds open around its batches.
 enum class RangeKind : std::uint8_t { epoch, batch };
 
-enum class Destination : std::uint8_t { new_file, fixed_path };
+enum class Destination : std::uint8_t { new_file, fixed_path, named_file };
 
 enum class SummaryScope : std::uint8_t { nothing, last_recording, every_recording };
 
@@ -43,6 +43,9 @@ class Observer {
   virtual void batches_ran(const BatchRun& /*run*/) {}
   /// The backward pass, and any optimizer update, of a trainer's training batches.
   virtual void updates_ran(const Span& /*span*/) {}
+  /// Later calls, and what comes of them, belong to this one of a script's profiler objects.
+  virtual void profile_switched(std::size_t /*object_index*/) {}
+  virtual void ended_at(const std::string& /*key*/) {}
   virtual void job_ended() {}
 
   // What the machines did.
@@ -50,6 +53,8 @@ class Observer {
   virtual void found_no_row(Action /*source*/, ActionEvent /*input*/) {}
   virtual void recorder_called(RecorderEvent /*call*/, bool /*succeeded*/) {}
   virtual void called_out_of_order(RecorderState /*state*/, RecorderEvent /*call*/) {}
+  /// The call out of order that follows finds the recorder in use by another profiler object.
+  virtual void profilers_nested() {}
   /// `ProfilerStep#` ranges that opened in the current recording.
   virtual void steps_labelled(std::int64_t /*first_step*/, std::int64_t /*count*/) {}
   virtual void range_opened(RangeKind /*range*/) {}
@@ -58,6 +63,9 @@ class Observer {
   // What came of it.
   /// The recording that stopped last is written. `window` is null unless the safe policy wrote it.
   virtual void saved(Destination /*destination*/, const Window* /*window*/) {}
+  /// Comes just before a save to `Destination::named_file`.
+  virtual void file_named(const std::string& /*name*/) {}
+  virtual void memory_timeline_exported() {}
   virtual void lost(const Window& /*window*/, Loss /*loss*/) {}
   /// `every_recording` is each one since the last `profile_created`.
   virtual void summarised(SummaryScope /*scope*/) {}

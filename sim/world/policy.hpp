@@ -18,6 +18,8 @@ class Policy {
   virtual void key_averages() {}
   virtual void export_trace() {}
   virtual void export_to_fixed_path() {}
+  virtual void export_to(std::string_view /*path*/) {}
+  virtual void export_memory_timeline() {}
   virtual void renew() {}
   virtual void set_step(Phase /*phase*/, std::int64_t /*step*/) {}
   virtual void enter_phase(Phase /*phase*/) {}

@@ -22,6 +22,8 @@ class SafeAdapter final : public Policy, private PolicyListener {
                                                    : SummaryScope::last_recording);
   }
   void export_trace() override { stage_.tell<&Observer::misused>(Call::export_chrome_trace); }
+  void export_to(std::string_view /*path*/) override { export_trace(); }
+  void export_memory_timeline() override { export_trace(); }
   void set_step(Phase phase, std::int64_t step) override { policy.set_step(phase, step); }
   void enter_phase(Phase phase) override { policy.set_phase(phase); }
 

@@ -25,6 +25,8 @@ struct Stage {
   Progress progress = Progress::running;
   bool tells_every_step = std::ranges::any_of(observers, &Observer::needs_every_step);
 
+  std::int64_t named_file_count = 0;
+
   template <auto Method, class... Arguments>
   [[gnu::always_inline]] void tell(const Arguments&... arguments) const {
     profsim::tell<Method>(observers, arguments...);
@@ -34,6 +36,13 @@ struct Stage {
   bool raise(const Failure& failure) {
     progress = failure.error == JobError::invalid_state ? Progress::halted : Progress::unwinding;
     tell<&Observer::failed>(failure);
+    return false;
+  }
+
+  /// The same where the job goes on, but the simulation cannot.
+  bool give_up(const Unknown& unknown) {
+    progress = Progress::halted;
+    tell<&Observer::gave_up>(unknown);
     return false;
   }
 };

@@ -9,32 +9,37 @@ namespace profsim {
 /// One `torch.profiler.profile` with its own schedule, called directly by the host.
 class TorchPolicy final : public Policy {
  public:
-  TorchPolicy(Stage& stage, TorchProfile& profile) : stage_(stage), profile_(profile) {}
+  /// Keeps all three by reference.
+  TorchPolicy(const Scenario& job, const Schedule& schedule, TorchProfile& profile)
+      : job_(job), schedule_(schedule), profile_(profile) {}
 
   void create() {
-    const ScheduleSpec::Kind kind = stage_.scenario.profiler.schedule.kind;
-    profile_.create(stage_.schedule.action_at(0), effective_handler(stage_.scenario),
+    const ScheduleSpec::Kind kind = job_.profiler.schedule.kind;
+    profile_.create(schedule_.action_at(0), effective_handler(job_),
                     kind != ScheduleSpec::Kind::not_passed && kind != ScheduleSpec::Kind::none);
   }
 
   [[nodiscard]] Action action() const override { return profile_.state.action; }
   void start() override { profile_.start(); }
-  void step() override { profile_.step(stage_.schedule.action_at(profile_.state.step + 1)); }
+  void step() override { profile_.step(schedule_.action_at(profile_.state.step + 1)); }
   void stop() override { profile_.stop(); }
   void key_averages() override { profile_.summarise(); }
   void export_trace() override { profile_.export_trace(Destination::new_file); }
   void export_to_fixed_path() override { profile_.export_trace(Destination::fixed_path); }
+  void export_to(std::string_view path) override { profile_.export_to(path); }
+  void export_memory_timeline() override { profile_.export_memory_timeline(); }
   void renew() override { create(); }
   void set_step(Phase /*phase*/, std::int64_t step) override { profile_.state.step = step; }
 
   [[nodiscard]] std::int64_t quiet_step_count() const override {
     const std::int64_t next = profile_.state.step + 1;
-    return profile_.is_quiet(stage_.schedule.action_at(next)) ? stage_.schedule.steady_step_count(next) : 0;
+    return profile_.is_quiet(schedule_.action_at(next)) ? schedule_.steady_step_count(next) : 0;
   }
   void skip_steps(std::int64_t count) override { profile_.skip_steps(count); }
 
  private:
-  Stage& stage_;
+  const Scenario& job_;
+  const Schedule& schedule_;
   TorchProfile& profile_;
 };
 

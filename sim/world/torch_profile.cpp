@@ -35,10 +35,16 @@ StackWarning warning_for(Action source, ActionEvent input) {
                       fmt::format("{}_trace is called while the recorder is {}", name(call), name(state))});
 }
 
+[[gnu::cold, gnu::noinline]] bool raise_nested(Stage& stage, RecorderState state, RecorderEvent call) {
+  stage.tell<&Observer::profilers_nested>();
+  return raise_device_failure(stage, CallOutcome::out_of_order, state, call);
+}
+
 }  // namespace
 
 void TorchProfile::create(Action first_action, Handler handler, bool labels_steps) {
   state = {0, first_action, first_action, state.recorder, handler, labels_steps};
+  recorder_is_foreign = state.recorder != RecorderState::idle;
   stage_.tell<&Observer::profile_created>();
 }
 
@@ -79,7 +85,7 @@ bool TorchProfile::summarise() {
   return true;
 }
 
-bool TorchProfile::export_trace(Destination destination) {
+bool TorchProfile::export_trace(Destination destination, const std::string& name) {
   if (!state.prepared_once) {
     return raise_error(stage_, JobError::no_profile,
                        "export_chrome_trace() is called, but the profiler never left NONE",
@@ -94,7 +100,47 @@ bool TorchProfile::export_trace(Destination destination) {
                        "export_chrome_trace() is called for a recording that was already written, and each "
                        "can be written once");
   }
+  if (destination == Destination::named_file) stage_.tell<&Observer::file_named>(name);
   stage_.tell<&Observer::saved>(destination, nullptr);
+  return true;
+}
+
+bool TorchProfile::export_to(std::string_view path) {
+  constexpr std::string_view field = script::ExportTo::step_field;
+  // Every name is remembered, since a later export may use it again.
+  constexpr std::int64_t most_named_files = 500'000;
+  if (path.find(field) != std::string_view::npos && ++stage_.named_file_count > most_named_files) {
+    return stage_.give_up(
+        {Unknown::Kind::over_budget, "the job is past the budget of 500,000 named trace files"});
+  }
+  std::string name(path);
+  for (std::size_t at = name.find(field); at != std::string::npos; at = name.find(field, at))
+    name.replace(at, field.size(), std::to_string(state.step));
+  return export_trace(Destination::named_file, name);
+}
+
+bool TorchProfile::export_memory_timeline() {
+  for (const std::string_view needed : {"record_shapes", "profile_memory", "with_stack"}) {
+    const ExtraArgument* argument = find_argument(job_, needed);
+    if (argument != nullptr && !argument->flag) {
+      return stage_.give_up({Unknown::Kind::missing_fact, fmt::format("whether {} is true", needed),
+                             fmt::format("profiler.extra_arguments.{}", needed)});
+    }
+    if (argument != nullptr && *argument->flag) continue;
+    return raise_error(
+        stage_, JobError::unsupported_argument,
+        "export_memory_timeline() needs record_shapes, profile_memory and with_stack to be True");
+  }
+  if (!state.prepared_once) {
+    return raise_error(stage_, JobError::no_profile,
+                       "export_memory_timeline() is called, but the profiler never left NONE",
+                       "profiler.schedule");
+  }
+  if (!state.has_results) {
+    return raise_error(stage_, JobError::profile_not_finished,
+                       "export_memory_timeline() is called before the recording stops");
+  }
+  stage_.tell<&Observer::memory_timeline_exported>();
   return true;
 }
 
@@ -139,6 +185,8 @@ inline bool TorchProfile::transit(Action source, ActionEvent input) {
 
 inline bool TorchProfile::call_device(Command command) {
   const RecorderEvent call = recorder_event_for(command);
+  if (recorder_is_foreign) [[unlikely]]
+    return raise_nested(stage_, state.recorder, call);
   const CallOutcome outcome = call_recorder(stage_.tables.recorder, state.recorder, call, stage_.device);
   if (outcome != CallOutcome::done) return raise_device_failure(stage_, outcome, state.recorder, call);
   if (call == RecorderEvent::prepare) {
@@ -151,7 +199,19 @@ inline bool TorchProfile::call_device(Command command) {
   return true;
 }
 
+[[gnu::noinline]] bool TorchProfile::run_handler_calls(const Script& calls) {
+  if (stage_.device.fire(Fault::fail_handler)) {
+    return raise_error(stage_, JobError::injected_failure, "the trace handler throws", "faults");
+  }
+  return std::ranges::all_of(calls, [this](const ScriptEntry& call) {
+    if (const auto* named = call.as<script::ExportTo>()) return export_to(named->path);
+    if (call.is(Call::export_chrome_trace)) return export_trace(Destination::new_file);
+    return call.is(Call::key_averages) ? summarise() : export_memory_timeline();
+  });
+}
+
 bool TorchProfile::call_handler() {
+  if (job_.profiler.handler_calls) return run_handler_calls(*job_.profiler.handler_calls);
   if (state.handler != Handler::tensorboard && state.handler != Handler::fixed_path) return true;
   if (stage_.device.fire(Fault::fail_handler)) {
     return raise_error(stage_, JobError::injected_failure, "the trace handler throws", "faults");

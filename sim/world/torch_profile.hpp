@@ -23,7 +23,9 @@ class TorchProfile {
     bool operator==(const State&) const = default;
   };
 
-  explicit TorchProfile(Stage& stage) : stage_(stage), accumulates_(accumulates_events(stage.scenario)) {}
+  /// The job's `profiler` holds this object's arguments.
+  TorchProfile(Stage& stage, const Scenario& job)
+      : stage_(stage), job_(job), accumulates_(accumulates_events(job)) {}
 
   /// Begins again as a new object.
   void create(Action first_action, Handler handler, bool labels_steps);
@@ -31,13 +33,17 @@ class TorchProfile {
   bool step(Action scheduled);
   bool stop();
   bool summarise();
-  bool export_trace(Destination destination);
+  bool export_trace(Destination destination, const std::string& name = {});
+  bool export_to(std::string_view path);
+  bool export_memory_timeline();
 
   /// Whether a step to `scheduled` would do nothing but count.
   [[nodiscard]] bool is_quiet(Action scheduled) const;
   void skip_steps(std::int64_t count);
 
   State state;
+  /// The process has one recorder, and another object has turned it on.
+  bool recorder_is_foreign = false;
 
  private:
   [[nodiscard]] Action action_for(Action scheduled) const;
@@ -45,9 +51,11 @@ class TorchProfile {
   bool run_commands(const Commands& commands, Action source, ActionEvent input);
   bool call_device(Command command);
   bool call_handler();
+  bool run_handler_calls(const Script& calls);
   void label_steps(std::int64_t last_step, std::int64_t count);
 
   Stage& stage_;
+  const Scenario& job_;
   bool accumulates_;
 };
 

@@ -27,7 +27,7 @@ World::World(const Scenario& scenario, Observers observers, const RunOptions& op
       has_faults_(scenario.faults.at != Faults{}.at),
       budget_(options.budget),
       budget_left_(options.budget) {
-  if (!construct_profiler(stage_)) {
+  if (!construct_profiler(stage_, scenario, stage_.schedule)) {
     stage_.progress = Stage::Progress::halted;
   } else if (scenario.profiler.policy == PolicyKind::safe && uses_recorder(scenario)) {
     policy_ = &safe_;
@@ -61,7 +61,7 @@ void World::apply(Call call) {
   check_batch_count();
   for (std::int64_t left = work.batch_count; left > 0 && spend();) {
     const std::int64_t count = fast_forward_ ? std::clamp<std::int64_t>(batches_before_fault(), 1, left) : 1;
-    run_batches(count, policy_->action(), false);
+    run_batches(count, action_of(work), false);
     left -= count;
   }
 }
@@ -124,8 +124,70 @@ void World::apply(event::Copy /*event*/) {
                 "profiler.kind"});
 }
 
-void World::apply(event::NewProfile /*event*/) {
-  if (spend()) policy_->renew();
+void World::apply(event::NewProfile event) {
+  if (!spend()) return;
+  if (event.by_program && policy_ == &safe_ && safe_.policy.state() != SafeAdapter(stage_).policy.state())
+    return give_up_on_several_profilers();
+  if (recording_profile_ == used_profile_) recording_profile_ = nullptr;
+  policy_->renew();
+}
+
+World::OtherProfile::OtherProfile(Stage& stage, const ProfilerSpec& spec)
+    : job{.stack = stage.scenario.stack, .host = stage.scenario.host, .profiler = spec},
+      profile(stage, job),
+      policy(job, schedule, profile) {}
+
+void World::apply(event::UseProfile event) {
+  if (halted()) return;
+  const ProfilerSpec& spec = profiler_object(stage_.scenario, event.object_index);
+  if (policy_ == &safe_ || spec.policy == PolicyKind::safe) return give_up_on_several_profilers();
+  const RecorderState recorder = used_profile_->state.recorder;
+  if (recorder != RecorderState::idle && !used_profile_->recorder_is_foreign)
+    recording_profile_ = used_profile_;
+  stage_.tell<&Observer::profile_switched>(event.object_index);
+  policy_ = &torch_;
+  used_profile_ = &profile_;
+  if (event.object_index > 0) {
+    other_profiles_.resize(stage_.scenario.profilers.size());
+    std::unique_ptr<OtherProfile>& other = other_profiles_.at(event.object_index - 1);
+    if (!other) {
+      other = std::make_unique<OtherProfile>(stage_, spec);
+      if (construct_profiler(stage_, other->job, other->schedule)) other->policy.create();
+    }
+    policy_ = &other->policy;
+    used_profile_ = &other->profile;
+  }
+  used_profile_->state.recorder = recorder;
+  used_profile_->recorder_is_foreign = recorder != RecorderState::idle && recording_profile_ != used_profile_;
+}
+
+void World::apply(event::ExportTo event) {
+  if (!running()) return;
+  stage_.tell<&Observer::called>(Call::export_chrome_trace, 1);
+  policy_->export_to(event.path);
+}
+
+void World::apply(event::ExportMemoryTimeline /*event*/) {
+  if (running()) policy_->export_memory_timeline();
+}
+
+void World::apply(const event::EndedAt& event) { stage_.tell<&Observer::ended_at>(event.key); }
+
+bool World::spend_on(std::int64_t event_count) {
+  budget_left_ -= event_count - 1;
+  return spend();
+}
+
+Action World::action_of(const event::Work& work) const {
+  if (used_profile_->recorder_is_foreign && recording_profile_ != nullptr)
+    return recording_profile_->state.action;
+  return work.profiler_is_off && used_profile_->state.recorder == RecorderState::idle ? Action::none
+                                                                                      : policy_->action();
+}
+
+void World::give_up_on_several_profilers() {
+  apply(Unknown{Unknown::Kind::not_modelled, "the safe policy is modelled for one profiler object alone",
+                "profiler.policy"});
 }
 
 void World::apply(event::ExportToFixedPath /*event*/) {
@@ -144,9 +206,7 @@ void World::apply(const Failure& failure) {
 }
 
 void World::apply(const Unknown& unknown) {
-  if (!running()) return;
-  stage_.progress = Stage::Progress::halted;
-  stage_.tell<&Observer::gave_up>(unknown);
+  if (running()) stage_.give_up(unknown);
 }
 
 std::int64_t World::batches_through(Phase phase, const std::optional<BatchId>& batch) const {
@@ -184,8 +244,6 @@ void World::restore(const WorldState& state) {
 }
 
 void World::check_batch_count() {
-  // Leaves room in 64 bits for the longest single event on top.
-  constexpr std::int64_t most_batches = 1'000'000'000'000'000'000;
   if (batch_counts_[phase_] <= most_batches) return;
   apply(Unknown{Unknown::Kind::over_budget, "the job is past the budget of 10^18 batches in one phase"});
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "world/lightning_policy.hpp"
 #include "world/safe_adapter.hpp"
 #include "world/torch_policy.hpp"
@@ -32,6 +34,8 @@ struct WorldState {
 class World {
  public:
   static constexpr std::uint64_t batch_duration_ns = 1'000'000;
+  /// In one phase. It leaves room in 64 bits for the longest single event on top.
+  static constexpr std::int64_t most_batches = 1'000'000'000'000'000'000;
 
   /// Keeps the scenario and the observers by reference.
   World(const Scenario& scenario, Observers observers, const RunOptions& options = {});
@@ -50,7 +54,11 @@ class World {
   void apply(event::EpochEnds /*event*/);
   void apply(const event::Resume& event);
   void apply(event::Copy /*event*/);
-  void apply(event::NewProfile /*event*/);
+  void apply(event::NewProfile event);
+  void apply(event::UseProfile event);
+  void apply(event::ExportTo event);
+  void apply(event::ExportMemoryTimeline /*event*/);
+  void apply(const event::EndedAt& event);
   void apply(event::ExportToFixedPath /*event*/);
   void apply(event::JobEnds /*event*/);
   /// The host itself raises.
@@ -59,6 +67,9 @@ class World {
   void apply(const Unknown& unknown);
 
   [[nodiscard]] bool running() const { return stage_.progress == Stage::Progress::running; }
+  [[nodiscard]] bool halted() const { return stage_.progress == Stage::Progress::halted; }
+  /// Charges the budget for a host's own work. Returns `running()`.
+  bool spend_on(std::int64_t event_count);
   [[nodiscard]] const Behaviour& behaviour() const { return stage_.behaviour; }
   [[nodiscard]] std::int64_t batch_count(Phase phase) const { return batch_counts_[phase]; }
   /// How many more batches of `phase` end with `batch`; `Schedule::forever` if it is not ahead in that phase.
@@ -69,10 +80,21 @@ class World {
   void restore(const WorldState& state);
 
  private:
-  [[nodiscard]] bool halted() const { return stage_.progress == Stage::Progress::halted; }
+  /// One of a script's profiler objects after the first.
+  struct OtherProfile {
+    OtherProfile(Stage& stage, const ProfilerSpec& spec);
+
+    Scenario job;
+    Schedule schedule{ScheduleOptions{}};
+    TorchProfile profile;
+    TorchPolicy policy;
+  };
+
   [[nodiscard]] std::int64_t batches_before_fault() const;
   bool spend();
   void give_up_on_budget();
+  void give_up_on_several_profilers();
+  [[nodiscard]] Action action_of(const event::Work& work) const;
   void check_batch_count();
   void inject(Fault fault);
   void inject_faults_at(BatchId batch);
@@ -88,13 +110,16 @@ class World {
   void run_updates(std::int64_t count);
 
   Stage stage_;
-  TorchProfile profile_{stage_};
-  TorchPolicy torch_{stage_, profile_};
+  TorchProfile profile_{stage_, stage_.scenario};
+  TorchPolicy torch_{stage_.scenario, stage_.schedule, profile_};
   LightningPolicy lightning_{stage_, profile_};
   SafeAdapter safe_{stage_};
   Policy timing_only_;
   Policy* policy_ = &timing_only_;
 
+  std::vector<std::unique_ptr<OtherProfile>> other_profiles_;
+  TorchProfile* used_profile_ = &profile_;
+  TorchProfile* recording_profile_ = nullptr;  // the last to be left with the recorder on
   bool fast_forward_;
   bool has_faults_;
   std::int64_t budget_;

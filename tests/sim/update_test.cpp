@@ -59,7 +59,7 @@ TEST(Update, JsonStaysJson) {
   EXPECT_EQ(after_update(head + R"(, "expect": {"trace_count": 2}})", "job.json"),
             head + R"(, "expect": {"trace_count":0}})");
   EXPECT_EQ(after_update(head + "}", "job.json"),
-            head + R"(, "expect": {"error":null,"warnings":[],"traces":[],"findings":[],"code_set":)" +
+            head + R"(, "expect": {"error":null,"warnings":[],"traces":[],"findings":["output-unused"],"code_set":)" +
                 newest + "}}");
 }
 

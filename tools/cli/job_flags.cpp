@@ -6,7 +6,8 @@ namespace profsim {
 
 void JobFlags::declare(Flags& flags) {
   flags.positional("FILE", files,
-                   "A trainer's config, a launch script or a scenario; later files overlay earlier ones, and "
+                   "A Python script or notebook, a trainer's config, a launch script or a scenario; later "
+                   "files overlay earlier ones, and "
                    "- is standard input",
                    false);
   flags.option("--set", settings, "Set a scenario key, as in data.train=100");

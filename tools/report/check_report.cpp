@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/origins.hpp"
+#include "check/python_job.hpp"
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
 #include "report/escape.hpp"
@@ -51,32 +52,43 @@ std::string facts_section(const Result& result, const Palette& palette) {
   return text;
 }
 
-std::string finding_text(const Finding& finding, const Findings& findings, const Palette& palette) {
+/// The place, and for Python source its line.
+std::string place_text(const Job& job, const Position& position) {
+  constexpr std::size_t longest_line = 100;
+  const std::string place = fmt::format("  --> {}\n", printable(position.text()));
+  const std::string whole = source_line(job, position);
+  const std::string_view line = trimmed(whole);
+  if (line.empty()) return place;
+  return place + fmt::format("  {:>3} | {}{}\n", position.line, printable(line.substr(0, longest_line)),
+                             line.size() > longest_line ? "..." : "");
+}
+
+std::string finding_text(const Job& job, const Finding& finding, const Findings& findings,
+                         const Palette& palette) {
   const auto label = [&palette](const Finding& of) {
     return palette.paint(of.level == Level::error ? Ink::red : Ink::yellow,
                          fmt::format("{}[{}]", name(of.level), name(of.code)));
   };
   std::string text = "\n" + wrapped(label(finding) + ": ", finding.message, 2);
-  text += fmt::format("  --> {}\n", printable(finding.position.text()));
+  text += place_text(job, finding.position);
   for (const Finding& effect : findings) {
     if (effect.caused_by == finding.code) text += wrapped("  so " + label(effect) + ": ", effect.message, 4);
   }
   text += wrapped("  " + palette.paint(Ink::cyan, "help") + ": ", finding.help, 4);
-  if (finding.paste.empty()) return text + setting_lines(finding.fix);
+  if (finding.paste.empty()) return job.python ? text : text + setting_lines(finding.fix);
   text += indented_lines(finding.paste, 6);
   if (finding.alternative.empty()) return text;
   return text + wrapped("  ", alternative_lead, 4) + indented_lines(finding.alternative, 6);
 }
 
-std::string closing_line(const Check& check, const Palette& palette) {
+std::string closing_line(const Job& job, const Check& check, const Palette& palette) {
   const auto errors = std::ranges::count(check.findings, Level::error, &Finding::level);
   const std::int64_t warnings = std::ssize(check.findings) - errors;
   const std::string counts = counted(errors, "error") + ", " + counted(warnings, "warning");
   const std::string ignored = check.ignored.empty() ? "" : fmt::format(" ({} ignored)", check.ignored.size());
   if (check.result.unknown) {
     return wrapped(palette.paint(Ink::yellow, "cannot tell") + ": ", describe_unknown(check), 2) +
-           (check.unknown_position.line > 1 ? "  --> " + printable(check.unknown_position.text()) + "\n"
-                                            : "") +
+           (check.unknown_position.line > 1 ? place_text(job, check.unknown_position) : "") +
            (check.findings.empty() ? "" : counts + " so far\n");
   }
   return (check.findings.empty() ? palette.paint(Ink::green, "Nothing wrong.") : counts) + ignored + "\n";
@@ -92,11 +104,11 @@ std::string check_text(const Job& job, const Check& check, const Palette& palett
             facts_section(result, palette);
   }
   for (const Finding& finding : check.findings) {
-    if (!finding.caused_by) text += finding_text(finding, check.findings, palette);
+    if (!finding.caused_by) text += finding_text(job, finding, check.findings, palette);
   }
   text += "\n";
   for (const std::string& note : check.notes) text += wrapped("note: ", note, 2);
-  return text + closing_line(check, palette);
+  return text + closing_line(job, check, palette);
 }
 
 std::string check_annotations(const Job& /*job*/, const Check& check) {

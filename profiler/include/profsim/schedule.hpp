@@ -42,10 +42,15 @@ class Schedule {
   /// Cycles through the actions. Throws std::invalid_argument if there are none, or one is `device_stopped`.
   static Schedule cycling(std::vector<Action> actions);
 
+  /// Each action for its count of steps, and the last for ever. Throws as `cycling` does, and unless each
+  /// action has a count of 1 or more.
+  static Schedule stretches(std::vector<Action> actions, const std::vector<std::int64_t>& step_counts);
+
   [[nodiscard]] Action action_at(std::int64_t step) const {
     if (step < options_.skip_first || step >= end_) return Action::none;
     const std::int64_t place = place_of(step);
-    if (!actions_.empty()) return actions_[static_cast<std::size_t>(place)];
+    if (!actions_.empty())
+      return actions_[stretch_ends_.empty() ? static_cast<std::size_t>(place) : stretch_of(step)];
     if (place < options_.wait) return Action::none;
     if (place < options_.wait + options_.warmup) return Action::warmup;
     return place + 1 < period_ ? Action::record : Action::record_and_save;
@@ -63,6 +68,7 @@ class Schedule {
  private:
   Schedule() = default;
   void set_period(std::int64_t period);
+  [[nodiscard]] std::size_t stretch_of(std::int64_t step) const;
 
   /// The step's place in its cycle. Where both fit 32 bits, the fraction of a cycle that has passed gives it
   /// exactly, for a third of the cost of a division.
@@ -80,6 +86,7 @@ class Schedule {
   std::int64_t end_ = forever;
   std::vector<Action> actions_;
   std::vector<std::int64_t> steady_counts_;
+  std::vector<std::int64_t> stretch_ends_;
 };
 
 }  // namespace profsim

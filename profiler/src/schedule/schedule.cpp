@@ -49,6 +49,25 @@ Schedule Schedule::cycling(std::vector<Action> actions) {
   return schedule;
 }
 
+Schedule Schedule::stretches(std::vector<Action> actions, const std::vector<std::int64_t>& step_counts) {
+  if (actions.size() != step_counts.size())
+    throw std::invalid_argument("each action needs one count of steps");
+  Schedule schedule = cycling(std::move(actions));
+  schedule.set_period(forever);
+  std::int64_t end = 0;
+  for (const std::int64_t count : step_counts) {
+    require_range("a count of steps", count, 1);
+    require_range("the sum of the counts", end += count, 1);
+    schedule.stretch_ends_.push_back(end);
+  }
+  schedule.stretch_ends_.back() = forever;
+  return schedule;
+}
+
+std::size_t Schedule::stretch_of(std::int64_t step) const {
+  return static_cast<std::size_t>(std::ranges::upper_bound(stretch_ends_, step) - stretch_ends_.begin());
+}
+
 void Schedule::set_period(std::int64_t period) {
   period_ = period;
   reciprocal_ = std::numeric_limits<std::uint64_t>::max() / static_cast<std::uint64_t>(period) + 1;
@@ -57,6 +76,10 @@ void Schedule::set_period(std::int64_t period) {
 std::int64_t Schedule::steady_step_count(std::int64_t step) const {
   if (step >= end_) return forever;
   if (step < options_.skip_first) return options_.skip_first - step;
+  if (!stretch_ends_.empty()) {
+    const std::int64_t end = stretch_ends_[stretch_of(step)];
+    return end == forever ? forever : end - step;
+  }
   const std::int64_t place = place_of(step);
   if (!actions_.empty()) return steady_counts_[static_cast<std::size_t>(place)];
   if (place < options_.wait) return options_.wait - place;

@@ -6,7 +6,9 @@ namespace profsim::rules::handler_not_called {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
-  if (effective_handler(job.scenario) != Handler::uncalled || !job.yields_nothing()) return std::nullopt;
+  // Whatever else is not known, such a handler writes nothing.
+  const bool is_certain = job.yields_nothing() || (job.result.unknown && !job.result.ending_key.empty());
+  if (effective_handler(job.scenario) != Handler::uncalled || !is_certain) return std::nullopt;
   return Detection{
       "tensorboard_trace_handler is passed without being called, so each save builds a handler and throws it "
       "away",

@@ -46,6 +46,7 @@ void clamp_schedule(Scenario& scenario, const Result& /*result*/) {
 void drop_refused_key(Scenario& scenario, const Result& result) {
   const std::string_view key = result.failure->key;
   const std::size_t dot = key.rfind('.');
+  if (key.empty()) return;
   Node tree = scenario_tree(scenario);
   auto* section =
       dot == std::string_view::npos ? &tree : const_cast<Node*>(tree.find_path(key.substr(0, dot)));
@@ -72,12 +73,24 @@ constexpr Remedy yaml_drop_in{
     "use profsim.lightning.ScheduledProfiler, which takes the schedule as plain numbers",
     edit::use_safe_policy};
 
+void turn_on_memory_switches(Scenario& scenario, const Result& result) {
+  if (!result.failure->cause.starts_with("export_memory_timeline")) return;
+  for (const std::string name : {"record_shapes", "profile_memory", "with_stack"}) {
+    std::erase_if(scenario.profiler.extra_arguments,
+                  [&name](const ExtraArgument& each) { return each.name == name; });
+    scenario.profiler.extra_arguments.push_back({name, true});
+  }
+}
+
+constexpr Remedy memory_switches{"turn all three on", turn_on_memory_switches};
+
 Remedies remedies(const Diagnosis& job) {
   if (job.result.failure->key == "refused") return {leave_out};
   switch (job.result.failure->error) {
     case JobError::invalid_schedule: return {valid_numbers};
+    case JobError::program_raises: return {};
     case JobError::invalid_trainer: return {leave_out};
-    case JobError::unsupported_argument: return {leave_out, newest_stack};
+    case JobError::unsupported_argument: return {memory_switches, leave_out, newest_stack};
     case JobError::profile_not_finished: return {remedy::ordered_calls};
     case JobError::trace_already_saved: return {remedy::no_export, remedy::ordered_calls};
     case JobError::schedule_not_callable: return {callable, yaml_drop_in};

@@ -85,6 +85,7 @@ bool handler_had_work(const Diagnosis& job) { return job.result.never_written.co
 std::optional<Detection> detect(const Diagnosis& job) {
   const Scenario& scenario = job.scenario;
   const Result& result = job.result;
+  if (result.unknown && job.has(Code::step_never_called)) return Detection{"nothing is recorded", "profiler"};
   if (!job.yields_nothing()) return detect_no_profiled_rank(job);
   const bool recorded = result.recorded_batch_count > 0;
   std::string outcome = recorded ? "no trace is written" : "nothing is recorded";
@@ -114,7 +115,10 @@ extern const Rule rule{
                   "nothing.",
          .fix = "Move the window earlier, or run for longer."},
     .detect = detect,
-    .causes = {{Code::step_never_called}, {Code::handler_not_called, handler_had_work}},
+    .causes = {{Code::step_never_called},
+               {Code::handler_not_called, handler_had_work},
+               {Code::never_stopped, is_read_from_program},
+               {Code::profiler_in_loop, is_read_from_program}},
     .remedies = remedy::for_lost_batches,
 };
 

@@ -8,6 +8,7 @@ namespace {
 
 std::string why_profiling_is_off(const Scenario& scenario) {
   if (scenario.profiler.enabled) return "this recipe has no profiler, whatever the config says";
+  if (scenario.host == Host::script && scenario.script.empty()) return "no PyTorch profiler is made";
   switch (scenario.host) {
     case Host::lightning:
       return scenario.profiler.kind == ProfilerKind::pytorch
@@ -30,7 +31,10 @@ void turn_on(Scenario& scenario, const Result& /*result*/) {
   scenario.profiler.kind = ProfilerKind::pytorch;
 }
 
-Remedies remedies(const Diagnosis& /*job*/) { return {{"turn it on", turn_on}}; }
+Remedies remedies(const Diagnosis& job) {
+  if (job.scenario.host == Host::script && job.scenario.script.empty()) return {};
+  return {{"turn it on", turn_on}};
+}
 
 }  // namespace
 

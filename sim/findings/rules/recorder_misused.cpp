@@ -42,6 +42,7 @@ extern const Rule rule{
                     .fix = "End each window with RECORD_AND_SAVE, call start() and stop() once each, and "
                            "make a new profile object for each round."},
     .detect = detect,
+    .causes = {{Code::nested_profiler}},
     .remedies = remedies,
 };
 

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "findings/rule.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -12,22 +10,12 @@ std::optional<Detection> detect(const Diagnosis& job) {
   if (scenario.host != Host::script || result.failure || result.unknown || result.recorded_batch_count == 0)
     return std::nullopt;
   const Schedule schedule = make_schedule(scenario);
-  std::int64_t step = 0;
-  bool running = false;
-  std::optional<std::size_t> late_start;
-  for (std::size_t index = 0; index < scenario.script.size(); ++index) {
-    const Call call = scenario.script[index];
-    if (call > Call::export_chrome_trace) break;  // with phases or faults, one count does not tell
-    if (call == Call::step && (running || scenario.profiler.policy == PolicyKind::upstream)) ++step;
-    const bool is_over =
-        !records(schedule.action_at(step)) && schedule.steady_step_count(step) == Schedule::forever;
-    if (call == Call::start && !running && is_over) late_start = index;
-    running = call == Call::start || (running && call != Call::stop);
-    if (call != Call::batch || !running || !late_start) continue;
+  for (const auto& [step, key] : job.script.working_rounds) {
+    if (records(schedule.action_at(step)) || schedule.steady_step_count(step) != Schedule::forever) continue;
     return Detection{
         "this round records nothing: start() does not reset the step number, which is past the schedule's "
         "last window",
-        fmt::format("script.{}", *late_start)};
+        key};
   }
   return std::nullopt;
 }

@@ -35,7 +35,9 @@ extern const Rule rule{
                         "another's action. With step_every, active counts steps of that many batches.",
                     .fix = "Move the window, or set repeat to the cycles that the run completes."},
     .detect = detect,
-    .causes = {{Code::records_everything}, {Code::mixed_phases}},
+    .causes = {{Code::profiler_in_loop, is_read_from_program},
+               {Code::records_everything},
+               {Code::mixed_phases}},
     .remedies = remedy::for_any_window,
 };
 

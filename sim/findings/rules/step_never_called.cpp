@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
+#include "findings/call_edits.hpp"
 #include "findings/edits.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
@@ -15,16 +16,19 @@ std::optional<Detection> detect(const Diagnosis& job) {
   const Scenario& scenario = job.scenario;
   const Result& result = job.result;
   const bool never = runs_own_loop(scenario) ? scenario.loop.step_call == StepCall::never
-                                             : scenario.host == Host::script &&
-                                                   std::ranges::count(scenario.script, Call::step) == 0;
-  if (!never || !job.yields_nothing() || result.batch_count() == 0 || result.recorded_batch_count > 0)
-    return std::nullopt;
+                                             : scenario.host == Host::script && !job.script.steps;
+  const bool is_certain = job.knows_possible_calls() || (job.yields_nothing() && result.batch_count() > 0);
+  if (!never || !is_certain || result.recorded_batch_count > 0) return std::nullopt;
   const Action first = make_schedule(scenario).action_at(0);
   if (records(first)) return std::nullopt;
+  std::string key = runs_own_loop(scenario) ? "loop.step_call" : "script";
+  if (makes_objects(scenario.script))
+    key = job.script.last_batch_key.empty() ? "profiler.schedule" : job.script.last_batch_key;
   return Detection{
-      fmt::format("step() is never called, so the schedule stays at step 0, which is {}, for all {}",
-                  name(first), counted(result.batch_count(), "batch", "batches")),
-      runs_own_loop(scenario) ? "loop.step_call" : "script"};
+      fmt::format(
+          "step() is never called, so the schedule stays at step 0, which is {}, for {}", name(first),
+          result.unknown ? "the whole run" : "all " + counted(result.batch_count(), "batch", "batches")),
+      key};
 }
 
 void step_and_fit_window(Scenario& scenario, const Result& result) {

@@ -11,6 +11,7 @@ namespace {
 std::optional<Detection> detect(const Diagnosis& job) {
   const Result& result = job.result;
   if (!result.summary || result.summary->batch_count >= result.recorded_before_summary) return std::nullopt;
+  if (result.read_before_summary >= result.recorded_before_summary) return std::nullopt;
   // Lightning prints its table unasked, so it only matters when it is the sole output.
   if (job.scenario.host == Host::lightning && effective_handler(job.scenario) != Handler::none)
     return std::nullopt;

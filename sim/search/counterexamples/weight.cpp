@@ -26,11 +26,23 @@ std::int64_t weight_of(const std::optional<BatchId>& batch) {
   return batch ? weight_if(true, batch->index + static_cast<int>(batch->phase)) : 0;
 }
 
+std::int64_t weight_of(Call call) {
+  return (call == Call::export_chrome_trace ? 3 : 2) + (call >= Call::phase_train ? staged_weight : 0);
+}
+
+std::int64_t weight_of(const Script& script) {
+  std::int64_t weight = 0;
+  for (const ScriptEntry& entry : script) {
+    weight += entry.as<Call>() != nullptr ? weight_of(*entry.as<Call>()) : staged_weight;
+    if (const auto* repeat = entry.as<script::Repeat>()) weight += repeat->count + weight_of(repeat->calls);
+    if (const auto* jump = entry.as<script::SetStep>()) weight += jump->step;
+  }
+  return weight;
+}
+
 std::int64_t weight_of(const std::vector<Call>& calls) {
   std::int64_t weight = 0;
-  for (const Call call : calls) {
-    weight += (call == Call::export_chrome_trace ? 3 : 2) + (call >= Call::phase_train ? staged_weight : 0);
-  }
+  for (const Call call : calls) weight += weight_of(call);
   return weight;
 }
 

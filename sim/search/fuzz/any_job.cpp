@@ -56,7 +56,7 @@ class Drawing {
 
   /// Rounds of start, batch, step and stop, in which calls go missing, come twice, or come out of place.
   void script() {
-    std::vector<Call>& calls = scenario_.script;
+    Script& calls = scenario_.script;
     const bool slips = generator_.one_in(2);
     const bool strays = feature();
     const bool phases = feature() || (scenario_.profiler.policy == PolicyKind::safe && generator_.one_in(2));

@@ -17,6 +17,7 @@ ScheduleOracle::ScheduleOracle(const Scenario& scenario) {
     numbered_ = ever_saves_ = valid_;
   } else if (spec.kind == ScheduleSpec::Kind::actions) {
     list_ = spec.actions;
+    counts_ = spec.action_counts;
     ever_saves_ = std::ranges::count(list_, Action::record_and_save) > 0;
   } else if (spec.kind == ScheduleSpec::Kind::not_callable) {
     valid_ = false;

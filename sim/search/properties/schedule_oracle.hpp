@@ -46,12 +46,19 @@ class ScheduleOracle {
 
   [[nodiscard]] Mark listed_at(std::int64_t step) const {
     if (list_.empty()) return {constant_, endless};
+    if (!counts_.empty()) {
+      for (std::size_t index = 0; index + 1 < list_.size(); step -= counts_[index++]) {
+        if (step < counts_[index]) return {list_[index], counts_[index] - step};
+      }
+      return {list_.back(), endless};
+    }
     return {list_[static_cast<std::size_t>(step) % list_.size()]};
   }
 
   ScheduleOptions numbers_;
   std::int64_t period_ = 1;
   std::span<const Action> list_;
+  std::span<const std::int64_t> counts_;
   Action constant_ = Action::none;
   bool numbered_ = false;
   bool valid_ = true;

@@ -21,7 +21,7 @@ struct Edge {
 struct Path {
   Path(const std::vector<Edge>& edges, const Edge& last);
 
-  std::vector<Call> script;
+  Script script;
   /// Each phase chose its own, and a scenario has one schedule, so the first choice for a step stands.
   std::vector<Action> actions;
 };

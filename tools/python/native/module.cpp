@@ -31,8 +31,9 @@ Answer check_files(const std::vector<nb::bytes>& paths, const Settings& settings
   std::vector<std::string> names;
   names.reserve(paths.size());
   for (const nb::bytes& path : paths) names.emplace_back(path.c_str(), path.size());
+  const Launch launch{.interpreter = nb::cast<std::string>(nb::module_::import_("sys").attr("executable"))};
   const nb::gil_scoped_release others_may_run;
-  return answer_for(load_job_files(names, settings, std::cin));
+  return answer_for(load_job_files(names, settings, std::cin, launch));
 }
 
 Answer check_json(const std::string& text, const std::string& origin, const Settings& settings) {

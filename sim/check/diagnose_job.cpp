@@ -1,0 +1,91 @@
+#include "check/diagnose_job.hpp"
+
+#include <algorithm>
+
+#include "check/python_fix.hpp"
+#include "document/overlay.hpp"
+#include "findings/diagnose.hpp"
+#include "findings/fixes.hpp"
+#include "result/simulate.hpp"
+#include "scenario/profiler_setup.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim {
+namespace {
+
+constexpr std::string_view first_object_key = "profiler";
+
+std::string key_of_object(const Scenario& scenario, std::size_t index) {
+  return index == 0 ? std::string(first_object_key) : "profilers." + scenario.profilers.at(index - 1).name;
+}
+
+/// In a view, "profiler" stands for the object that is followed.
+void rename_object(std::string& key, const std::string& object_key) {
+  if (key == first_object_key || key.starts_with("profiler."))
+    key.replace(0, first_object_key.size(), object_key);
+}
+
+std::string fix_in_python(const Job& job, const Scenario& view, const Finding& finding,
+                          const std::string& object_key) {
+  Node tree = scenario_tree(view);
+  try {
+    for (const std::string& setting : finding.fix) overlay(tree, parse_setting(setting));
+    Scenario cured = read_scenario(tree);
+    cured.followed_object = view.followed_object;
+    return python_fix(view, cured, job.python->name_of(object_key));
+  } catch (const BadInput&) {
+    return "";  // the changed script is too large to be a setting
+  }
+}
+
+/// Adds the view's findings, but for codes that are there already.
+void add_findings(const Job& job, const Scenario& view, const Result& result, std::size_t object_index,
+                  Findings& findings) {
+  Findings found = diagnose(view, result);
+  const auto is_new = [&findings](const Finding& finding) {
+    return find_code(findings, finding.code) == nullptr;
+  };
+  if (std::ranges::none_of(found, is_new)) return;
+  offer_fixes(view, result, found, job.dialect);
+  const std::string object_key = key_of_object(job.scenario, object_index);
+  for (Finding& finding : found) {
+    if (!is_new(finding)) continue;
+    if (job.python && !finding.fix.empty()) finding.paste = fix_in_python(job, view, finding, object_key);
+    rename_object(finding.key, object_key);
+    for (std::string& setting : finding.fix) rename_object(setting, object_key);
+    findings.push_back(std::move(finding));
+  }
+}
+
+bool is_same_failure(const Result& left, const Result& right) {
+  return left.failure == right.failure && left.ending_key == right.ending_key;
+}
+
+}  // namespace
+
+Findings diagnose_job(const Job& job, const Result& result) {
+  const Scenario& scenario = job.scenario;
+  Findings findings;
+  const bool has_several = !scenario.profilers.empty() && !scenario.script.empty();
+  if (!has_several) {
+    add_findings(job, scenario, result, 0, findings);
+    return findings;
+  }
+  // The objects share one budget, since each simulation runs the whole script.
+  const RunOptions options{.budget = RunOptions{}.budget / std::ssize(scenario.profilers)};
+  bool has_blamed_failure = false;
+  for (std::size_t index = 0; index <= scenario.profilers.size(); ++index) {
+    const Scenario view = view_of_object(scenario, index);
+    Result own = simulate(view, options);
+    // Another object's failure ends the job first, so what this one would do is beside the point.
+    if (result.failure && !is_same_failure(own, result)) continue;
+    has_blamed_failure = true;
+    if (!own.overwritten) own.overwritten = result.overwritten;
+    add_findings(job, view, own, index, findings);
+  }
+  if (!has_blamed_failure) add_findings(job, scenario, result, 0, findings);
+  std::ranges::stable_sort(findings, std::greater{}, &Finding::level);
+  return findings;
+}
+
+}  // namespace profsim

@@ -1,0 +1,173 @@
+#include "check/python_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "config/translate.hpp"
+#include "document/emit.hpp"
+#include "document/overlay.hpp"
+#include "document/parse.hpp"
+#include "hosts/lightning/hooks.hpp"
+#include "hosts/transformers/trainer_loop.hpp"
+#include "readers/python/python_reader.hpp"
+#include "scenario/fields.hpp"
+#include "scenario/scenario_tree.hpp"
+
+namespace profsim {
+namespace {
+
+Planned<HookOrder> transformers_hook_order(const Node& question) {
+  const auto as_real = [](const Node& node) {
+    return std::visit([](auto value) { return static_cast<double>(value); }, as_number(node));
+  };
+  transformers::TrainingArguments arguments;
+  if (const Node* keys = given(question, "transformers")) {
+    read_key(*keys, "max_steps", arguments.max_steps, as_any_integer);
+    read_key(*keys, "num_train_epochs", arguments.num_train_epochs, as_real);
+    read_key(*keys, "gradient_accumulation_steps", arguments.gradient_accumulation_steps, as_positive);
+    read_key(*keys, "eval_strategy", arguments.eval_strategy, as<transformers::EvalStrategy>);
+    read_key(*keys, "eval_steps", arguments.eval_steps, as_real);
+    read_key(*keys, "eval_delay", arguments.eval_delay, as_real);
+    read_key(*keys, "eval_on_start", arguments.eval_on_start, as_boolean);
+  }
+  transformers::Lengths lengths;
+  if (const Node* data = given(question, "data")) {
+    const auto as_length = [](const Node& node) {
+      return node.text == "unknown" ? std::nullopt : std::optional(as_count(node));
+    };
+    read_key(*data, "train", lengths.train, as_length);
+    read_key(*data, "val", lengths.val, as_length);
+    read_key(*data, "train_unsized", lengths.train_unsized, as_boolean);
+  }
+  return transformers::hook_order(arguments, lengths);
+}
+
+Node answer_about_hooks(const Node& question) {
+  Planned<HookOrder> order;
+  try {
+    order = required(question, "host").text == "transformers" ? transformers_hook_order(question)
+                                                              : lightning_hook_order(read_scenario(question));
+  } catch (const BadInput& error) {
+    order = Unknown{Unknown::Kind::not_modelled,
+                    "the trainer is given a value that is not modelled: " + error.cause};
+  }
+  Node answer = Node::map();
+  if (const auto* hooks = std::get_if<HookOrder>(&order)) answer.set("hooks", hook_order_node(*hooks));
+  if (const auto* failure = std::get_if<Failure>(&order)) answer.set("fail", Node::string(failure->cause));
+  if (const auto* unknown = std::get_if<Unknown>(&order)) {
+    answer.set("unknown", Node::string(unknown->reason));
+    if (unknown->kind == Unknown::Kind::missing_fact) answer.set("set", Node::string(unknown->key));
+  }
+  return answer;
+}
+
+std::string key_of_setting(std::string_view setting) {
+  return std::string(trimmed(setting.substr(0, setting.find('='))));
+}
+
+/// These keys name things in the source, and mean nothing to a scenario.
+bool is_source_fact(std::string_view key) { return key.starts_with("values.") || key.starts_with("env."); }
+
+/// Takes the interpreter's releases for those that nothing else gives.
+void adopt_installed_versions(const PythonReading& reading, Job& job) {
+  const Node* host = job.document.find("host");
+  std::vector<std::string> adopted;
+  for (const Node& version : reading.versions.items) {
+    const bool matters = version.key == "torch" || (host != nullptr && version.key == host->text);
+    if (!matters || job.document.find_path("stack." + version.key) != nullptr ||
+        !Version::parse(version.text))
+      continue;
+    Node& value = make_path(job.document, "stack." + version.key);
+    value = {.kind = Node::Kind::scalar,
+             .text = version.text,
+             .position = Position::in("installed for " + reading.interpreter),
+             .key = version.key};
+    adopted.push_back(version.key + " " + version.text);
+  }
+  if (adopted.empty()) return;
+  job.notes.push_back(
+      fmt::format("this is for {}, as installed for {}; --set stack.torch=VERSION checks another release",
+                  joined(adopted, " and "), reading.interpreter));
+}
+
+std::string line_of(std::istream& text, int number) {
+  std::string line;
+  for (int index = 0; index < number; ++index) {
+    if (!std::getline(text, line)) return "";
+  }
+  return line;
+}
+
+}  // namespace
+
+Job load_python_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
+                    const Launch& launch) {
+  const Source& program = *std::ranges::find_if(sources, &Source::is_python);
+  std::vector<Node> overlays;
+  std::vector<std::string> facts;
+  for (const Source& source : sources) {
+    if (&source == &program) continue;
+    if (source.is_python) {
+      throw BadInput(source.origin,
+                     "give one Python program at a time; the modules beside it are read as it imports them");
+    }
+    overlays.push_back(parse_document(source.text, source.origin));
+    if (!overlays.back().is_map())
+      throw BadInput(overlays.back().position, "expected a map of keys, such as 'data: {train: 100}'");
+    for (std::string& fact : settings_between(Node::map(), overlays.back())) facts.push_back(std::move(fact));
+  }
+  for (const std::string& setting : settings) {
+    if (!is_source_fact(setting) || setting.find('=') == std::string::npos)
+      overlays.push_back(parse_setting(setting));
+    facts.push_back(setting);
+  }
+
+  const auto ask = [&overlays](const Node& question) {
+    Node job = question;
+    for (const Node& later : overlays) {
+      if (const Node* stack = later.find("stack")) overlay(make_path(job, "stack"), *stack);
+    }
+    return answer_about_hooks(job);
+  };
+  const std::optional<std::string> text = program.text.empty() ? std::nullopt : std::optional(program.text);
+  PythonReading reading =
+      read_python({program.origin, text, launch.arguments, facts, launch.interpreter, ask});
+
+  Job job{.document = std::move(reading.scenario), .notes = std::move(reading.notes)};
+  job.python = {std::move(reading.names), program.text};
+  const bool makes_own_calls = job.document.find("script") != nullptr;
+  for (Node& later : overlays) {
+    for (const std::string_view section : {"values", "env"}) later.erase(section);
+    // In a script these have already decided which calls there are.
+    for (const std::string_view section : {"data", "trainer", "transformers"}) {
+      if (makes_own_calls) later.erase(section);
+    }
+    supply(job.document, std::move(later));
+  }
+  for (const std::string& fact : facts) {
+    const std::string key = key_of_setting(fact);
+    const bool is_for_reader =
+        is_source_fact(key) || (makes_own_calls && (key.starts_with("data.") || key.starts_with("trainer.")));
+    if (is_for_reader && std::ranges::count(reading.used_keys, key) == 0)
+      job.notes.push_back(
+          fmt::format("{} is not used: the source either gives that itself, or does not depend on it", key));
+  }
+  adopt_installed_versions(reading, job);
+  job.scenario = read_scenario(job.document);
+  return job;
+}
+
+std::string source_line(const Job& job, const Position& position) {
+  if (!job.python || position.line < 1) return "";
+  if (!job.python->piped_text.empty()) {
+    std::istringstream text(job.python->piped_text);
+    return line_of(text, position.line);
+  }
+  std::ifstream file(position.file(), std::ios::binary);
+  return line_of(file, position.line);
+}
+
+}  // namespace profsim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "check/job.hpp"
+
+namespace profsim {
+
+/// The job of a Python program or notebook. Any other sources are scenario files that are laid over it.
+Job load_python_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
+                    const Launch& launch);
+
+/// The text of that line of a Python job's source, or nothing if it cannot be had.
+std::string source_line(const Job& job, const Position& position);
+
+}  // namespace profsim

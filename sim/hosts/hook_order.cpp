@@ -1,0 +1,34 @@
+#include "hosts/hook_order.hpp"
+
+namespace profsim {
+
+void append_hooks(HookOrder& order, std::initializer_list<std::string> names) {
+  for (const std::string& name : names) order.push_back({name});
+}
+
+void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls) {
+  if (count <= 0 || calls.empty()) return;
+  if (!order.empty() && order.back().calls == calls) {
+    order.back().count += count;
+  } else {
+    order.push_back({"", count, std::move(calls)});
+  }
+}
+
+Node hook_order_node(const HookOrder& order) {
+  Node list = Node::list();
+  for (const HookEntry& entry : order) {
+    if (!entry.name.empty()) {
+      list.push_back(Node::string(entry.name));
+    } else if (entry.count == 1) {
+      for (Node& item : hook_order_node(entry.calls).items) list.push_back(std::move(item));
+    } else {
+      Node& repeat = list.items.emplace_back(Node::map());
+      repeat.set("repeat", Node::number(entry.count));
+      repeat.set("calls", hook_order_node(entry.calls));
+    }
+  }
+  return list;
+}
+
+}  // namespace profsim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "document/node.hpp"
+
+// The order in which a trainer calls its callbacks' hooks and runs its batches.
+namespace profsim {
+
+struct HookEntry;
+using HookOrder = std::vector<HookEntry>;
+
+struct HookEntry {
+  /// A hook; "batch:train" and the like; "update" or "epoch", where that count goes up; or empty for a
+  /// repeat.
+  std::string name;
+  std::int64_t count = 0;
+  HookOrder calls;
+
+  bool operator==(const HookEntry& other) const {
+    return name == other.name && count == other.count && calls == other.calls;
+  }
+};
+
+/// Past this many entries, an order is too irregular to hand on.
+inline constexpr std::size_t most_hook_entries = 2'000;
+
+void append_hooks(HookOrder& order, std::initializer_list<std::string> names);
+
+/// Adds `count` rounds of `calls`, to the repeat before them if that is the same.
+void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls);
+
+Node hook_order_node(const HookOrder& order);
+
+}  // namespace profsim

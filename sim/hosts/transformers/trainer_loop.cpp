@@ -1,0 +1,140 @@
+#include "hosts/transformers/trainer_loop.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "document/limits.hpp"
+
+namespace profsim::transformers {
+namespace {
+
+std::int64_t rounded_up(double value) {
+  return static_cast<std::int64_t>(std::ceil(std::min(value, static_cast<double>(limits::number))));
+}
+
+HookOrder update_hooks(std::int64_t batch_count) {
+  HookOrder order{{"on_step_begin"}};
+  append_rounds(order, batch_count - 1, {{"batch:train"}, {"on_substep_end"}});
+  append_hooks(order, {"batch:train", "on_pre_optimizer_step", "on_optimizer_step", "update", "on_step_end"});
+  return order;
+}
+
+class TrainerLoop {
+ public:
+  TrainerLoop(const TrainingArguments& arguments, const Lengths& lengths)
+      : arguments_(arguments), size_(arguments.gradient_accumulation_steps) {
+    const std::int64_t leftover = *lengths.train % size_;
+    // A loader with a length ends its epoch with a short update. One with none just runs out.
+    (lengths.train_unsized ? stranded_batch_count_ : short_update_size_) = leftover;
+    whole_update_count_ = *lengths.train / size_;
+    const std::int64_t per_epoch = updates_per_epoch();
+    max_steps_ = arguments.max_steps >= 0
+                     ? arguments.max_steps
+                     : rounded_up(arguments.num_train_epochs * static_cast<double>(per_epoch));
+    eval_interval_ = std::max<std::int64_t>(
+        1,
+        rounded_up(arguments.eval_steps * (arguments.eval_steps < 1 ? static_cast<double>(max_steps_) : 1)));
+    append_rounds(evaluation_, lengths.val.value_or(0), {{"batch:val"}, {"on_prediction_step"}});
+    append_hooks(evaluation_, {"on_evaluate"});
+  }
+
+  [[nodiscard]] std::int64_t updates_per_epoch() const {
+    return whole_update_count_ + (short_update_size_ > 0 ? 1 : 0);
+  }
+
+  std::optional<HookOrder> train() {
+    constexpr std::int64_t most_epochs = 200'000;
+    HookOrder order{{"on_train_begin"}};
+    if (arguments_.eval_on_start) append_rounds(order, 1, evaluation_);
+    for (std::int64_t epoch = 0; step_ < max_steps_; ++epoch) {
+      if (epoch == most_epochs || order.size() > most_hook_entries) return std::nullopt;
+      append_rounds(order, 1, run_epoch(epoch));
+    }
+    append_hooks(order, {"on_train_end"});
+    return order;
+  }
+
+ private:
+  HookOrder run_epoch(std::int64_t epoch) {
+    HookOrder order{{"on_epoch_begin"}};
+    const std::int64_t first_step = step_;
+    run_updates(order, whole_update_count_, size_);
+    if (short_update_size_ > 0) run_updates(order, 1, short_update_size_);
+    if (stranded_batch_count_ > 0 && step_ < max_steps_) {
+      append_hooks(order, {"on_step_begin"});
+      append_rounds(order, stranded_batch_count_, {{"batch:train"}, {"on_substep_end"}});
+    }
+    if (step_ == max_steps_ && step_ % eval_interval_ != 0 && evaluates_at(step_))
+      append_rounds(order, 1, evaluation_);
+    append_hooks(order, {"on_epoch_end"});
+    const std::int64_t epoch_length = whole_update_count_ * size_ + short_update_size_;
+    const double progress = static_cast<double>(std::min(epoch_length, (step_ - first_step) * size_)) /
+                            static_cast<double>(epoch_length);
+    if (arguments_.eval_strategy == EvalStrategy::epoch &&
+        arguments_.eval_delay <= static_cast<double>(epoch) + progress)
+      append_rounds(order, 1, evaluation_);
+    append_hooks(order, {"epoch"});
+    return order;
+  }
+
+  [[nodiscard]] bool evaluates_at(std::int64_t step) const {
+    return arguments_.eval_strategy == EvalStrategy::steps &&
+           arguments_.eval_delay <= static_cast<double>(step);
+  }
+
+  void run_updates(HookOrder& order, std::int64_t count, std::int64_t batch_count) {
+    const std::int64_t end = std::min(step_ + count, max_steps_);
+    const HookOrder update = update_hooks(batch_count);
+    const std::int64_t earliest = std::max(step_ + 1, rounded_up(arguments_.eval_delay));
+    const std::int64_t first_evaluated = (earliest + eval_interval_ - 1) / eval_interval_ * eval_interval_;
+    if (first_evaluated <= end && evaluates_at(first_evaluated)) {
+      const auto evaluated = [&](std::int64_t update_count) {
+        HookOrder stretch;
+        append_rounds(stretch, update_count, update);
+        append_rounds(stretch, 1, evaluation_);
+        return stretch;
+      };
+      const std::int64_t later_count = (end - first_evaluated) / eval_interval_;
+      append_rounds(order, 1, evaluated(first_evaluated - step_));
+      append_rounds(order, later_count, evaluated(eval_interval_));
+      step_ = first_evaluated + later_count * eval_interval_;
+    }
+    append_rounds(order, end - step_, update);
+    step_ = end;
+  }
+
+  const TrainingArguments& arguments_;
+  std::int64_t size_;
+  std::int64_t whole_update_count_ = 0;
+  std::int64_t short_update_size_ = 0;
+  std::int64_t stranded_batch_count_ = 0;
+  std::int64_t max_steps_ = 0;
+  std::int64_t eval_interval_ = 1;
+  HookOrder evaluation_;
+  std::int64_t step_ = 0;
+};
+
+}  // namespace
+
+std::variant<HookOrder, Failure, Unknown> hook_order(const TrainingArguments& arguments,
+                                                     const Lengths& lengths) {
+  using Kind = Unknown::Kind;
+  if (lengths.train_unsized && arguments.max_steps <= 0) {
+    return Failure{JobError::invalid_trainer, "max_steps must be given for training data that has no length",
+                   "transformers.max_steps"};
+  }
+  if (!lengths.train)
+    return Unknown{Kind::missing_fact, "how many batches the training loader has on each rank", "data.train"};
+  if (!lengths.val && (arguments.eval_strategy != EvalStrategy::no || arguments.eval_on_start))
+    return Unknown{Kind::missing_fact, "how many batches the evaluation loader has on each rank", "data.val"};
+  TrainerLoop loop(arguments, lengths);
+  if (loop.updates_per_epoch() == 0 || arguments.max_steps == 0 || arguments.num_train_epochs <= 0)
+    return Unknown{Kind::not_modelled,
+                   "a run of Hugging Face's Trainer with no optimizer step is not modelled"};
+  if (lengths.train_unsized && arguments.eval_strategy == EvalStrategy::epoch && arguments.eval_delay > 0)
+    return Unknown{Kind::not_modelled, "an eval_delay in epochs is not modelled for data that has no length"};
+  if (std::optional<HookOrder> order = loop.train()) return std::move(*order);
+  return Unknown{Kind::not_modelled, "the run is too long and uneven for its callbacks to be followed"};
+}
+
+}  // namespace profsim::transformers

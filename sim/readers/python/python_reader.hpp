@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "document/node.hpp"
+
+// The C++ side of the Python reader, tools/python/profsim_reader, which docs/development.md describes.
+namespace profsim {
+
+/// Whether a file is a Python program or a notebook, by its name or else by its text.
+bool has_python_name(std::string_view path);
+bool resembles_python(std::string_view path, std::string_view text);
+
+struct PythonRequest {
+  Position origin;
+  std::optional<std::string> text;  ///< for source that is not in a file
+  std::vector<std::string> arguments;
+  std::vector<std::string> settings;  ///< "a.b=value"
+  std::string interpreter;            ///< empty for the default
+  /// Answers the reader's question about a trainer's order of hooks.
+  std::function<Node(const Node& scenario)> ask;
+};
+
+struct PythonReading {
+  Node scenario;  ///< each value is placed at the line that it came from
+  Node names;     ///< what the source calls each profiler object
+  Node versions;  ///< of the packages that the interpreter has
+  std::vector<std::string> notes;
+  std::vector<std::string> used_keys;
+  std::string interpreter;
+};
+
+/// Never runs the source. Throws BadInput; if Python itself cannot be run, the scenario says so.
+PythonReading read_python(const PythonRequest& request);
+
+}  // namespace profsim

@@ -1,0 +1,162 @@
+#include "scenario/script_survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "document/limits.hpp"
+
+namespace profsim {
+namespace {
+
+class Surveyor {
+ public:
+  explicit Surveyor(const Scenario& scenario)
+      : object_index_(scenario.followed_object.value_or(0)),
+        is_safe_(scenario.profiler.policy == PolicyKind::safe),
+        makes_objects_(makes_objects(scenario.script)) {}
+
+  ScriptSurvey survey(const Script& script) {
+    walk(script, 1);
+    survey_.escapes |= visits_left_ <= 0;
+    survey_.batches_per_step = usual_step_size();
+    survey_.last_start_key = key_of(last_start_);
+    survey_.last_batch_key = key_of(last_batch_);
+    survey_.last_step_key = key_of(last_step_);
+    return survey_;
+  }
+
+ private:
+  using Path = std::vector<std::size_t>;
+
+  static std::string key_of(const Path& path) {
+    std::string key;
+    for (const std::size_t index : path)
+      key += fmt::format("{}.{}", key.empty() ? "script" : ".calls", index);
+    return key;
+  }
+
+  static void grow(std::int64_t& number, std::int64_t growth, std::int64_t times) {
+    if (growth > 0 && number < limits::number)
+      number += growth * std::min(times, (limits::number - number) / growth);
+  }
+
+  /// `weight` is how many real passes this one stands for.
+  void walk(const Script& script, double weight) {
+    path_.push_back(0);
+    for (const ScriptEntry& entry : script) {
+      if (--visits_left_ <= 0 || has_exited_) break;
+      if (const auto* repeat = entry.as<script::Repeat>()) {
+        walk_repeat(*repeat, weight);
+      } else {
+        visit(entry, weight);
+      }
+      ++path_.back();
+    }
+    path_.pop_back();
+  }
+
+  /// Three rounds show all that a repeat does: its first, and twice how one leads into the next.
+  void walk_repeat(const script::Repeat& repeat, double weight) {
+    const std::int64_t round_count = std::min<std::int64_t>(repeat.count, 3);
+    const std::int64_t steps_before = step_count_;
+    std::int64_t number_growth = 0;
+    for (std::int64_t round = 0; round < round_count; ++round) {
+      const bool is_last = round + 1 == round_count;
+      const std::int64_t stands_for = is_last ? repeat.count - round : 1;
+      const std::int64_t size_before = step_size_;
+      grow(step_number_, number_growth, stands_for - 1);
+      const std::int64_t number_before = step_number_;
+      walk(repeat.calls, weight * static_cast<double>(stands_for));
+      number_growth = step_number_ - number_before;
+      if (step_count_ == steps_before) grow(step_size_, step_size_ - size_before, stands_for - 1);
+    }
+  }
+
+  void visit(const ScriptEntry& entry, double weight) {
+    if (const auto* use = entry.as<script::Use>()) current_index_ = use->object_index;
+    is_certain_ &= entry.as<script::Unknown>() == nullptr;
+    has_exited_ = is_certain_ && entry.is(script::Word::exit);
+    // With phases or faults, one count need not tell where the schedule is.
+    const bool is_staged = entry.as<Call>() != nullptr && *entry.as<Call>() >= Call::phase_train;
+    knows_step_number_ &= is_certain_ && (!is_staged || (makes_objects_ && !is_safe_));
+    if (entry.is(Call::batch) && is_started_) count_batch();
+    if (current_index_ != object_index_) return;
+    survey_.escapes |= entry.is(script::Word::escape);
+    survey_.exports_trace |= entry.exports_trace();
+    survey_.reads_results |= entry.reads_results();
+    survey_.stops |= entry.stops();
+    is_started_ &= !entry.stops();
+    if (entry.is(script::Word::create)) step_number_ = 0;
+    if (const auto* jump = entry.as<script::SetStep>()) step_number_ = jump->step;
+    if (entry.is(Call::start) && !is_started_) begin_round();
+    if (entry.is(Call::step)) count_step(weight);
+  }
+
+  void begin_round() {
+    ++survey_.round_count;
+    survey_.starts_in_loop |= last_start_ == path_ || (survey_.round_count > 2 && !makes_objects_);
+    last_start_ = path_;
+    is_started_ = true;
+    round_step_number_ = step_number_;
+    step_size_ = round_batch_count_ = round_step_count_ = 0;
+  }
+
+  void count_batch() {
+    last_batch_ = path_;
+    auto& rounds = survey_.working_rounds;
+    if (knows_step_number_ && (rounds.empty() || rounds.back().first < round_step_number_))
+      rounds.emplace_back(round_step_number_, key_of(last_start_));
+    step_size_ = std::min(step_size_ + 1, limits::number);
+    survey_.has_long_round |= ++round_batch_count_ > 1;
+  }
+
+  void count_step(double weight) {
+    last_step_ = path_;
+    survey_.steps = true;
+    survey_.has_long_round |= ++round_step_count_ > 1;
+    ++step_count_;
+    if (is_started_ || !is_safe_) ++step_number_;
+    if (step_size_ > 0) size_weights_[std::exchange(step_size_, 0)] += weight;
+  }
+
+  /// The size that most steps have, or else the least. One step alone shows no habit.
+  [[nodiscard]] std::int64_t usual_step_size() const {
+    double total = 0;
+    for (const auto& [size, weight] : size_weights_) total += weight;
+    for (const auto& [size, weight] : size_weights_) {
+      if (weight >= 2 && 2 * weight > total) return size;
+    }
+    return total >= 2 && size_weights_.begin()->second >= 2 ? size_weights_.begin()->first : 1;
+  }
+
+  ScriptSurvey survey_;
+  std::size_t object_index_;
+  bool is_safe_;
+  bool makes_objects_;
+  std::size_t current_index_ = 0;
+  Path path_;
+  Path last_start_;
+  Path last_batch_;
+  Path last_step_;
+  std::int64_t visits_left_ = 2'000'000;
+  bool is_certain_ = true;
+  bool has_exited_ = false;
+  bool is_started_ = false;
+  bool knows_step_number_ = true;
+  std::int64_t step_number_ = 0;
+  std::int64_t round_step_number_ = 0;
+  std::int64_t step_count_ = 0;
+  std::int64_t step_size_ = 0;
+  std::int64_t round_batch_count_ = 0;
+  std::int64_t round_step_count_ = 0;
+  std::map<std::int64_t, double> size_weights_;
+};
+
+}  // namespace
+
+ScriptSurvey survey_script(const Scenario& scenario) { return Surveyor(scenario).survey(scenario.script); }
+
+}  // namespace profsim
