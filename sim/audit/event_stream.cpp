@@ -12,6 +12,7 @@
 // simdjson wants a whole document, so the list of events is cut into pieces, each ending where one event
 // does. A cut is guessed from the punctuation, and is known to be right once the piece parses: a cut inside a
 // string or an event's arguments leaves a quote or a bracket open.
+// RapidJSON's streaming reader needs no cuts, but an audit through it runs at 0.6 of this speed.
 namespace profsim {
 namespace {
 
@@ -20,6 +21,8 @@ constexpr std::size_t block_bytes = std::size_t{256} << 10;
 constexpr std::size_t most_piece_bytes = std::size_t{6} << 20;
 constexpr std::string_view blanks = " \t\r\n";
 constexpr std::size_t not_found = std::string::npos;
+
+std::string escape_within_json(unsigned char byte) { return "\\" + escaped_byte(byte); }
 
 class PieceReader {
  public:
@@ -73,7 +76,8 @@ class PieceReader {
     piece_.reserve(piece_.size() + simdjson::SIMDJSON_PADDING);
     simdjson::error_code error = parser_.parse(piece_).get(root);
     // PyTorch writes the bytes of a name as they are, even if they are not UTF-8.
-    if (error == simdjson::UTF8_ERROR) error = parser_.parse(valid_utf8(piece_)).get(root);
+    if (error == simdjson::UTF8_ERROR)
+      error = parser_.parse(replace_stray_bytes(piece_, escape_within_json)).get(root);
     return error == simdjson::SUCCESS ? std::optional(root) : std::nullopt;
   }
 
@@ -144,7 +148,8 @@ class PieceReader {
       if (in_string && letter == '\\') ++index;
       in_string ^= letter == '"';
       if (in_string && letter == '\n') return false;
-      if (!in_string) depth += letter == '{' || letter == '[' ? 1 : letter == '}' || letter == ']' ? -1 : 0;
+      if (!in_string && (letter == '{' || letter == '[')) ++depth;
+      if (!in_string && (letter == '}' || letter == ']')) --depth;
     }
     return depth > 0;
   }

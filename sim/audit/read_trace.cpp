@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <charconv>
 #include <queue>
 #include <set>
 
 #include "audit/event_stream.hpp"
+#include "document/numbers.hpp"
 #include "schedule/per_phase.hpp"
 
 namespace profsim {
@@ -13,12 +13,6 @@ template <class Value>
 std::optional<Value> value_of(simdjson::simdjson_result<simdjson::dom::element> element) {
   Value value{};
   return element.get(value) == simdjson::SUCCESS ? std::optional(value) : std::nullopt;
-}
-
-std::optional<std::int64_t> leading_number(std::string_view text) {
-  std::int64_t number = 0;
-  const bool found = std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc{};
-  return found && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
 /// "batch/train:7", with anything after another slash, or "train:7 forward" as `profsim record` names it.
@@ -167,7 +161,8 @@ class FactCollector final : public TraceVisitor {
       // Older releases run these three to open each range.
       has_work_ = has_work_ || (name != "aten::zeros" && name != "aten::empty" && name != "aten::zero_");
     } else if (name.starts_with("ProfilerStep#")) {
-      if (const auto step = leading_number(name.substr(13))) steps_.add(fields.time_us, *step);
+      std::string_view label = name.substr(13);
+      if (const auto step = take_digits(label)) steps_.add(fields.time_us, *step);
     } else if (name.starts_with("[pl][profile]")) {
       has_trainer_hooks_ = true;
       if (const auto phase = step_function_phase(name)) step_functions_.insert(*phase);
@@ -198,9 +193,9 @@ class FactCollector final : public TraceVisitor {
 std::optional<std::int64_t> rank_in_name(const std::string& name) {
   const std::size_t word = name.find("rank");
   if (word == std::string::npos) return std::nullopt;
-  const std::size_t digits =
-      word + 4 + (name.compare(word + 4, 1, "-") == 0 || name.compare(word + 4, 1, "_") == 0 ? 1 : 0);
-  const std::optional<std::int64_t> rank = leading_number(std::string_view(name).substr(digits));
+  std::string_view rest = std::string_view(name).substr(word + 4);
+  if (rest.starts_with('-') || rest.starts_with('_')) rest.remove_prefix(1);
+  const std::optional<std::int64_t> rank = take_digits(rest);
   return rank < 1'000'000 ? rank : std::nullopt;
 }
 

@@ -3,8 +3,11 @@
 #include <rapidjson/reader.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/null.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "document/text_file.hpp"
 #include "document/values.hpp"
@@ -47,18 +50,62 @@ void write_json(JsonWriter& writer, const Node& node) {
   }
 }
 
-/// Bare if every YAML reader takes it for this text, and otherwise quoted as JSON, which is YAML too.
-std::string yaml_string(const std::string& text) {
+/// Whether every YAML reader takes it, unquoted, for this text. The emitter knows nothing of types, and would
+/// leave "true" or "2.10" bare.
+bool is_plain_word(const std::string& text) {
   const auto is_letter = [](char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
   };
   const auto is_safe = [&is_letter](char letter) {
     return is_letter(letter) || std::string_view("0123456789_-./ ").find(letter) != std::string_view::npos;
   };
-  const bool bare = !text.empty() && is_letter(text.front()) && text.back() != ' ' &&
-                    std::ranges::all_of(text, is_safe) && !parse_boolean(Node::plain(text)) &&
-                    folded(text) != "null";
-  return bare ? text : to_json(Node::string(text));
+  return !text.empty() && is_letter(text.front()) && text.back() != ' ' &&
+         std::ranges::all_of(text, is_safe) && !parse_boolean(Node::plain(text)) && folded(text) != "null";
+}
+
+void emit_string(YAML::Emitter& out, const std::string& text) {
+  if (!is_plain_word(text)) out << YAML::DoubleQuoted;
+  out << valid_utf8(text);
+}
+
+/// Chooses between block and flow style for a list or a map, whose key ends at `column`.
+using IsBlock = bool (*)(const Node& node, std::size_t column);
+
+bool never_block(const Node& /*node*/, std::size_t /*column*/) { return false; }
+
+bool is_long_or_nested(const Node& node, std::size_t column) {
+  constexpr std::size_t width = 100;
+  const bool nests = std::ranges::any_of(node.items, [](const Node& inner) { return !inner.items.empty(); });
+  const auto fits = [&] { return column + 2 + to_flow(node).size() <= width; };
+  return node.is_map() ? nests || !fits() : nests && !fits();
+}
+
+void emit_yaml(YAML::Emitter& out, const Node& node, bool block, IsBlock is_block, std::size_t indent) {
+  if (node.is_null()) {
+    out << YAML::LowerNull << YAML::Null;
+  } else if (node.is_scalar() && !node.quoted && is_json_literal(node.text)) {
+    out << node.text;
+  } else if (node.is_scalar()) {
+    emit_string(out, node.text);
+  } else {
+    out << (block ? YAML::Block : YAML::Flow) << (node.is_map() ? YAML::BeginMap : YAML::BeginSeq);
+    for (const Node& item : node.items) {
+      if (node.is_map()) emit_string(out, item.key);
+      const bool may_be_block = block && node.is_map() && !item.items.empty();
+      emit_yaml(out, item, may_be_block && is_block(item, indent + item.key.size()), is_block, indent + 2);
+    }
+    out << (node.is_map() ? YAML::EndMap : YAML::EndSeq);
+  }
+}
+
+std::string block_text(const Node& map, std::size_t indent, IsBlock is_block) {
+  if (map.items.empty()) return "";
+  YAML::Emitter out;
+  emit_yaml(out, map, true, is_block, indent);
+  std::istringstream lines(out.c_str());
+  std::string text;
+  for (std::string line; std::getline(lines, line);) text.append(indent, ' ').append(line).append("\n");
+  return text;
 }
 
 }  // namespace
@@ -75,37 +122,17 @@ Node packed_json(const Node& node) {
 }
 
 std::string to_flow(const Node& node) {
-  if (node.is_null()) return "null";
-  if (node.is_scalar())
-    return !node.quoted && is_json_literal(node.text) ? node.text : yaml_string(node.text);
-  std::vector<std::string> parts;
-  for (const Node& item : node.items) {
-    parts.push_back((node.is_map() ? yaml_string(item.key) + ": " : "") + to_flow(item));
-  }
-  return node.is_map() ? "{" + joined(parts) + "}" : "[" + joined(parts) + "]";
+  YAML::Emitter out;
+  emit_yaml(out, node, false, never_block, 0);
+  return out.c_str();
 }
 
 std::string to_yaml(const Node& map, std::size_t indent) {
-  constexpr std::size_t width = 100;
-  const std::string margin(indent, ' ');
-  std::string text;
-  for (const Node& item : map.items) {
-    const std::string head = margin + yaml_string(item.key) + ":";
-    const std::string flow = to_flow(item);
-    const bool fits = head.size() + 1 + flow.size() <= width;
-    const bool nests =
-        std::ranges::any_of(item.items, [](const Node& inner) { return !inner.items.empty(); });
-    text += head;
-    if (item.is_map() && !item.items.empty() && (nests || !fits)) {
-      text += "\n" + to_yaml(item, indent + 2);
-    } else if (item.is_list() && nests && !fits) {
-      for (const Node& element : item.items) text += "\n" + margin + "  - " + to_flow(element);
-      text += "\n";
-    } else {
-      text += " " + flow + "\n";
-    }
-  }
-  return text;
+  return block_text(map, indent, is_long_or_nested);
+}
+
+std::string to_config_yaml(const Node& map, std::size_t indent) {
+  return block_text(map, indent, [](const Node& node, std::size_t /*column*/) { return node.is_map(); });
 }
 
 }  // namespace profsim

@@ -18,4 +18,7 @@ std::string to_flow(const Node& node);
 /// A map as block YAML, each line indented by `indent` spaces. Short values stay on one line.
 std::string to_yaml(const Node& map, std::size_t indent = 0);
 
+/// The same with one key a line, as people write configs.
+std::string to_config_yaml(const Node& map, std::size_t indent = 0);
+
 }  // namespace profsim

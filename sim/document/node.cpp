@@ -1,8 +1,9 @@
 #include "document/node.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
+
+#include "document/numbers.hpp"
 
 namespace profsim {
 
@@ -17,8 +18,7 @@ Node* Node::find(std::string_view name) { return const_cast<Node*>(std::as_const
 const Node* Node::find_path(std::string_view path) const {
   const std::size_t dot = path.find('.');
   const std::string_view head = path.substr(0, dot);
-  std::size_t index = items.size();
-  if (is_list()) std::from_chars(head.data(), head.data() + head.size(), index);
+  const std::size_t index = is_list() ? parse_digits<std::size_t>(head).value_or(items.size()) : items.size();
   const Node* child = index < items.size() ? &items[index] : find(head);
   return child == nullptr || dot == std::string_view::npos ? child : child->find_path(path.substr(dot + 1));
 }

@@ -63,7 +63,7 @@ Node parse_setting(std::string_view setting) {
   }
   Node node;
   try {
-    node = parse_yaml(valid_utf8(setting.substr(equals + 1)), flag);
+    node = parse_yaml(setting.substr(equals + 1), flag);
   } catch (const BadInput& error) {
     throw BadInput(flag, error.cause);
   }

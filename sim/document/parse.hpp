@@ -4,7 +4,7 @@
 
 #include "document/node.hpp"
 
-// Each of these takes UTF-8 with Unix line ends, as `decode_text` gives it, and throws BadInput.
+// Each of these takes bytes with Unix line ends, as `decode_text` gives them, and throws BadInput.
 // `origin` names the source, and its line is the number of lines that came before `text`.
 namespace profsim {
 

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "document/parse.hpp"
+#include "document/text_file.hpp"
 #include "document/tree_builder.hpp"
 
 namespace profsim {
@@ -96,7 +97,8 @@ std::string explain_yaml_error(std::string_view text, const YAML::Exception& err
     cause = "this line is indented with a tab; use spaces";
   } else if (line.starts_with("```")) {
     cause = "this is a Markdown fence; remove it";
-  } else if (const std::size_t at = text.find("\u00A0"); at < line_start + line.size()) {
+  } else if (const std::size_t at = std::min(text.find("\u00A0"), text.find(escaped_byte(0xA0)));
+             at < line_start + line.size()) {
     const auto number = std::ranges::count(text.substr(0, at), '\n') + 1;
     cause +=
         "; line " + std::to_string(number) + " has a no-break space, which YAML does not take for a space";
@@ -128,7 +130,7 @@ Node parse_yaml(std::string_view text, const Position& origin) {
     }
     return root;
   } catch (const YAML::Exception& error) {
-    throw BadInput(handler.at(error.mark), explain_yaml_error(text, error));
+    throw BadInput(handler.at(error.mark), explain_yaml_error(valid_utf8(text), error));
   }
 }
 

@@ -50,15 +50,18 @@ std::string printable(std::string_view text) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool high_control = shown.ends_with('\xC2') && byte < 0xa0;
     if (high_control) shown.pop_back();
-    shown +=
-        byte < 0x20 || byte == 0x7f || high_control ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
+    shown += byte < 0x20 || byte == 0x7f || high_control ? escaped_byte(byte) : std::string(1, letter);
   }
   return shown;
 }
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 60;
-  return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+  if (text.size() <= longest) return "'" + printable(text) + "'";
+  std::size_t cut = longest;
+  // Not inside a character, whose first bytes would show as stray ones.
+  while (cut > longest - 3 && (static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80) --cut;
+  return "'" + printable(text.substr(0, cut)) + "...'";
 }
 
 std::optional<std::string_view> nearest_word(std::string_view word, Words known) {

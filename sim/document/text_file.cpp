@@ -17,9 +17,14 @@
 namespace profsim {
 namespace {
 
-std::optional<std::string> convert_encoding(std::string bytes, const std::string& from,
-                                            const std::string& to) {
-  iconv_t converter = iconv_open(to.c_str(), from.c_str());
+/// The encoding that the mark names, if that is UTF-16.
+const char* utf16_marked_by(std::string_view mark) {
+  if (mark == "\xFF\xFE") return "UTF-16LE";
+  return mark == "\xFE\xFF" ? "UTF-16BE" : nullptr;
+}
+
+std::optional<std::string> convert_encoding(std::string bytes, const char* from, const char* to) {
+  iconv_t converter = iconv_open(to, from);
   if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
   std::string converted(bytes.size() * 3, '\0');
   char* in = bytes.data();
@@ -55,14 +60,20 @@ bool write_all(int descriptor, std::string_view bytes) {
 
 }  // namespace
 
-std::string valid_utf8(std::string_view text) {
+std::string escaped_byte(unsigned char byte) { return fmt::format("\\x{:02x}", byte); }
+
+std::string replace_stray_bytes(std::string_view text, std::string (*replacement)(unsigned char)) {
   std::string valid;
   valid.reserve(text.size());
   while (!text.empty()) {
     rapidjson::MemoryStream stream(text.data(), text.size());
     unsigned code_point = 0;
     const bool good = rapidjson::UTF8<>::Decode(stream, &code_point);
-    valid += good ? text.substr(0, stream.Tell()) : "\uFFFD";
+    if (good) {
+      valid += text.substr(0, stream.Tell());
+    } else {
+      valid += replacement(static_cast<unsigned char>(text.front()));
+    }
     text.remove_prefix(good ? stream.Tell() : 1);
   }
   return valid;
@@ -70,15 +81,13 @@ std::string valid_utf8(std::string_view text) {
 
 TextFile decode_text(std::string bytes, const Position& origin) {
   TextFile file;
-  for (const auto& [mark, encoding] :
-       {std::pair{"\xEF\xBB\xBF", "UTF-8"}, {"\xFF\xFE", "UTF-16LE"}, {"\xFE\xFF", "UTF-16BE"}}) {
-    if (bytes.starts_with(mark)) file = {.encoding = encoding, .byte_order_mark = mark};
+  for (const std::string_view mark : {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}) {
+    if (bytes.starts_with(mark)) file.byte_order_mark = mark;
   }
   bytes.erase(0, file.byte_order_mark.size());
-  if (file.encoding == "UTF-8" && valid_utf8(bytes) != bytes) file.encoding = "WINDOWS-1252";
-  std::optional<std::string> text = file.encoding == "UTF-8"
-                                        ? std::move(bytes)
-                                        : convert_encoding(std::move(bytes), file.encoding, "UTF-8");
+  const char* utf16 = utf16_marked_by(file.byte_order_mark);
+  std::optional<std::string> text =
+      utf16 != nullptr ? convert_encoding(std::move(bytes), utf16, "UTF-8") : std::move(bytes);
   if (!text || text->find('\0') != std::string::npos) {
     throw BadInput({origin.source, 1, 1}, "not a text file; save it as UTF-8");
   }
@@ -111,7 +120,9 @@ TextFile read_text(const std::filesystem::path& path, std::size_t byte_limit) {
 std::string encode_text(const TextFile& file) {
   std::string text;
   for (const char letter : file.text) text += letter == '\n' ? file.line_end : std::string(1, letter);
-  return file.byte_order_mark + convert_encoding(text, "UTF-8", file.encoding).value_or(text);
+  const char* utf16 = utf16_marked_by(file.byte_order_mark);
+  return file.byte_order_mark +
+         (utf16 != nullptr ? convert_encoding(valid_utf8(text), "UTF-8", utf16).value() : text);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -11,15 +11,15 @@
 
 namespace profsim {
 
-/// A file's text as UTF-8 with Unix line ends, and how to put it back as it was saved.
+/// A file's bytes with Unix line ends and no byte-order mark, and how to put them back as they were saved.
 struct TextFile {
   std::string text;
-  std::string encoding = "UTF-8";
   std::string byte_order_mark;
   std::string line_end = "\n";
 };
 
-/// Takes UTF-8, UTF-16 with a byte-order mark, or Windows-1252. These three throw BadInput.
+/// Bytes pass through as they are, UTF-8 or not. Only a file marked as UTF-16 is converted, since of the
+/// readers yaml-cpp alone can take that. These three throw BadInput.
 TextFile decode_text(std::string bytes, const Position& origin);
 TextFile read_text(std::istream& stream, const Position& origin,
                    std::size_t byte_limit = limits::document_bytes);
@@ -30,7 +30,13 @@ std::string encode_text(const TextFile& file);
 /// Replaces the file whole or not at all, keeping its permissions and following a link. Throws BadInput.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// The text with U+FFFD in place of each byte that is not UTF-8, as a file's name may hold.
-std::string valid_utf8(std::string_view text);
+/// The text with `replacement(byte)` in place of each stray byte: one that is no part of a UTF-8 character.
+std::string replace_stray_bytes(std::string_view text, std::string (*replacement)(unsigned char));
+
+/// Such as "\xe9".
+std::string escaped_byte(unsigned char byte);
+
+/// The text with each stray byte escaped.
+inline std::string valid_utf8(std::string_view text) { return replace_stray_bytes(text, escaped_byte); }
 
 }  // namespace profsim

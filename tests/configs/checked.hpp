@@ -5,6 +5,7 @@
 #include "check/check.hpp"
 #include "document/spelling.hpp"
 #include "support/scratch.hpp"
+#include "support/text.hpp"
 
 namespace profsim::configs {
 
@@ -20,11 +21,7 @@ inline const Strings loaders{"data.train=100", "data.val=20"};
 
 inline std::string sample(const std::string& name) { return support::contents_of(files + name); }
 
-inline std::string replaced(std::string text, const std::string& old_part, const std::string& new_part) {
-  const std::size_t index = text.find(old_part);
-  if (index == std::string::npos) throw std::logic_error("the sample has no " + old_part);
-  return text.replace(index, old_part.size(), new_part);
-}
+using support::replaced;
 
 /// The files have no extension, so their content alone has to show what they are.
 inline Job job_of(const Strings& texts, const Strings& settings = {}, const Strings& arguments = {}) {

@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 
 #include "sim/jobs.hpp"
+#include "support/text.hpp"
 
 namespace profsim {
 namespace {
 
+using support::replaced;
 using testing::AllOf;
 using testing::HasSubstr;
 
@@ -20,12 +22,6 @@ std::string refusal_of(const std::string& bytes, const std::vector<std::string>&
 const std::string clean_yaml =
     "host: loop\nprofiler:\n  schedule: {wait: 1, warmup: 1, active: 3}\n  handler: fixed_path\nloop:\n  "
     "steps: 1000\n";
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
 
 TEST(Input, NamesThePlaceAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -58,6 +54,9 @@ TEST(Input, NamesThePlaceAndTheCause) {
       {"host: loop\n---\nhost: loop\n", "job.yaml:3:1: a second document"},
       {"```yaml\nhost: loop\n```\n", "Markdown fence"},
       {"name:\u00A0x\nhost: loop\n", "line 1 has a no-break space"},
+      {"name:\xA0x\nhost: loop\n", "line 1 has a no-break space"},
+      {"host: caf\xE9", R"(unknown value 'caf\xe9')"},
+      {"host: " + std::string(59, 'x') + "\u00E9", "xx...'"},
       {"{\n// why\n\"host\": \"loop\",\n\"loop\": {}}", "job.yaml:2:1: not valid JSON"},
       {"- host\n", "job.yaml:1:1: expected a map"},
       {"host: &a [*a]\n", "refers to the value that holds it"},

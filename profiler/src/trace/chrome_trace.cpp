@@ -20,6 +20,11 @@ std::string demangled(const std::string& name) {
   return text ? text.get() : name;
 }
 
+std::string_view category_of(GpuWork::Kind kind) {
+  if (kind == GpuWork::Kind::kernel) return "kernel";
+  return kind == GpuWork::Kind::copy ? "gpu_memcpy" : "gpu_memset";
+}
+
 class EventWriter {
  public:
   EventWriter(const Recording& recording, JsonText& text)
@@ -123,11 +128,8 @@ class EventWriter {
 
   void write_work(const GpuWork& work) {
     const bool kernel = work.kind == GpuWork::Kind::kernel;
-    begin_span(kernel                             ? "kernel"
-               : work.kind == GpuWork::Kind::copy ? "gpu_memcpy"
-                                                  : "gpu_memset",
-               name_of(work.name_index, kernel), work.device, work.stream, work.start_ns, work.end_ns,
-               work.external_id);
+    begin_span(category_of(work.kind), name_of(work.name_index, kernel), work.device, work.stream,
+               work.start_ns, work.end_ns, work.external_id);
     // An id that leads to no launch may be a wrong one, which readers would follow.
     const std::uint32_t correlation = work.has_launch || work.graph == 0 ? work.correlation : 0;
     text_.put(R"(,"device":)", work.device, R"(,"context":)", work.context, R"(,"stream":)", work.stream,

@@ -1,6 +1,8 @@
 #include "trace/json_text.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 namespace profsim::recorder {
 namespace {
@@ -8,14 +10,15 @@ namespace {
 // The length of the well-formed multi-byte sequence at the front, or 0.
 std::size_t utf8_sequence_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
   if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
   std::uint32_t code_point = lead & (0x7FU >> length);
   for (const char byte : text.substr(1, length - 1)) {
     if ((byte & 0xC0) != 0x80) return 0;
     code_point = code_point << 6 | (byte & 0x3F);
   }
-  const bool overlong = code_point < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
+  constexpr std::array<std::uint32_t, 3> least_code_points{0x80, 0x800, 0x10000};
+  const bool overlong = code_point < least_code_points.at(length - 2);
   const bool surrogate = code_point >= 0xD800 && code_point <= 0xDFFF;
   return overlong || surrogate || code_point > 0x10FFFF ? 0 : length;
 }
