@@ -39,7 +39,11 @@ def parse_options() -> argparse.Namespace:
 
 
 def compared(scenario: Json, predicted: Json, observed: Json) -> list[str]:
-    return differences(predicted, observed, FACTS_OF_ANY_JOB if kind_that_runs(scenario) else EVERY_FACT)
+    keys = FACTS_OF_ANY_JOB if kind_that_runs(scenario) else EVERY_FACT
+    # Each profiler has an action of its own, so with several, PyTorch does not say which a batch ran under.
+    return differences(
+        predicted, observed, [key for key in keys if key != "timeline" or "profilers" not in scenario]
+    )
 
 
 def observe_past_crashes(job: Job, scenario: Json, predicted: Json) -> Json:

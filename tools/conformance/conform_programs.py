@@ -75,11 +75,7 @@ def run_program(path: Path, case: Json, probe: Probe) -> None:
     torch.manual_seed(random.randrange(2**32))
     probe.guard_recorder()
     mark_batches()
-    try:
-        runpy.run_path(str(path), run_name="__main__")
-    except SystemExit as leaving:
-        if leaving.code:
-            raise
+    runpy.run_path(str(path), run_name="__main__")
 
 
 def record_program(folder: Path, seed: int, index: int) -> Json:

@@ -24,12 +24,14 @@ WARNINGS = {
 # Searched for, in order, in "Type: text".
 ERRORS = {
     r"injected failure": "injected-failure",
+    r"the program raises": "program-raises",
     r"Invalid profiler schedule arguments|^ValueError: invalid schedule": "invalid-schedule",
     r"unexpected keyword argument|no attribute 'compile'": "unsupported-argument",
+    r"required for memory profiling": "unsupported-argument",
     r"Schedule should be a callable|'(dict|str)' object is not callable": "schedule-not-callable",
     r"didn't finish running|has no attribute 'save'": "profile-not-finished",
     r"Trace is already saved": "trace-already-saved",
-    r"must be initialized before|^AssertionError: $": "no-profile",
+    r"must be initialized (before|for)|^AssertionError: $": "no-profile",
     r"__enter__\(\) missing 1 required positional argument": "range-in-compiled-module",
     r"cannot pickle '(cProfile\.)?Profile' object": "live-profiler-copied",
     r"val_check_interval|increase the `limit_|^MisconfigurationException": "invalid-trainer",

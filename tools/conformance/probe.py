@@ -38,6 +38,9 @@ class Probe:
         warnings.showwarning = lambda message, *_, **__: self._note(warning=str(message))
         try:
             job(self)
+        except SystemExit as leaving:
+            if leaving.code:
+                raise
         except Exception as error:
             traceback.print_exc()
             self._note(raised=type(error).__name__, text=str(error))
