@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # A real reader loads the traces that `profsim record` writes.
 set -euo pipefail
-# shellcheck source=tools/setup/common.sh
-source tools/setup/common.sh
+# shellcheck source=tools/setup/python.sh
+source tools/setup/python.sh
 
-reader=$(conda_environment trace-reader python=3.11 torch-tb-profiler=0.4.3)
+reader=$(trace_reader_environment)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 tools/run record tools/example/three-phases.yaml --gzip --out "$scratch/traces" --format json >"$scratch/report.json"

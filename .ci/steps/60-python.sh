@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The wheel, its types and its tests, and conformance, all on the newest measured PyTorch and Lightning.
+# The wheel, its types and its tests, and conformance, all on the newest measured PyTorch and trainers.
 set -euo pipefail
 # shellcheck source=tools/setup/python.sh
 source tools/setup/python.sh
@@ -7,20 +7,29 @@ source tools/setup/python.sh
 python=$(package_stack "" "")
 export PROFSIM_PYTHON=$python PROFSIM=${python%/*}/profsim
 
-# mypy spends its time reading PyTorch, on the core that the tests leave free.
-"$python" -m mypy --cache-dir build/mypy &
-types=$!
-bash tests/python/run.sh
-wait "$types"
-# One at a time, since several of these scripts share a name.
-for script in tools/bench/*/*.py; do "$python" -m mypy --cache-dir build/mypy "$script"; done
+check_types() {
+  "$python" -m mypy --cache-dir "$cache/mypy"
+  # One at a time, since several of these scripts share a name.
+  for script in tools/bench/*/*.py; do "$python" -m mypy --cache-dir "$cache/mypy" "$script"; done
+}
 
-# Only pip builds the binding, so it has no compile command. clang 14 cannot read the newest Python's headers.
-require_packages python
-clang-tidy --quiet --header-filter="/tools/python/" tools/python/native/*.cpp -- -std=c++20 \
-  -I{profiler,sim}/include -Iprofiler/src -Isim -Itools -isystem /usr/include/python3.11 \
-  -isystem "$("$python" -m nanobind --include_dir)"
+# Only pip builds the binding, so it has no compile command.
+tidy_binding() {
+  local linters
+  linters=$(tidy_environment)
+  "$linters/bin/clang-tidy" --quiet --header-filter="/tools/python/" tools/python/native/*.cpp -- -std=c++20 \
+    -I{profiler,sim}/include -Iprofiler/src -Isim -Itools -isystem "$("$python" -m nanobind --include_dir)" \
+    -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+}
 
+conform() { tools/conformance/run --python "$python" --seed 1 "$@"; }
 
-tools/conformance/run --python "$python" --seed 1 --cases 200
-tools/conformance/run --python "$python" --seed 1 --cases 100 --policy safe
+# The tests take one core, and the rest goes on beside them.
+bash tests/python/run.sh &>build/pytest.log &
+tests=$!
+trap 'wait; cat build/pytest.log' EXIT
+check_types
+tidy_binding
+conform --cases 200
+conform --cases 100 --policy safe
+wait "$tests"

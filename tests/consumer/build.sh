@@ -6,6 +6,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r "$(dirname "$0")/project" "$scratch"
 cd "$scratch"
+# Where ccache is in use, it finds these objects again under another scratch folder.
+export CCACHE_BASEDIR=$scratch
 
 case $way in
   installed)

@@ -1,4 +1,4 @@
-# `run` sets PROFSIM_LIBFUZZER. Other builds only compile the target, so that it keeps up with the readers.
+# The sanitize preset sets PROFSIM_LIBFUZZER. Other builds only compile the target, so that it keeps up with the readers.
 if(NOT TARGET profsim_sim)
   return()
 elseif(PROFSIM_LIBFUZZER)

@@ -21,22 +21,33 @@ stack_python() {
 # real_stack TORCH LIGHTNING [SPEC...]: those releases alone. An empty version is the newest.
 real_stack() { stack_python stack "$@"; }
 
-# package_stack TORCH LIGHTNING [SPEC...]: the same, with this checkout's wheel and what its tests need.
+# testing_stack TORCH LIGHTNING [SPEC...]: the same, with what builds the wheel and what its tests need.
+testing_stack() {
+  local trainers=()
+  # An older stack may have no release of these that fits.
+  [[ -n $1$2 ]] || trainers=("${newest_trainers[@]}")
+  stack_python package "$@" "${trainers[@]}" pip nanobind scikit-build-core pytest mypy \
+    jsonargparse docstring_parser typeshed-client hydra-core
+}
+
+# package_stack TORCH LIGHTNING [SPEC...]: the same, with this checkout's wheel.
 package_stack() {
   local python wheels=$root/build/wheels
-  require_packages build || return
-  python=$(stack_python package "$@" pip nanobind scikit-build-core pytest mypy \
-    jsonargparse docstring_parser typeshed-client hydra-core) || return
+  require_packages build ccache || return
+  python=$(testing_stack "$@") || return
   say "building the wheel"
   rm -rf "$wheels"
+  # With the release preset's compiler and flags, ccache has all but the binding already.
+  use_ccache
   {
-    # Optimising would double the time to build, and the tests spend theirs in PyTorch.
-    "$python" -m pip wheel --quiet --no-index --no-deps --no-build-isolation --wheel-dir "$wheels" "$root" \
-      --config-settings "build-dir=$root/build/wheel" \
-      --config-settings cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0 \
+    CXX=${CXX:-c++} "$python" -m pip wheel --quiet --no-index --no-deps --no-build-isolation \
+      --wheel-dir "$wheels" "$root" --config-settings "build-dir=$root/build/wheel" \
       --config-settings "cmake.define.PROFSIM_WERROR=${CI:-OFF}" &&
       "$python" -m pip install --quiet --no-index --no-deps --force-reinstall --root-user-action ignore \
         "$wheels"/*.whl
   } </dev/null >&2 || return
   echo "$python"
 }
+
+# trace_reader_environment: prints the folder of one with TensorBoard's reader of traces.
+trace_reader_environment() { conda_environment trace-reader python=3.11 torch-tb-profiler=0.4.3; }

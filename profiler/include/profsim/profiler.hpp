@@ -62,6 +62,7 @@ class Profiler {
 
   /// The handlers must not call the profiler that calls them, except for `range` and `problems`.
   struct Options {
+    // NOLINTBEGIN(readability-redundant-member-init): with braces, a caller may leave a field out unwarned
     ScheduleOptions schedule{};
     std::string folder = ".";
     int rank = 0;
@@ -75,6 +76,7 @@ class Profiler {
     std::function<void(const Trace&)> on_trace{};
     /// Called on either thread, one call at a time. By default the message goes to standard error.
     std::function<void(const Problem&)> on_problem{};
+    // NOLINTEND(readability-redundant-member-init)
   };
 
   /// A named span of the calling thread's time, which ends when this is destroyed or the recording stops.

@@ -13,8 +13,8 @@ namespace profsim::recorder {
 
 /// The part of a job that a recording covers. PyTorch's own policy has no windows, and may mix phases.
 struct Coverage {
-  std::optional<Phase> phase{};
-  std::optional<Window> window{};
+  std::optional<Phase> phase;
+  std::optional<Window> window;
 };
 
 /// What a trace says about itself, beyond its records.

@@ -5,7 +5,7 @@ set -euo pipefail
 source tools/setup/common.sh
 
 cmake --preset sanitize -B build/threads --log-level=WARNING -DCMAKE_CXX_FLAGS=-fsanitize=thread \
-  -DPROFSIM_BUILD_SIM=OFF -DPROFSIM_BUILD_CLI=OFF >/dev/null
+  -DCMAKE_CXX_FLAGS_DEBUG=-gline-tables-only -DPROFSIM_BUILD_SIM=OFF -DPROFSIM_BUILD_CLI=OFF >/dev/null
 programs=(recorder_tests)
 if [[ -d build/threads/tests/cupti/suite ]]; then
   programs+=(cupti_tests)

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# What later steps install, fetched while the compilers run.
+set -euo pipefail
+# shellcheck source=tools/setup/python.sh
+source tools/setup/python.sh
+
+tidy_environment
+testing_stack "" ""
+trace_reader_environment
+require_packages browser spin
