@@ -1,0 +1,38 @@
+"""The founding bugs' scripts, and two scenarios, must get their right answers: inputs_test.py PROFSIM."""
+
+import json
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parent / "inputs"
+PROFSIM = sys.argv.pop(1)
+
+
+class Inputs(unittest.TestCase):
+    def test_each_gets_its_right_answer(self):
+        cases = json.loads((FOLDER / "cases.json").read_text())
+        self.assertGreaterEqual(len(cases), 6)
+        for case in cases:
+            with self.subTest(case["files"][0]):
+                self.check(case)
+
+    def check(self, case):
+        command = [PROFSIM, "check", *case["files"], "--format", "json", *case["args"]]
+        run = subprocess.run(command, cwd=FOLDER, capture_output=True, text=True)
+        self.assertEqual(run.returncode, case["right"]["exit"], run.stdout + run.stderr)
+        result = json.loads(run.stdout)
+        codes = {finding["code"] for finding in result["findings"]}
+        answer = {
+            "exit": run.returncode,
+            "error": result["error"],
+            "traces": [trace["batches"] for trace in result["traces"]],
+            "findings": [code for code in case["right"].get("findings", []) if code in codes],
+            "no_findings": [code for code in case["right"].get("no_findings", []) if code not in codes],
+        }
+        self.assertEqual({key: answer[key] for key in case["right"]}, case["right"], codes)
+
+
+if __name__ == "__main__":
+    unittest.main()
