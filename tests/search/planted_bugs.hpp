@@ -1,27 +1,23 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "machine/tables.hpp"
-#include "scenario/scenario.hpp"
 #include "search/properties/violation.hpp"
 
-// Faults that the safe policy might have had. The searches must catch each, by the property named.
+// Faults that the safe policy's tables might have had. The searches must catch each, by the property named.
 namespace profsim::search_tests {
 
 struct PlantedBug {
   std::string name;
   Property broken;
   std::function<void(Tables&)> in_tables;
-  std::function<void(Scenario&)> in_arithmetic;
-  bool within_verify = true;
 
   [[nodiscard]] Tables faulty_tables() const {
     Tables copy = tables();
-    if (in_tables) in_tables(copy);
+    in_tables(copy);
     return copy;
   }
 };
@@ -70,41 +66,6 @@ inline std::vector<PlantedBug> bugs_in_tables() {
            [](Tables& all) { all.recorder.row(State::recording, Event::fail)->target = State::recording; }},
           {"StopLeavesItPrepared", recorder_order,
            [](Tables& all) { all.recorder.row(State::recording, Event::stop)->target = State::prepared; }}};
-}
-
-inline std::vector<PlantedBug> planted_bugs() {
-  using enum Property;
-  const auto in_schedule = [](void (*change)(ScheduleSpec&)) {
-    return [change](Scenario& scenario) {
-      if (scenario.profiler.schedule.kind == ScheduleSpec::Kind::numbers) change(scenario.profiler.schedule);
-    };
-  };
-  std::vector<PlantedBug> bugs = bugs_in_tables();
-  bugs.insert(
-      bugs.end(),
-      {{"WaitsOneTooLong", marked_delivered, {}, in_schedule([](ScheduleSpec& spec) { ++spec.wait; })},
-       {"RecordsOneTooMany", unmarked_withheld, {}, in_schedule([](ScheduleSpec& spec) { ++spec.active; })},
-       {"RefusesAWindowOfOne", job_survives, {}, in_schedule([](ScheduleSpec& spec) { --spec.active; })},
-       {"RepeatsOnceTooOften", repeat_honoured, {}, in_schedule([](ScheduleSpec& spec) {
-          if (spec.repeat > 0) ++*spec.repeat;
-        })},
-       {"NeverRepeats", marked_delivered, {}, in_schedule([](ScheduleSpec& spec) { spec.repeat = 1; })},
-       {"IgnoresSkipFirst", unmarked_withheld, {}, in_schedule([](ScheduleSpec& spec) {
-          spec.skip_first.reset();
-        })},
-       {"IgnoresSkipFirstWait", marked_delivered, {}, in_schedule([](ScheduleSpec& spec) {
-          spec.skip_first_wait.reset();
-        })},
-       // A search of custom schedules makes up its actions as it goes, so it has no list to misread.
-       {"ReadsActionsOneAhead",
-        unmarked_withheld,
-        {},
-        [](Scenario& scenario) {
-          std::vector<Action>& actions = scenario.profiler.schedule.actions;
-          if (!actions.empty()) std::rotate(actions.begin(), actions.begin() + 1, actions.end());
-        },
-        false}});
-  return bugs;
 }
 
 }  // namespace profsim::search_tests

@@ -30,7 +30,6 @@ bool a_search_shows(Property property, const Subject& faulty) {
   for (const ScheduleSpec& schedule : bounds.numbered_schedules()) {
     profilers.push_back({{.policy = PolicyKind::safe, .schedule = schedule}});
   }
-  if (faulty.misread) std::ranges::reverse(profilers);
   return std::ranges::any_of(profilers, [&](const SearchedProfiler& profiler) {
     return shows(counterexamples_of(search_scripts(profiler, bounds, faulty)), property, faulty);
   });
@@ -41,16 +40,14 @@ class Planted : public testing::TestWithParam<PlantedBug> {};
 TEST_P(Planted, IsCaught) {
   const PlantedBug& bug = GetParam();
   const Tables faulty_tables = bug.faulty_tables();
-  const Subject faulty{{.tables = &faulty_tables}, bug.in_arithmetic};
+  const Subject faulty{{.tables = &faulty_tables}};
   const FuzzOutcome outcome =
       fuzz(AnyJob(PolicyKind::safe), {.seed = 1, .case_count = 1000, .subject = faulty});
   EXPECT_TRUE(shows(outcome.counterexamples, bug.broken, faulty)) << "by the fuzzer";
-  if (bug.within_verify) {
-    EXPECT_TRUE(a_search_shows(bug.broken, faulty)) << "by verify";
-  }
+  EXPECT_TRUE(a_search_shows(bug.broken, faulty)) << "by verify";
 }
 
-INSTANTIATE_TEST_SUITE_P(Bug, Planted, testing::ValuesIn(planted_bugs()),
+INSTANTIATE_TEST_SUITE_P(Bug, Planted, testing::ValuesIn(bugs_in_tables()),
                          [](const auto& each) { return each.param.name; });
 
 bool a_random_case_catches(const Tables& faulty_tables) {

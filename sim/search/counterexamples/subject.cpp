@@ -8,11 +8,7 @@ Checker Subject::checker(const Scenario& scenario, RowCoverage* coverage) const 
   Checker checker(scenario);
   const std::array<Observer*, 2> both{&checker, coverage};
   const Observers observers(both.data(), coverage != nullptr ? 2 : 1);
-  if (misread) {
-    run_job(view_of(scenario), observers, options);
-  } else {
-    run_job(scenario, observers, options);
-  }
+  run_job(scenario, observers, options);
   return checker;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "search/properties/checker.hpp"
 #include "search/properties/coverage.hpp"
 #include "world/world.hpp"
@@ -11,13 +9,6 @@ namespace profsim {
 /// The profiler that a search examines. By default that is the shipped one; tests plant their bugs here.
 struct Subject {
   RunOptions options;
-  /// Changes the job as the profiler sees it, while the checker still sees the job as it was asked for.
-  std::function<void(Scenario&)> misread;
-
-  [[nodiscard]] Scenario view_of(Scenario scenario) const {
-    if (misread) misread(scenario);
-    return scenario;
-  }
 
   /// Runs the job from start to end. The checker keeps the scenario by reference.
   [[nodiscard]] Checker checker(const Scenario& scenario, RowCoverage* coverage = nullptr) const;

@@ -17,9 +17,8 @@ class Stepper final : private Observer {
           RowCoverage& rows)
       : pairs_(pairs),
         rows_(rows),
-        subjects_view_(subject.view_of(scenario)),
         checker_(scenario),
-        world_(subjects_view_, observers_, {.budget = Schedule::forever, .tables = subject.options.tables}),
+        world_(scenario, observers_, {.budget = Schedule::forever, .tables = subject.options.tables}),
         reduction_(scenario, pairs),
         from_{world_.state(), checker_.checker_state()},
         unpacked_(from_) {}
@@ -91,7 +90,6 @@ class Stepper final : private Observer {
   std::optional<ActionPairs> pairs_;
   RowCoverage& rows_;
   bool device_was_asked_ = false;
-  Scenario subjects_view_;
   Checker checker_;
   std::array<Observer*, 2> observers_{&checker_, this};
   World world_;
