@@ -54,9 +54,7 @@ std::optional<DiskEstimate> estimate_disk(const Audit& audit, const Result& resu
   if (bytes_per_step.empty()) return std::nullopt;
   double steps = 0;
   for (const Trace& trace : result.traces) {
-    std::int64_t labels = 0;
-    for (const StepRun& run : trace.steps) labels += run.count;
-    steps += static_cast<double>(trace.steps.empty() ? trace.batches.batch_count : labels);
+    steps += static_cast<double>(trace.steps.empty() ? trace.batches.batch_count : trace.label_count());
   }
   if (!result.traces.empty())
     steps *= static_cast<double>(result.trace_count) / static_cast<double>(result.traces.size());

@@ -27,6 +27,11 @@ struct Trace {
   std::string file_name;           ///< where the scenario gives one
   std::int64_t saved_at_step = 0;  ///< under the hosts that name a folder after it
 
+  [[nodiscard]] std::int64_t label_count() const {
+    std::int64_t count = 0;
+    for (const StepRun& run : steps) count += run.count;
+    return count;
+  }
   bool operator==(const Trace&) const = default;
 };
 

@@ -7,9 +7,7 @@ namespace profsim {
 namespace {
 
 bool is_cut(const Trace& trace) {
-  std::int64_t label_count = 0;
-  for (const StepRun& run : trace.steps) label_count += run.count;
-  return trace.batches.truncated || label_count > static_cast<std::int64_t>(longest_list);
+  return trace.batches.truncated || trace.label_count() > static_cast<std::int64_t>(longest_list);
 }
 
 Node trace_node(const Trace& trace) {

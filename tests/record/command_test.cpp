@@ -16,7 +16,7 @@ TEST_F(RecordCommand, TheSimulatedDeviceGivesTheSameBytesEveryTime) {
       0);
   ASSERT_EQ(folder.files().size(), 3U);
   for (const std::string& name : folder.files()) {
-    EXPECT_TRUE(profsim::support::contents_of(folder.path() + "/" + name) == other.read("elsewhere/" + name))
+    EXPECT_TRUE(profsim::support::contents_of(folder.path() / name) == other.read("elsewhere/" + name))
         << name;
   }
 }

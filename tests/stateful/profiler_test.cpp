@@ -25,7 +25,7 @@ struct Job {
       : profiler(backend, {.schedule = schedule, .folder = folder.path(), .on_problem = [](const auto&) {}}) {
   }
 
-  trace_reading::ScratchFolder folder;
+  trace_reading::TraceScratch folder;
   profsim::recorder::SimulatedGpu gpu;
   const profsim::Backend backend{[this](std::size_t) { return gpu.collector(); }};
   Profiler profiler;

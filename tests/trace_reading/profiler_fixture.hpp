@@ -27,7 +27,7 @@ class ProfilerFixture : public testing::Test {
     return {.schedule = schedule, .folder = folder.path(), .on_problem = [](const Profiler::Problem&) {}};
   }
 
-  ScratchFolder folder;
+  TraceScratch folder;
 };
 
 }  // namespace trace_reading

@@ -45,20 +45,15 @@ std::vector<std::string> format_faults(const WrittenTrace& trace);
 /// Throws unless the text is strict JSON in UTF-8.
 WrittenTrace parse_trace(std::string text);
 
-/// A folder that is removed at the end of the test.
-class ScratchFolder {
+/// A scratch folder whose files are traces.
+class TraceScratch : public profsim::support::Scratch {
  public:
-  [[nodiscard]] const std::string& path() const { return path_; }
   /// Relative paths, sorted.
   [[nodiscard]] std::vector<std::string> files() const;
   /// Reads every file, in the order of their names. Throws if one has a format fault.
   [[nodiscard]] std::vector<WrittenTrace> traces() const;
   [[nodiscard]] WrittenTrace only_trace() const;
   [[nodiscard]] std::vector<std::string> windows() const;
-
- private:
-  profsim::support::Scratch scratch_;
-  std::string path_ = scratch_.path();
 };
 
 }  // namespace trace_reading

@@ -34,7 +34,7 @@ class Checker final : public Observer {
     violations_.clear();
   }
 
-  // In judge_host.cpp.
+  // In checker_host.cpp.
   /// The host's last call has returned. The next event implies this.
   void end_call();
   void called(Call call, std::int64_t count) override;
@@ -45,7 +45,7 @@ class Checker final : public Observer {
   void batches_ran(const BatchRun& run) override;
   void misused(Call /*call*/) override { call_.report_due = false; }
 
-  // In judge_machine.cpp.
+  // In checker_machine.cpp.
   void moved(Action source, ActionEvent input) override;
   void found_no_row(Action /*source*/, ActionEvent /*input*/) override { note(Symptom::missing_row); }
   void warned(StackWarning warning) override;
@@ -57,7 +57,7 @@ class Checker final : public Observer {
   void gave_up(const Unknown& /*unknown*/) override { gave_up_ = true; }
   void job_ended() override;
 
-  // In judge_traces.cpp.
+  // In checker_traces.cpp.
   void saved(Destination destination, const Window* window) override;
   void lost(const Window& window, Loss loss) override;
 
@@ -84,6 +84,14 @@ class Checker final : public Observer {
     PerPhase<Trigger> shifted;
     PerPhase<bool> saved;
   };
+
+  /// The first trigger whose condition holds.
+  static Trigger first_of(std::initializer_list<std::pair<bool, Trigger>> candidates, Trigger otherwise) {
+    for (const auto& [holds, trigger] : candidates) {
+      if (holds) return trigger;
+    }
+    return otherwise;
+  }
 
   void note(Symptom symptom, Trigger trigger = Trigger::none);
   void note_disorder(RecorderEvent call);

@@ -71,10 +71,10 @@ void Checker::batches_ran(const BatchRun& run) {
     return work(mark(), 1);
   }
   const std::optional<Phase> before = std::exchange(trainer_.last_phase, phase);
-  trainer_.entry = !before                    ? Trigger::first_batch
-                   : *before == phase         ? Trigger::none
-                   : *before == Phase::sanity ? Trigger::after_sanity_check
-                                              : Trigger::phase_change;
+  trainer_.entry = before == phase ? Trigger::none
+                                   : first_of({{!before, Trigger::first_batch},
+                                               {before == Phase::sanity, Trigger::after_sanity_check}},
+                                              Trigger::phase_change);
   Trigger& val_shift = trainer_.shifted[Phase::val];
   if (phase == Phase::sanity && val_shift == Trigger::none) val_shift = Trigger::sanity_counted;
   work_and_advance(run.span.count);

@@ -4,6 +4,23 @@
 #include "search/properties/checker.hpp"
 
 namespace profsim {
+namespace {
+
+/// The checker's own account of the recorder's order, apart from the machine's table.
+struct RecorderStep {
+  RecorderState from;
+  RecorderState to;
+  Symptom out_of_order;
+};
+
+RecorderStep recorder_step(RecorderEvent call) {
+  using enum RecorderState;
+  if (call == RecorderEvent::prepare) return {idle, prepared, Symptom::prepare_out_of_order};
+  if (call == RecorderEvent::start) return {prepared, recording, Symptom::start_out_of_order};
+  return {recording, idle, Symptom::stop_out_of_order};
+}
+
+}  // namespace
 
 void Checker::moved(Action source, ActionEvent input) {
   call_.input = input;
@@ -21,15 +38,11 @@ void Checker::warned(StackWarning warning) {
 }
 
 void Checker::recorder_called(RecorderEvent call, bool succeeded) {
-  const RecorderState needed = call == RecorderEvent::prepare ? RecorderState::idle
-                               : call == RecorderEvent::start ? RecorderState::prepared
-                                                              : RecorderState::recording;
-  if (state_.recorder != needed) note_disorder(call);
+  const RecorderStep step = recorder_step(call);
+  if (state_.recorder != step.from) note_disorder(call);
   state_.device_failed = !succeeded;
   if (call == RecorderEvent::prepare) state_.unprepared = false;
-  state_.recorder = !succeeded || call == RecorderEvent::stop ? RecorderState::idle
-                    : call == RecorderEvent::prepare          ? RecorderState::prepared
-                                                              : RecorderState::recording;
+  state_.recorder = succeeded ? step.to : RecorderState::idle;
   if (call == RecorderEvent::start) {
     settle(Trigger::none);
     call_.written = false;
@@ -41,13 +54,10 @@ void Checker::recorder_called(RecorderEvent call, bool succeeded) {
 }
 
 void Checker::note_disorder(RecorderEvent call) {
-  note(call == RecorderEvent::prepare ? Symptom::prepare_out_of_order
-       : call == RecorderEvent::start ? Symptom::start_out_of_order
-                                      : Symptom::stop_out_of_order,
-       call_.misuse != Trigger::none ? call_.misuse
-       : state_.unprepared           ? Trigger::unprepared_warmup
-       : call_.raised                ? Trigger::exception
-                                     : state_.upset);
+  note(recorder_step(call).out_of_order, first_of({{call_.misuse != Trigger::none, call_.misuse},
+                                                   {state_.unprepared, Trigger::unprepared_warmup},
+                                                   {call_.raised, Trigger::exception}},
+                                                  state_.upset));
 }
 
 void Checker::range_opened(RangeKind range) {
@@ -90,9 +100,8 @@ void Checker::failed(const Failure& failure) {
 void Checker::job_ended() {
   end_call();
   if (state_.recorder == RecorderState::idle) return settle(Trigger::none);
-  const Trigger trigger = call_.raised     ? Trigger::exception
-                          : state_.running ? Trigger::stop_never_called
-                                           : state_.upset;
+  const Trigger trigger = first_of(
+      {{call_.raised, Trigger::exception}, {state_.running, Trigger::stop_never_called}}, state_.upset);
   note(Symptom::left_running, trigger);
   settle(state_.recorder == RecorderState::recording ? trigger : Trigger::none);
 }

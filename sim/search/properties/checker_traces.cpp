@@ -21,9 +21,9 @@ void Checker::hold(bool marked, const ScheduleOracle::Mark& mark, std::int64_t s
   const bool first = !std::exchange(held.has_batch, true);
   if (first) held.phase = state_.phase;
   if (held.phase != state_.phase && !held.mixed) {
-    held.mixed = trainer_.present && trainer_.default_dropped      ? Trigger::default_dropped
-                 : trainer_.present && held.phase == Phase::sanity ? Trigger::after_sanity_check
-                                                                   : Trigger::phase_change;
+    held.mixed = first_of({{trainer_.present && trainer_.default_dropped, Trigger::default_dropped},
+                           {trainer_.present && held.phase == Phase::sanity, Trigger::after_sanity_check}},
+                          Trigger::phase_change);
   }
   held.owed |= marked && handler_ != Handler::none;
   if (!marked && !held.unmarked) {
@@ -47,9 +47,9 @@ void Checker::hold(bool marked, const ScheduleOracle::Mark& mark, std::int64_t s
 void Checker::settle(Trigger trigger) {
   const Holding held = std::exchange(state_.held, {});
   if (!held.owed) return;
-  note(Symptom::not_written, handler_ == Handler::uncalled ? Trigger::uncalled_handler
-                             : trigger != Trigger::none    ? trigger
-                                                           : held.dropped_by);
+  note(Symptom::not_written, first_of({{handler_ == Handler::uncalled, Trigger::uncalled_handler},
+                                       {trigger != Trigger::none, trigger}},
+                                      held.dropped_by));
 }
 
 void Checker::saved(Destination destination, const Window* window) {
@@ -62,10 +62,11 @@ void Checker::saved(Destination destination, const Window* window) {
   const Holding& held = state_.held;
   if (safe_ && state_.device_failed) note(Symptom::not_written);
   if (!held.has_batch) {
-    note(Symptom::empty_trace, call_.exporting                              ? Trigger::manual_export
-                               : call_.input == ActionEvent::leave          ? Trigger::stop_in_empty_window
-                               : call_.input == ActionEvent::device_stopped ? Trigger::device_gives_up
-                                                                            : Trigger::step_without_batch);
+    note(Symptom::empty_trace,
+         first_of({{call_.exporting, Trigger::manual_export},
+                   {call_.input == ActionEvent::leave, Trigger::stop_in_empty_window},
+                   {call_.input == ActionEvent::device_stopped, Trigger::device_gives_up}},
+                  Trigger::step_without_batch));
   }
   if (held.mixed) note(Symptom::mixed_trace, *held.mixed);
   if (held.unmarked)

@@ -23,7 +23,7 @@ double status_mebibytes(const std::string& key) {
 }
 
 std::uint64_t record_and_count_dropped(FakeCuda& cuda, int steps, int active, std::size_t cap_mebibytes) {
-  const trace_reading::ScratchFolder folder;
+  const trace_reading::TraceScratch folder;
   std::uint64_t dropped_count = 0;
   profsim::Profiler profiler(profsim::cupti_backend(), {.schedule = {.active = active},
                                                         .folder = folder.path(),

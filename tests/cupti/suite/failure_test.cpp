@@ -53,7 +53,7 @@ TEST_F(CuptiFailure, AKernelThatCrashedStillLeavesATrace) {
 TEST(CuptiFailures, AFailureAtEachCallIsSurvivedAndCleanedUp) {
   std::set<std::string> failed_functions;
   for (int failing_index = 0;; ++failing_index) {
-    const ScratchFolder folder;
+    const TraceScratch folder;
     FakeCuda cuda;
     cuda.device_count = 2;
     cuda.active_devices = {0, 1};

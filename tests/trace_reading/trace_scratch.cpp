@@ -23,33 +23,33 @@ std::string read_plain_or_gzip(const std::string& path) {
 
 }  // namespace
 
-std::vector<std::string> ScratchFolder::files() const {
+std::vector<std::string> TraceScratch::files() const {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path_)) {
-    if (entry.is_regular_file()) names.push_back(entry.path().lexically_relative(path_));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path())) {
+    if (entry.is_regular_file()) names.push_back(entry.path().lexically_relative(path()));
   }
   std::sort(names.begin(), names.end());
   return names;
 }
 
-std::vector<WrittenTrace> ScratchFolder::traces() const {
+std::vector<WrittenTrace> TraceScratch::traces() const {
   std::vector<WrittenTrace> found;
   for (const std::string& name : files()) {
-    WrittenTrace& trace = found.emplace_back(parse_trace(read_plain_or_gzip(path_ + "/" + name)));
-    trace.path = path_ + "/" + name;
+    WrittenTrace& trace = found.emplace_back(parse_trace(read_plain_or_gzip(path() / name)));
+    trace.path = path() / name;
     const std::vector<std::string> faults = format_faults(trace);
     if (!faults.empty()) throw std::runtime_error(name + ": " + faults.front());
   }
   return found;
 }
 
-WrittenTrace ScratchFolder::only_trace() const {
+WrittenTrace TraceScratch::only_trace() const {
   std::vector<WrittenTrace> found = traces();
   if (found.size() != 1) throw std::runtime_error("there are " + std::to_string(found.size()) + " traces");
   return std::move(found.front());
 }
 
-std::vector<std::string> ScratchFolder::windows() const {
+std::vector<std::string> TraceScratch::windows() const {
   std::vector<std::string> found;
   for (const WrittenTrace& trace : traces()) found.push_back(trace.window());
   return found;
