@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "document/parse.hpp"
+#include "document/spelling.hpp"
 #include "document/text_file.hpp"
 #include "document/tree_builder.hpp"
 
@@ -97,6 +98,8 @@ std::string explain_yaml_error(std::string_view text, const YAML::Exception& err
     cause = "this line is indented with a tab; use spaces";
   } else if (line.starts_with("```")) {
     cause = "this is a Markdown fence; remove it";
+  } else if (trimmed(text).starts_with("//")) {
+    cause = "the file begins with a // comment, which neither YAML nor JSON has; remove it";
   } else if (const std::size_t at = std::min(text.find("\u00A0"), text.find(escaped_byte(0xA0)));
              at < line_start + line.size()) {
     const auto number = std::ranges::count(text.substr(0, at), '\n') + 1;

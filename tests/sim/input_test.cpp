@@ -58,6 +58,7 @@ TEST(Input, NamesThePlaceAndTheCause) {
       {"host: caf\xE9", R"(unknown value 'caf\xe9')"},
       {"host: " + std::string(59, 'x') + "\u00E9", "xx...'"},
       {"{\n// why\n\"host\": \"loop\",\n\"loop\": {}}", "job.yaml:2:1: not valid JSON"},
+      {"// why\n{\"host\": \"loop\",\n\"loop\": {}}", "begins with a // comment"},
       {"- host\n", "job.yaml:1:1: expected a map"},
       {"host: &a [*a]\n", "refers to the value that holds it"},
       {std::string("host: \0loop", 11), "not a text file"},
