@@ -56,7 +56,7 @@ def refuted_findings(codes: set[str], observed: Json) -> list[str]:
 
 def judge(case: Json, answer: subprocess.CompletedProcess[str]) -> tuple[str, str]:
     """Return one of VERDICTS, and why. Refusing a program that Python runs is a wrong answer."""
-    if answer.returncode not in (0, 1, 3):
+    if answer.returncode not in (0, 1, 3) or not answer.stdout:
         return "wrong", f"exit {answer.returncode}: {answer.stderr.strip()[-300:]}"
     result, observed = json.loads(answer.stdout), case["observed"]
     codes = {finding["code"] for finding in result["findings"]} - {"profiling-off"}

@@ -38,13 +38,12 @@ def rows(draft: Draft, row_count: int, batch_count: int, phase: str) -> str:
 
 
 def data_loader(draft: Draft, batch_count: int, phase: str) -> str:
-    template = draft.form("loader")["text"]
+    template = draft.form("loader", plain_chance=0.3)["text"]
     size = draft.rng.choice([1, 2, 4])
     spare = draft.rng.randrange(size)
     row_count = batch_count * size + (spare if "drop_last" in template else -spare)
-    return fill(
-        template, rows=rows(draft, row_count, batch_count, phase), size=number(draft, size, "batch_size")
-    )
+    data_set = rows(draft, row_count, batch_count, phase) if "$rows" in template else ""
+    return fill(template, rows=data_set, row_count=row_count, size=number(draft, size, "batch_size"))
 
 
 def batches(draft: Draft, batch_count: int, phase: str) -> str:

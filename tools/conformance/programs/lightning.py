@@ -5,7 +5,7 @@ from __future__ import annotations
 from trainers.lightning import trainer_options
 
 from programs import profilers
-from programs.callbacks import Hooks, owning_callback, stepping_callback
+from programs.callbacks import Hooks, owning_callback, owning_methods, stepping_callback
 from programs.data import data_loader
 from programs.draft import Draft, lines, under
 from programs.values import keywords, number, switch
@@ -24,6 +24,18 @@ HOOKS = Hooks(
     stops=[f"on_train_end{EVENT}", f"on_fit_end{EVENT}", f"on_train_epoch_end{EVENT}"],
     counters=["trainer.global_step", "trainer.current_epoch"],
 )
+MODULE_HOOKS = Hooks(
+    "pl.LightningModule",
+    starts=["on_train_start(self)", "on_fit_start(self)", "on_train_epoch_start(self)"],
+    steps=["on_train_batch_end(self, *_)", "on_train_batch_start(self, *_)", "on_after_backward(self)"],
+    stops=["on_train_end(self)", "on_fit_end(self)", "on_train_epoch_end(self)"],
+    counters=["self.global_step", "self.current_epoch", "self.trainer.global_step"],
+)
+# Each ends the training early, which the Trainer's options do not show.
+EARLY_ENDS = {
+    "should_stop": "def on_before_zero_grad(self, _):\n    self.trainer.should_stop = self.global_step >= 3",
+    "a return of -1": "def on_train_batch_start(self, batch, index):\n    return -1 if index == 3 else None",
+}
 MODULE = """
     class Task(pl.LightningModule):
         def __init__(self):
@@ -49,7 +61,7 @@ PHASES = {"fit": ["train", "val"], "validate": ["val"], "test": ["test"], "predi
 QUIET = {"logger": "False", "enable_checkpointing": "False", "enable_progress_bar": "False"}
 
 
-def define_task(draft: Draft, calls: list[str]) -> dict[str, str]:
+def define_task(draft: Draft, calls: list[str], hooks: str) -> dict[str, str]:
     """Define the module and its data, and return what each call passes after the module."""
     phases = list(dict.fromkeys(phase for call in calls for phase in PHASES[call]))
     if "val" in phases and "validate" not in calls and draft.rng.random() < 0.4:
@@ -74,12 +86,14 @@ def define_task(draft: Draft, calls: list[str]) -> dict[str, str]:
         passed = {
             call: "".join(f", {loaders[each]}" for each in PHASES[call] if each in loaders) for call in calls
         }
-    draft.define(MODULE, methods=lines(*methods))
+    if draft.maybe(0.05):
+        methods.insert(0, draft.pick("early end", EARLY_ENDS))
+    draft.define(MODULE, methods=lines(*methods, hooks))
     return passed
 
 
-def trained(draft: Draft, calls: list[str], **given: str) -> str:
-    passed = define_task(draft, calls)
+def trained(draft: Draft, calls: list[str], hooks: str = "", **given: str) -> str:
+    passed = define_task(draft, calls, hooks)
     options = {
         key: number(draft, value, key, chance=0.25) if type(value) is int else repr(value)
         for key, value in trainer_options(draft.rng).items()
@@ -119,5 +133,7 @@ def compose(draft: Draft) -> str:
     draft.program.forms.add("Lightning")
     if draft.rng.random() < 0.55:
         return trained(draft, draft.pick("calls", CALLS, plain_chance=0.5), profiler=own_profiler(draft))
+    if draft.maybe(0.25, "a LightningModule that owns the profiler"):
+        return trained(draft, ["fit"], owning_methods(draft, MODULE_HOOKS))
     write = draft.rng.choice([owning_callback, owning_callback, stepping_callback])
     return write(draft, HOOKS, lambda callback: trained(draft, ["fit"], callbacks=f"[{callback}]"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from programs.data import batches
 from programs.draft import Draft, fill, forms_of, lines, under
 from programs.holders import Handle, profiled
 from programs.loops import loop
@@ -15,27 +16,36 @@ def define_model(draft: Draft) -> None:
     draft.define("optimizer = torch.optim.SGD(model.parameters(), lr=0.01)")
 
 
+def one_epoch(draft: Draft, handle: Handle, pass_count: int) -> str:
+    if draft.maybe(0.08):
+        names = {"name": draft.name("each_batch"), "step": handle.step, "work": work(draft)}
+        data = batches(draft, pass_count, "train")
+        return fill(draft.form("whole_loop")["text"], **names, data=data, m=pass_count - 2)
+    if draft.maybe(0.03):
+        passes = loop(draft, pass_count, work(draft))
+        return fill(
+            draft.form("hidden_step")["text"], name=draft.name("hook_step"), step=handle.step, loop=passes
+        )
+    if draft.maybe(0.03, "a step for each epoch"):
+        return lines(loop(draft, pass_count, work(draft)), handle.step)
+    body = one_pass(draft, handle, pass_count)
+    if not draft.maybe(0.3):
+        return loop(draft, pass_count, body)
+    definition, call = validation(draft, handle.step)
+    if not draft.maybe(0.4, "validation inside an epoch"):
+        return lines(definition, loop(draft, pass_count, body), call)
+    now_and_then = under(f"if i % {number(draft, draft.rng.randint(3, 5), 'eval_every')} == 2", call)
+    return lines(definition, loop(draft, pass_count, lines(body, now_and_then)))
+
+
 def training(draft: Draft, handle: Handle) -> str:
-    rng, before, after_epoch = draft.rng, [], []
+    rng, before = draft.rng, ""
     has_epochs = draft.maybe(0.35, "epochs")
-    pass_count = rng.randint(3, 7) if has_epochs else rng.randint(5, 16)
     if draft.maybe(0.04, "a decorator that drops calls"):
         name, decorator = draft.name("sometimes_step"), draft.helper("every_other", EVERY_OTHER_CALL)
-        before.append(under(f"@{decorator}\ndef {name}()", handle.step))
+        before = under(f"@{decorator}\ndef {name}()", handle.step)
         handle = Handle(handle.variable, f"{name}()", is_torch_profiler=False)
-    if has_epochs and draft.maybe(0.08, "a step for each epoch"):
-        body = work(draft)
-        after_epoch.append(handle.step)
-    else:
-        body = one_pass(draft, handle, pass_count)
-    if draft.maybe(0.25):
-        definition, call = validation(draft, handle.step)
-        before.append(definition)
-        if draft.maybe(0.4, "validation inside an epoch"):
-            body = lines(body, under(f"if i % {number(draft, rng.randint(3, 5), 'eval_every')} == 2", call))
-        else:
-            after_epoch.append(call)
-    text = lines(loop(draft, pass_count, body), *after_epoch)
+    text = one_epoch(draft, handle, rng.randint(3, 7) if has_epochs else rng.randint(5, 16))
     if has_epochs:
         if draft.maybe(0.1, "return from the epochs"):
             leave = under(f"if epoch == {rng.randint(0, 2)}", "return")
@@ -46,7 +56,7 @@ def training(draft: Draft, handle: Handle) -> str:
             text = lines(under(f"def {name}()", epochs), f"{name}()")
         else:
             text = under(f"for epoch in range({number(draft, rng.randint(1, 3), 'epochs')})", text)
-    text = lines(*before, text)
+    text = lines(before, text)
     if draft.maybe(0.35):
         text = fill(
             draft.form("around_training")["text"], name=draft.name("fit"), p=handle.variable, body=text

@@ -27,6 +27,11 @@ MODEL = """
             return {'loss': torch.nn.functional.cross_entropy(logits, labels), 'logits': logits}
     """
 QUIET = "output_dir='out', use_cpu=True, report_to=[], save_strategy='no', disable_tqdm=True"
+STOPPING = """
+    class Stopping(transformers.TrainerCallback):
+        def on_step_end(self, args_, state, control, **kwargs):
+            control.should_training_stop |= state.global_step >= 4
+    """
 
 
 def data_set(draft: Draft, phase: str, batch_count: int, batch_size: int) -> str:
@@ -55,13 +60,17 @@ def trained(draft: Draft, callback: str) -> str:
             words["eval_on_start"] = "True"
     options = {key: number(draft, value, key, chance=0.25) for key, value in numbers.items()}
     draft.define(MODEL)
+    if stops_early := draft.maybe(0.06, "should_training_stop"):
+        draft.define(STOPPING)
     is_added = draft.maybe(0.3, "add_callback")
     passed, callbacks = keywords(draft, {**options, **words}, "training"), "" if is_added else callback
     return lines(
         f"settings = transformers.TrainingArguments({QUIET}, {passed})",
         f"trainer = transformers.Trainer(Classifier(), settings, {data}, callbacks=[{callbacks}])",
         f"trainer.add_callback({callback})" if is_added else "",
+        "trainer.add_callback(Stopping)" if stops_early else "",
         "trainer.train()",
+        "trainer.evaluate()" if words and draft.maybe(0.3, "evaluate() after train()") else "",
     )
 
 
