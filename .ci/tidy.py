@@ -33,7 +33,7 @@ def fingerprint(unit: dict[str, str], version: bytes) -> str:
 
 def main(build_folder: str, cache_folder: str, pattern: str) -> int:
     commands = json.loads(Path(build_folder, "compile_commands.json").read_bytes())
-    matching = re.compile(rf"{re.escape(str(ROOT))}/.*(?:{pattern})")
+    matching = re.compile(rf"{re.escape(str(ROOT))}/(?=.*\.c(pp|xx)$).*(?:{pattern})")
     # A file that is not there yet is one that the build generates.
     sources = [unit for unit in commands if os.path.exists(unit["file"])]
     units = {unit["file"]: unit for unit in sources if matching.match(unit["file"])}

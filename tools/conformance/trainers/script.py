@@ -60,7 +60,7 @@ def passes(rng: Random) -> list[Any]:
 
 
 def one_round(rng: Random, name: str, others: list[str], closing: str) -> list[Any]:
-    inside = [{"set_step": rng.randint(0, 12)}] if rng.random() < 0.15 else []
+    inside: list[Any] = [{"set_step": rng.randint(0, 12)}] if rng.random() < 0.15 else []
     inside += passes(rng)
     if others and rng.random() < 0.3:
         inside += [*one_round(rng, others[0], others[1:], closing), {"use": name}, *passes(rng)]
@@ -75,7 +75,7 @@ def draw_nested(rng: Random) -> Json:
     names = ["profiler", "detail", "later"][: rng.choice([1, 1, 2, 2, 3])]
     # `repro` cannot unwind a mix of the two.
     closing = rng.choice(["stop", "leave"])
-    calls = []
+    calls: list[Any] = []
     for name in rng.choices(names, k=rng.randint(1, len(names) + 1)):
         calls += one_round(rng, name, [other for other in names if other != name], closing)
     if closing == "stop" and calls[-1] == "stop" and rng.random() < 0.2:
