@@ -5,7 +5,7 @@ find_path(PROFSIM_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 set(yaml_library $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 add_library(profsim_sim STATIC)
-profsim_sources(profsim_sim api check config document findings hosts query readers result scenario stack testing world)
+profsim_sources(profsim_sim api check document findings hosts query readers result scenario stack testing world)
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/python/profsim_reader/*.py)
 add_custom_command(OUTPUT reader_sources.cpp DEPENDS ${reader_sources} readers/python/embed.cmake
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/tools/python -DOUTPUT=reader_sources.cpp

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "audit/audit.hpp"
-#include "result/host_terms.hpp"
+#include "hosts/simulate.hpp"
+#include "hosts/terms.hpp"
 #include "result/result_tree.hpp"
-#include "result/simulate.hpp"
 
 namespace profsim {
 namespace {

@@ -7,39 +7,25 @@
 #include "check/diagnose_job.hpp"
 #include "check/notes.hpp"
 #include "document/emit.hpp"
-#include "hosts/hosts.hpp"
-#include "hosts/lightning_plan.hpp"
-#include "result/host_terms.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
+#include "hosts/terms.hpp"
 #include "result/result_tree.hpp"
-#include "result/simulate.hpp"
-#include "scenario/host_keys.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
 
 constexpr int result_format = 1;
 
-/// A Lightning job stops at the first loader that it lacks, but it will want the others too.
+/// A job stops at the first fact that it lacks, but it will want the others too.
 std::vector<std::string> other_missing_keys(const Scenario& scenario, const Unknown& unknown) {
   std::vector<std::string> keys;
   if (unknown.kind != Unknown::Kind::missing_fact) return keys;
   for (const Gap& gap : open_gaps(scenario)) keys.push_back(gap.key);
-  const bool fits = std::ranges::count(scenario.calls, TrainerCall::fit) > 0 && profiling_is_on(scenario);
-  for (const Phase phase : {Phase::train, Phase::val}) {
-    const std::optional<BatchLimit>& limit = scenario.trainer.limit_batches[phase];
-    if (fits && scenario.data[phase].kind == Loaders::Kind::unknown && !(limit && is_zero(*limit)))
-      keys.push_back(fmt::format("data.{}", name(phase)));
-  }
-  if (std::ranges::count(scenario.calls, TrainerCall::test) > 0 &&
-      scenario.data[Phase::test].kind != Loaders::Kind::known)
-    keys.emplace_back("data.test");
-  if (scenario.host == Host::torchtune && !scenario.torchtune.recipe &&
-      scenario.torchtune.gradient_accumulation_steps > 1) {
-    keys.emplace_back("torchtune.recipe");
-  }
-  any_entry(scenario.script, [&keys](const ScriptEntry& entry) {
+  for (std::string& key : host_of(scenario).events.missing_keys(scenario)) keys.push_back(std::move(key));
+  any_entry(script_of(scenario), [&keys](const ScriptEntry& entry) {
     const auto* later = entry.as<script::Unknown>();
     if (later != nullptr && !later->key.empty()) keys.push_back(later->key);
     return false;
@@ -61,18 +47,17 @@ Position position_of_unknown(const Job& job, const Result& result) {
 
 Position position_of_finding(const Job& job, const Finding& finding) {
   const bool given = job.document.find_path(finding.key) != nullptr;
-  return position_of(job.document, given ? finding.key : host_key_for(job.scenario.host, finding.key));
+  return position_of(job.document, given ? finding.key : host_key_for(job.scenario, finding.key));
 }
 
 Node basis_node(const Job& job) {
   const Scenario& scenario = job.scenario;
   Node node = Node::map();
-  node.set("name", name_node(scenario.host));
-  node.set("read_as", job.python ? Node::string("python") : name_node(job.dialect));
-  node.set("checked", Node::string(host_evidence(scenario.host)));
+  node.set("name", Node::string(host_name(scenario)));
+  node.set("read_as", job.python ? Node::string("python") : Node::string(job.dialect->name));
+  node.set("checked", name_node<Evidence>(host_of(scenario).evidence));
   node.set("torch", Node::string(scenario.stack.torch.text()));
-  if (const auto release = release_of(scenario.host))
-    node.set("version", Node::string((scenario.stack.*release).text()));
+  if (host_of(scenario).package) node.set("version", Node::string(scenario.stack.host.text()));
   return node;
 }
 
@@ -172,8 +157,7 @@ Node check_tree(const Job& job, const Check& check) {
     if (!check.also_missing.empty()) node.set("also_set", list_of(check.also_missing, Node::string));
   }
   tree.set("host", basis_node(job));
-  if (release_of(job.scenario.host) != nullptr || job.python)
-    tree.set("files", files_node(job.scenario, check.result));
+  if (host_of(job.scenario).package || job.python) tree.set("files", files_node(job.scenario, check.result));
   if (const auto count = check.result.unknown ? std::nullopt : file_count(job.scenario, check.result))
     tree.set("file_count", Node::number(*count));
   if (!check.ignored.empty()) tree.set("ignored", list_of(check.ignored, name_node<Code>));

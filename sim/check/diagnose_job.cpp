@@ -6,9 +6,9 @@
 #include "document/overlay.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/fixes.hpp"
-#include "result/simulate.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -46,7 +46,7 @@ void add_findings(const Job& job, const Scenario& view, const Result& result, st
     return find_code(findings, finding.code) == nullptr;
   };
   if (std::ranges::none_of(found, is_new)) return;
-  offer_fixes(view, result, found, job.dialect);
+  offer_fixes(view, result, found, job.fix_dialect());
   const std::string object_key = key_of_object(job.scenario, object_index);
   for (Finding& finding : found) {
     if (!is_new(finding)) continue;
@@ -66,7 +66,7 @@ bool is_same_failure(const Result& left, const Result& right) {
 Findings diagnose_job(const Job& job, const Result& result) {
   const Scenario& scenario = job.scenario;
   Findings findings;
-  const bool has_several = !scenario.profilers.empty() && !scenario.script.empty();
+  const bool has_several = !scenario.profilers.empty() && !script_of(scenario).empty();
   if (!has_several) {
     add_findings(job, scenario, result, 0, findings);
     return findings;

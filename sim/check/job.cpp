@@ -7,11 +7,12 @@
 
 #include <algorithm>
 
-#include "config/translate.hpp"
+#include "check/translate.hpp"
 #include "document/overlay.hpp"
 #include "document/parse.hpp"
 #include "document/text_file.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -40,23 +41,33 @@ std::vector<Source> split_lines(std::string_view text, const Position& origin) {
   return lines;
 }
 
-ParsedFile parse_source(const Source& source, std::optional<Dialect> forced) {
+ParsedFile parse_source(const Source& source, const Dialect* forced) {
   if (source.text.size() > limits::document_bytes) {
     throw BadInput({source.origin.source, source.origin.line + 1, 1},
                    fmt::format("larger than the limit of {} MiB", limits::document_bytes >> 20));
   }
-  if (!source.is_line) return parse_file(source.text, source.origin, forced);
+  if (!source.is_line) {
+    ParsedFile file = parse_file(source.text, source.origin, forced);
+    file.first_line = {source.text.substr(0, source.text.find('\n')),
+                       {source.origin.source, source.origin.line + 1, 1}};
+    return file;
+  }
   Node tree = parse_json(source.text, source.origin);
   if (!tree.is_map()) throw BadInput(tree.position, "expected a map of keys, such as 'host: loop'");
-  return {Dialect::scenario, std::move(tree)};
+  return {&scenario_dialect(), std::move(tree)};
 }
 
-/// Empty for "lightning", which is either of two dialects.
-std::optional<Dialect> dialect_named(const std::string& host) {
-  if (host.empty() || host == "lightning") return std::nullopt;
-  const auto* found = std::ranges::find(spellings_of<Dialect>, host);
-  return found == spellings_of<Dialect>.end() ? Dialect::scenario
-                                              : static_cast<Dialect>(found - spellings_of<Dialect>.begin());
+bool is_dialect_of(const RegisteredHost& host, const Dialect* dialect) {
+  return std::ranges::any_of(host.dialects, [dialect](const Dialect& own) { return &own == dialect; });
+}
+
+/// Null for no name, and for a host that has dialects by other names.
+const Dialect* dialect_named(const std::string& name) {
+  for (const Dialect* dialect : config_dialects()) {
+    if (dialect->name == name) return dialect;
+  }
+  const RegisteredHost* host = find_host(name);
+  return name.empty() || (host != nullptr && !host->dialects.empty()) ? nullptr : &scenario_dialect();
 }
 
 ShellCommand words_after_dashes(const std::vector<std::string>& arguments) {
@@ -84,6 +95,21 @@ void require_scenario_files(const std::vector<Source>& sources, const std::vecto
 
 }  // namespace
 
+const Dialect& Job::fix_dialect() const {
+  return is_dialect_of(host_of(scenario), dialect) ? *dialect : scenario_dialect();
+}
+
+std::vector<std::string> host_choices() {
+  std::vector<std::string> choices;
+  for (const RegisteredHost& host : all_hosts()) {
+    choices.emplace_back(host.name());
+    for (const Dialect& dialect : host.dialects) {
+      if (dialect.name != host.name()) choices.emplace_back(dialect.name);
+    }
+  }
+  return choices;
+}
+
 std::vector<Source> read_sources(const std::string& path, std::istream& standard_input) {
   const bool piped = path == "-";
   const Position origin = Position::in(piped ? "<stdin>" : path);
@@ -100,7 +126,7 @@ std::vector<Source> read_sources(const std::string& path, std::istream& standard
 Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
              const Launch& launch) {
   if (std::ranges::any_of(sources, &Source::is_python)) return load_python_job(sources, settings, launch);
-  const std::optional<Dialect> forced = dialect_named(launch.host);
+  const Dialect* forced = dialect_named(launch.host);
   std::vector<ParsedFile> files;
   files.reserve(sources.size());
   for (const Source& source : sources) files.push_back(parse_source(source, forced));
@@ -111,22 +137,20 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
   const bool host_is_set =
       std::ranges::any_of(overlays, [](const Node& node) { return node.find("host") != nullptr; });
 
-  Job job{.dialect = forced.value_or(dialect_of(files, arguments, host_is_set))};
-  if (launch.host == "lightning" && job.dialect != Dialect::hydra) job.dialect = Dialect::lightning_cli;
+  Job job{.dialect = forced != nullptr ? forced : &dialect_of(files, arguments, host_is_set)};
+  const RegisteredHost* named = forced == nullptr ? find_host(launch.host) : nullptr;
+  if (named != nullptr && !is_dialect_of(*named, job.dialect)) job.dialect = &named->dialects.front();
   if (!launch.host.empty() && !files.empty() && std::ranges::all_of(files, overlays_scenario))
-    job.dialect = Dialect::scenario;
-  const bool is_scenario = job.dialect == Dialect::scenario;
+    job.dialect = &scenario_dialect();
+  const bool is_scenario = job.dialect == &scenario_dialect();
   if (is_scenario) {
     require_scenario_files(sources, files, arguments);
     if (!launch.host.empty()) overlays.insert(overlays.begin(), parse_setting("host=" + launch.host));
   }
-  Draft draft = is_scenario ? Draft{Node()} : translate(job.dialect, files, arguments);
+  Draft draft = is_scenario ? Draft{Node()} : translate(*job.dialect, files, arguments);
   if (!is_scenario)
     draft.tree.position =
         sources.empty() ? Position::in("<command line>") : Position{sources.front().origin.source, 1, 1};
-  for (std::size_t index = 0; index < files.size() && job.dialect == Dialect::lightning_cli; ++index) {
-    read_version_header(sources[index].text, sources[index].origin, draft);
-  }
   job.document = std::move(draft.tree);
   job.notes = std::move(draft.notes);
   for (ParsedFile& file : files) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "config/dialect.hpp"
 #include "document/node.hpp"
+#include "hosts/dialect.hpp"
 #include "scenario/scenario.hpp"
 
 namespace profsim {
@@ -25,9 +25,12 @@ struct PythonOrigin {
 struct Job {
   Scenario scenario;
   Node document;
-  Dialect dialect = Dialect::scenario;
+  const Dialect* dialect = &scenario_dialect();
   std::vector<std::string> notes;  ///< what a config's reader assumed
   std::optional<PythonOrigin> python;
+
+  /// The dialect that fixes are written in: a config's own, unless a setting has made the job another host's.
+  [[nodiscard]] const Dialect& fix_dialect() const;
 };
 
 /// What the command line says about a job, besides its files and settings.
@@ -36,6 +39,9 @@ struct Launch {
   std::vector<std::string> arguments;  ///< the trainer's own flags or overrides
   std::string interpreter;             ///< the Python that reads Python source; empty for the default
 };
+
+/// What `Launch::host` may be.
+std::vector<std::string> host_choices();
 
 /// One document's text, not yet parsed.
 struct Source {

@@ -1,42 +1,42 @@
 #include "check/origins.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "document/overlay.hpp"
-#include "document/parse.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
 
-/// The defaults that `scenario_tree` leaves out.
-std::string_view unwritten_defaults(Host host) {
-  switch (host) {
-    case Host::lightning:
-      return "{profiler: {policy: upstream, kind: pytorch, schedule: default, handler: default}, calls: "
-             "[fit], "
-             "trainer: {max_epochs: null, max_steps: -1, num_sanity_val_steps: 2, limit_train_batches: 1.0, "
-             "limit_val_batches: 1.0, val_check_interval: 1.0, check_val_every_n_epoch: 1, "
-             "accumulate_grad_batches: 1, fast_dev_run: 0}, resume_step: 0}";
-    case Host::torchtitan: return "{torchtitan: {steps: 10000}, resume_step: 0}";
-    case Host::torchtune:
-      return "{torchtune: {recipe: unknown, gradient_accumulation_steps: 1, max_steps_per_epoch: null}}";
-    case Host::megatron: return "{megatron: {train_iters: unknown}, resume_step: 0}";
-    case Host::script: return "{profiler: {policy: upstream, schedule: default, handler: default}}";
-    default:
-      return "{profiler: {policy: upstream, schedule: default, handler: default}, "
-             "loop: {steps: unknown, step_call: after, step_every: 1, resume_step: 0}}";
+/// The defaults that `scenario_tree` leaves out, but for those of keys that have no value until they are
+/// given.
+Node unwritten_defaults(const Scenario& scenario) {
+  const RegisteredHost& host = host_of(scenario);
+  Node defaults = Node::map();
+  for (const Key& key : host.all_keys) {
+    // A trainer with schedule keys makes the profiler's arguments itself.
+    const bool is_argument =
+        !host.keys.schedule &&
+        std::ranges::count(words("profiler.policy", "profiler.schedule", "profiler.handler"), key.path) > 0;
+    const bool is_own = std::ranges::count(host.keys.rows, key.path, &Key::path) > 0;
+    Node value = key.default_value(host.blank);
+    const bool has_value = !key.options.absent_means.empty() || value.is_scalar() || !value.items.empty();
+    if ((is_argument || is_own) && has_value) set_path(defaults, key.path, std::move(value));
   }
+  return defaults;
 }
 
 std::string source_of(const Node& document, const std::string& key, const Node& value) {
   const Node* given = document.find_path(key);
-  const Position position = given == nullptr             ? Position{}
-                            : given->key_position.source ? given->key_position
-                                                         : given->position;
+  Position position;
+  if (given != nullptr) position = given->key_position.source ? given->key_position : given->position;
   if (position.source)
     return position.line == 0 ? position.file() : fmt::format("{}:{}", position.file(), position.line);
-  return value.text == "unknown" ? "not given" : key == "host" ? "the file's content" : "default";
+  if (value.text == "unknown") return "not given";
+  return key == "host" ? "the file's content" : "default";
 }
 
 void list_origins(const Node& document, const Node& section, const std::string& prefix,
@@ -58,7 +58,7 @@ std::vector<Origin> origins_of(const Job& job) {
   values.set("host", Node());
   overlay(values, scenario_tree(job.scenario));
   Node all = values;
-  overlay(all, parse_yaml(unwritten_defaults(job.scenario.host), {}));
+  overlay(all, unwritten_defaults(job.scenario));
   overlay(all, values);
   for (const std::string_view key : {"unknown", "refused", "name", "description", "source"}) all.erase(key);
 

@@ -6,15 +6,15 @@
 #include <fstream>
 #include <sstream>
 
-#include "config/translate.hpp"
+#include "check/translate.hpp"
 #include "document/emit.hpp"
 #include "document/overlay.hpp"
 #include "document/parse.hpp"
-#include "hosts/lightning/hooks.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "hosts/transformers/trainer_loop.hpp"
 #include "readers/python/python_reader.hpp"
 #include "scenario/fields.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -45,11 +45,18 @@ Planned<HookOrder> transformers_hook_order(const Node& question) {
   return transformers::hook_order(arguments, lengths);
 }
 
+Planned<HookOrder> hook_order_of(const Scenario& job) {
+  const auto& hook_order = host_of(job).events.hook_order;
+  if (hook_order == nullptr)
+    return Unknown{Unknown::Kind::not_modelled, "this trainer's hooks are not modelled"};
+  return hook_order(job);
+}
+
 Node answer_about_hooks(const Node& question) {
   Planned<HookOrder> order;
   try {
     order = required(question, "host").text == "transformers" ? transformers_hook_order(question)
-                                                              : lightning_hook_order(read_scenario(question));
+                                                              : hook_order_of(read_scenario(question));
   } catch (const BadInput& error) {
     order = Unknown{Unknown::Kind::not_modelled,
                     "the trainer is given a value that is not modelled: " + error.cause};

@@ -59,7 +59,8 @@ bool is_plain_word(const std::string& text) {
   const auto is_safe = [&is_letter](char letter) {
     return is_letter(letter) || std::string_view("0123456789_-./ ").find(letter) != std::string_view::npos;
   };
-  return !text.empty() && is_letter(text.front()) && text.back() != ' ' &&
+  const std::size_t first = text.find_first_not_of('_');  // as in Hydra's `_target_`
+  return first != std::string::npos && is_letter(text[first]) && text.back() != ' ' &&
          std::ranges::all_of(text, is_safe) && !parse_boolean(Node::plain(text)) && folded(text) != "null";
 }
 

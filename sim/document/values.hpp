@@ -17,6 +17,10 @@ namespace profsim {
 /// As in Python, 1 and 1.0 differ.
 using Number = std::variant<std::int64_t, double>;
 
+inline double as_double(const Number& number) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
 [[noreturn]] void reject(const Node& node, std::string_view wanted);
 
 std::optional<bool> parse_boolean(const Node& node);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hosts/registry.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "scenario/script_survey.hpp"
 
@@ -17,8 +18,10 @@ bool is_call_on_profiler(const ScriptEntry& entry) {
 /// others.
 template <class Replace>
 void rewrite_calls(Scenario& scenario, Replace replace, bool own = true) {
+  Script* script = own_script(scenario);
+  if (script == nullptr) return;
   std::size_t current_index = 0;
-  scenario.script = rewritten(scenario.script, [&](const ScriptEntry& entry) -> Script {
+  *script = rewritten(*script, [&](const ScriptEntry& entry) -> Script {
     const auto* use = entry.as<script::Use>();
     if (use != nullptr) current_index = use->object_index;
     const bool is_own = current_index == scenario.followed_object.value_or(0);
@@ -28,7 +31,7 @@ void rewrite_calls(Scenario& scenario, Replace replace, bool own = true) {
 
 /// Adds calls on the scenario's own object, where the program ends.
 void append_calls(Scenario& scenario, const Script& calls) {
-  Script& script = scenario.script;
+  Script& script = *own_script(scenario);
   if (!script.empty() && script.back().is(script::Word::exit)) script.pop_back();
   if (!scenario.profilers.empty()) script.emplace_back(script::Use{scenario.followed_object.value_or(0)});
   script.insert(script.end(), calls.begin(), calls.end());
@@ -37,8 +40,8 @@ void append_calls(Scenario& scenario, const Script& calls) {
 }  // namespace
 
 void step_after_each_batch(Scenario& scenario, const Result& /*result*/) {
-  if (runs_own_loop(scenario)) scenario.loop.step_call = StepCall::after;
-  const bool steps_only_inside = makes_objects(scenario.script);
+  if (LoopSpec* loop = own_loop(scenario)) loop->step_call = StepCall::after;
+  const bool steps_only_inside = makes_objects(script_of(scenario));
   bool is_started = false;
   rewrite_calls(scenario, [&](const ScriptEntry& entry) -> Script {
     is_started = entry.is(Call::start) || (is_started && !entry.stops());
@@ -49,34 +52,36 @@ void step_after_each_batch(Scenario& scenario, const Result& /*result*/) {
 }
 
 void order_calls(Scenario& scenario, const Result& /*result*/) {
-  std::erase_if(scenario.loop.then, [](Call call) { return call <= Call::stop; });
-  if (scenario.host != Host::script || !scenario.profilers.empty()) return;
-  const bool is_program = makes_objects(scenario.script);
+  if (LoopSpec* loop = own_loop(scenario))
+    std::erase_if(loop->then, [](Call call) { return call <= Call::stop; });
+  if (!runs_script(scenario) || !scenario.profilers.empty()) return;
+  const bool is_program = makes_objects(script_of(scenario));
   const bool summarises =
-      any_entry(scenario.script, [](const ScriptEntry& entry) { return entry.is(Call::key_averages); });
+      any_entry(script_of(scenario), [](const ScriptEntry& entry) { return entry.is(Call::key_averages); });
   const bool exports = survey_script(scenario).exports_trace;
   rewrite_calls(scenario, [is_program](const ScriptEntry& entry) -> Script {
     if (entry.is(Call::batch)) return {Call::batch, Call::step};
     const bool is_dropped = is_call_on_profiler(entry) || (!is_program && entry.as<Call>() != nullptr);
     return is_dropped ? Script{} : Script{entry};
   });
-  scenario.script.emplace(scenario.script.begin(), Call::start);
-  if (is_program) scenario.script.emplace(scenario.script.begin(), script::Word::create);
+  Script& calls = *own_script(scenario);
+  calls.emplace(calls.begin(), Call::start);
+  if (is_program) calls.emplace(calls.begin(), script::Word::create);
   append_calls(scenario, {Call::stop});
   if (summarises) append_calls(scenario, {Call::key_averages});
   if (exports && effective_handler(scenario) == Handler::none)
     append_calls(scenario, {Call::export_chrome_trace});
 }
 
-void drop_exports(Scenario& scenario, const Result& /*result*/) {
-  std::erase(scenario.loop.then, Call::export_chrome_trace);
+void drop_exports(Scenario& scenario, const Result& result) {
+  if (LoopSpec* loop = own_loop(scenario)) std::erase(loop->then, Call::export_chrome_trace);
   rewrite_calls(scenario,
                 [](const ScriptEntry& entry) { return entry.exports_trace() ? Script{} : Script{entry}; });
-  scenario.accelerate.output_trace_dir.reset();
+  host_of(scenario).advice.drop_export(scenario, result);
 }
 
 void stop_at_the_end(Scenario& scenario, const Result& /*result*/) {
-  if (!scenario.script.empty()) append_calls(scenario, {Call::stop});
+  if (!script_of(scenario).empty()) append_calls(scenario, {Call::stop});
 }
 
 void keep_first_profiler(Scenario& scenario, const Result& /*result*/) {

@@ -1,34 +1,15 @@
 #include "findings/diagnosis.hpp"
 
-#include <algorithm>
-
 #include "findings/rule.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/terms.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim {
-namespace {
-
-bool is_set_up_to_write(const Diagnosis& job) {
-  const Scenario& scenario = job.scenario;
-  const bool exports = scenario.host == Host::script
-                           ? job.script.exports_trace
-                           : std::ranges::count(scenario.loop.then, Call::export_chrome_trace) > 0;
-  return exports || effective_handler(scenario) != Handler::none ||
-         (scenario.host == Host::accelerate && scenario.accelerate.output_trace_dir);
-}
-
-}  // namespace
 
 bool Diagnosis::has(Code code) const {
   const std::optional<Detection> detection = rule_of(code).detect(*this);
   return detection && !detection->is_aside;
-}
-
-bool Diagnosis::is_conclusive() const {
-  if (!result.failure) return !result.unknown;
-  const JobError error = result.failure->error;
-  return error == JobError::no_profile || error == JobError::injected_failure ||
-         error == JobError::trace_already_saved;
 }
 
 bool Diagnosis::knows_possible_calls() const {
@@ -38,9 +19,10 @@ bool Diagnosis::knows_possible_calls() const {
 }
 
 bool Diagnosis::yields_nothing() const {
-  if (result.trace_count > result.empty_traces.count || !uses_recorder(scenario) || !is_conclusive())
+  if (result.trace_count > result.empty_traces.count || !uses_recorder(scenario) || !result.is_conclusive())
     return false;
-  return result.recorded_batch_count == 0 || is_set_up_to_write(*this);
+  return result.recorded_batch_count == 0 || effective_handler(scenario) != Handler::none ||
+         exports_trace(scenario);
 }
 
 bool Diagnosis::profiles_known_batches() const {
@@ -49,6 +31,10 @@ bool Diagnosis::profiles_known_batches() const {
 
 bool Diagnosis::follows_schedule() const {
   return !result.warnings[StackWarning::default_schedule_overridden] && schedule_options(scenario);
+}
+
+Reason Diagnosis::ask_host(Advice::Explain Advice::*question) const {
+  return (host_of(scenario).advice.*question)(scenario, result);
 }
 
 std::string Diagnosis::key_of_failure() const {

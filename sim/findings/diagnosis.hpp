@@ -2,6 +2,7 @@
 
 #include <string>
 #include "findings/finding.hpp"
+#include "hosts/advice.hpp"
 #include "result/result.hpp"
 #include "scenario/scenario.hpp"
 #include "scenario/script_survey.hpp"
@@ -16,8 +17,6 @@ struct Diagnosis {
 
   /// Whether that rule fires. It is asked anew, so the order of the rules does not matter.
   [[nodiscard]] bool has(Code code) const;
-  /// Whether the job got past its set-up, and was followed to its end or its exception.
-  [[nodiscard]] bool is_conclusive() const;
   /// Whether the run cannot be followed to its end, but its script lists every call that may still come, on a
   /// profiler whose arguments are known.
   [[nodiscard]] bool knows_possible_calls() const;
@@ -27,6 +26,8 @@ struct Diagnosis {
   [[nodiscard]] bool profiles_known_batches() const;
   /// Whether a schedule of numbers holds to the end.
   [[nodiscard]] bool follows_schedule() const;
+  /// What the job's host has to say to this question, if anything.
+  [[nodiscard]] Reason ask_host(Advice::Explain Advice::*question) const;
   /// The scenario key to blame. The job must have failed.
   [[nodiscard]] std::string key_of_failure() const;
 };

@@ -21,16 +21,8 @@ void adopt_meant_numbers(ScheduleSpec& spec) {
   spec.form = ScheduleSpec{}.form;
 }
 
-/// The steps that a window has to fit in.
 std::int64_t room(const Scenario& scenario, const Result& result) {
-  if (scenario.host != Host::lightning) return result.call_counts[Call::step] / scenario.accelerate.blocks;
-  std::int64_t least = Schedule::forever;
-  for (const Phase phase : data_phases) {
-    const bool is_own_call =
-        phase != Phase::val || std::ranges::count(scenario.calls, TrainerCall::validate) > 0;
-    if (is_own_call && result.longest_call[phase] > 0) least = std::min(least, result.longest_call[phase]);
-  }
-  return least == Schedule::forever ? 0 : least;
+  return host_of(scenario).training.room_for_window(scenario, result);
 }
 
 }  // namespace
@@ -45,9 +37,8 @@ void save_before_leaving_record(Scenario& scenario, const Result& /*result*/) {
 
 void limit_to_whole_cycles(Scenario& scenario, const Result& result) {
   const auto options = schedule_options(scenario);
-  if (!options || scenario.host == Host::lightning) return;
-  const std::int64_t steps =
-      scenario.loop.resume_step + result.call_counts[Call::step] / scenario.accelerate.blocks;
+  if (!options || scenario.host->counts_each_phase) return;
+  const std::int64_t steps = loop_of(scenario).resume_step + room(scenario, result);
   const std::int64_t cycle_count = Schedule(*options).cycle_at(steps);
   if (cycle_count > 0) scenario.profiler.schedule.repeat = cycle_count;
 }
@@ -66,7 +57,7 @@ void start_window_early(Scenario& scenario, const Result& result) {
   ScheduleOptions options{.wait = steps > 2 ? 1 : 0, .warmup = steps > 1 ? 1 : 0, .repeat = 1};
   options.active = std::min(schedule_options(scenario).value_or(usual_schedule).active,
                             steps - options.wait - options.warmup);
-  options.skip_first = scenario.loop.resume_step;
+  options.skip_first = loop_of(scenario).resume_step;
   if (options.skip_first > 0 && options.wait == 0) return;
   scenario.profiler.schedule = to_spec(options);
 }
@@ -79,12 +70,13 @@ void record_from_first_batch(Scenario& scenario, const Result& result) {
 
 void run_to_end_of_window(Scenario& scenario, const Result& /*result*/) {
   const auto options = schedule_options(scenario);
-  if (!options || !runs_own_loop(scenario)) return;
+  LoopSpec* loop = own_loop(scenario);
+  if (!options || loop == nullptr) return;
   const std::int64_t first_end =
       options->skip_first + cycle_length(*options) - (options->skip_first_wait ? options->wait : 0);
-  const std::int64_t steps = first_end - scenario.loop.resume_step;
-  if (steps > limits::number / scenario.loop.step_every) return;
-  scenario.loop.steps = std::max(scenario.loop.steps.value_or(0), steps * scenario.loop.step_every);
+  const std::int64_t steps = first_end - loop->resume_step;
+  if (steps > limits::number / loop->step_every) return;
+  loop->steps = std::max(loop->steps.value_or(0), steps * loop->step_every);
 }
 
 void use_safe_policy(Scenario& scenario, const Result& /*result*/) {
@@ -105,7 +97,8 @@ ScheduleSpec& spelled_out(Scenario& scenario) {
 void delay_by_steps(Scenario& scenario, std::int64_t step_count) {
   ScheduleSpec& spec = spelled_out(scenario);
   spec.wait += step_count;
-  if (scenario.host == Host::megatron) spec.warmup = 1;
+  // Some keys give a window that does not open at once one step of warm-up, and no other.
+  if (has_schedule_keys(scenario) && !keys_for_schedule(scenario)) spec.warmup = 1;
 }
 
 void delay_by_window(Scenario& scenario, const Result& /*result*/) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hosts/registry.hpp"
 #include "result/result.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -19,11 +20,17 @@ void delay_by_steps(Scenario& scenario, std::int64_t step_count);
 /// The schedule, with the host's default spelled out so that it can be changed.
 ScheduleSpec& spelled_out(Scenario& scenario);
 
-template <void (*Edit)(Scenario&, const Result&)>
+/// The change as the job's host makes it, which may be not at all.
+template <Edit Advice::*Change>
+void by_host(Scenario& scenario, const Result& result) {
+  (host_of(scenario).advice.*Change)(scenario, result);
+}
+
+template <Edit Change>
 void with_drop_in(Scenario& scenario, const Result& result) {
   if (!uses_lightning_wrapper(scenario)) return;
   use_safe_policy(scenario, result);
-  Edit(scenario, result);
+  Change(scenario, result);
 }
 
 }  // namespace profsim::edit

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
-#include "config/snippet.hpp"
 #include "document/overlay.hpp"
 #include "document/spelling.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/rule.hpp"
-#include "result/simulate.hpp"
-#include "scenario/host_keys.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 
 namespace profsim {
 namespace {
@@ -53,7 +52,7 @@ std::optional<int> side_effects(const Trial& trial, Code code, const Result& res
   const bool over_budget = trial.result.unknown && trial.result.unknown->kind == Unknown::Kind::over_budget;
   // A job that failed in its set-up had no chance to show its other faults, and a cure may bare another
   // failure.
-  const bool ended_early = !Diagnosis{trial.scenario, result}.is_conclusive() && result.failure;
+  const bool ended_early = !result.is_conclusive() && result.failure;
   const bool fails_anew = code == Code::job_fails && trial.result.failure && ended_early &&
                           trial.result.failure->cause != result.failure->cause;
   const bool hid_errors = ended_early || rule_of(code).hides_other_findings;
@@ -69,7 +68,7 @@ std::optional<int> side_effects(const Trial& trial, Code code, const Result& res
 }
 
 std::optional<Trial> best_cure(Code code, const Scenario& scenario, const Result& result,
-                               const Findings& findings, Dialect dialect) {
+                               const Findings& findings, const Dialect& dialect) {
   std::optional<Trial> best;
   int least = 0;
   for (const Remedy& remedy : rule_of(code).remedies({scenario, result})) {
@@ -81,7 +80,7 @@ std::optional<Trial> best_cure(Code code, const Scenario& scenario, const Result
     } catch (const BadInput&) {
       continue;  // or it takes a number past the limit
     }
-    if (trial.scenario == scenario || !can_write(dialect, scenario, trial.scenario)) continue;
+    if (trial.scenario == scenario || !dialect.can_write(scenario, trial.scenario)) continue;
     trial.result = simulate(trial.scenario, {.budget = trial_budget});
     trial.findings = diagnose(trial.scenario, trial.result);
     const std::optional<int> weight = side_effects(trial, code, result, findings);
@@ -98,21 +97,18 @@ std::optional<Trial> best_cure(Code code, const Scenario& scenario, const Result
 std::vector<std::string> settings_for(const Scenario& before, const Scenario& after) {
   const Node old_tree = scenario_tree(before);
   Node new_tree = scenario_tree(after);
-  // For these keys null means None, so going back to the default has to be spelled out.
-  const auto spell_out = [&](std::string_view section, std::string_view key, const Node& standard) {
-    const std::string path = fmt::format("{}.{}", section, key);
-    if (old_tree.find_path(path) == nullptr || new_tree.find_path(path) != nullptr) return;
-    (new_tree.find(section) != nullptr ? *new_tree.find(section) : new_tree.set(section, Node::map()))
-        .set(key, standard);
-  };
-  if (!has_schedule_keys(after.host)) spell_out("profiler", "schedule", Node::string("default"));
-  spell_out("profiler", "handler", Node::string("default"));
-  spell_out("trainer", "check_val_every_n_epoch", Node::number(1));
-  spell_out("loop", "step_call", Node::string("after"));  // clearer than null
+  const RegisteredHost& host = host_of(after);
+  for (const Key& key : host.all_keys) {
+    const bool goes_away = key.options.reset_by_name && old_tree.find_path(key.path) != nullptr &&
+                           new_tree.find_path(key.path) == nullptr;
+    // A schedule also goes away when it moves into the host's own keys.
+    if (goes_away && key.field->is_default(after))
+      set_path(new_tree, key.path, key.default_value(host.blank));
+  }
   return settings_between(old_tree, new_tree);
 }
 
-void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings, Dialect dialect) {
+void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings, const Dialect& dialect) {
   for (Finding& finding : findings) {
     if (finding.caused_by) continue;
     const std::optional<Trial> cure = best_cure(finding.code, scenario, result, findings, dialect);
@@ -122,12 +118,12 @@ void offer_fixes(const Scenario& scenario, const Result& result, Findings& findi
                            name(finding.code));
     if (!cure) continue;
     finding.fix = settings_for(scenario, cure->scenario);
-    finding.paste = config_snippet(dialect, scenario, cure->scenario);
+    finding.paste = dialect.write(scenario, cure->scenario);
     const bool lacked_schedule =
         finding.code == Code::ignored_argument || result.fails_with(JobError::schedule_not_callable);
-    if (lacked_schedule && !finding.paste.empty() &&
+    if (lacked_schedule && dialect.write_without_drop_in != nullptr && !finding.paste.empty() &&
         cure->scenario.profiler.policy != scenario.profiler.policy) {
-      finding.alternative = stock_profiler_snippet(dialect, cure->scenario);
+      finding.alternative = dialect.write_without_drop_in(cure->scenario);
     }
   }
   for (Finding& finding : findings) {

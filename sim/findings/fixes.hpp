@@ -1,7 +1,7 @@
 #pragma once
 
-#include "config/dialect.hpp"
 #include "findings/finding.hpp"
+#include "hosts/dialect.hpp"
 #include "result/result.hpp"
 #include "scenario/scenario.hpp"
 
@@ -10,7 +10,7 @@ namespace profsim {
 /// Fills in each finding's help, and its fix if a remedy, when simulated, cures it. Only a change
 /// that the dialect can spell is offered.
 void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings,
-                 Dialect dialect = Dialect::scenario);
+                 const Dialect& dialect = scenario_dialect());
 
 /// The `--set` values that turn the one job into the other.
 std::vector<std::string> settings_for(const Scenario& before, const Scenario& after);

@@ -12,16 +12,6 @@ void in_turn(Scenario& scenario, const Result& result) {
   (Edits(scenario, result), ...);
 }
 
-void no_sanity_check(Scenario& scenario, const Result& result) {
-  if (result.overview[Phase::sanity].batch_count() > 0) scenario.trainer.num_sanity_val_steps = 0;
-}
-
-void no_validation(Scenario& scenario, const Result& result) {
-  if (scenario.host != Host::lightning) return;
-  if (result.overview[Phase::val].batch_count() + result.overview[Phase::sanity].batch_count() == 0) return;
-  scenario.trainer.limit_batches[Phase::val] = std::int64_t{0};
-}
-
 void file_per_cycle(Scenario& scenario, const Result& /*result*/) {
   if (effective_handler(scenario) != Handler::tensorboard)
     scenario.profiler.set_handler(Handler::tensorboard);
@@ -30,13 +20,10 @@ void file_per_cycle(Scenario& scenario, const Result& /*result*/) {
 constexpr Remedy whole_cycles{"set repeat to the cycles that the run completes", edit::limit_to_whole_cycles};
 constexpr Remedy longer_run{"run to the end of the first window", edit::run_to_end_of_window};
 constexpr Remedy skip_sanity{"turn the sanity check off, since its batches count as validation steps",
-                             no_sanity_check};
+                             edit::by_host<&Advice::skip_sanity_check>};
 constexpr Remedy no_fault{"profile a run that gets past the fault, or a window that ends before it",
                           [](Scenario& scenario, const Result&) { scenario.faults = {}; }};
-constexpr Remedy more_epochs{"train for one more epoch", [](Scenario& scenario, const Result&) {
-                               if (scenario.trainer.max_epochs.value_or(-1) >= 0)
-                                 ++*scenario.trainer.max_epochs;
-                             }};
+constexpr Remedy more_epochs{"train for one more epoch", edit::by_host<&Advice::train_one_more_epoch>};
 
 }  // namespace
 
@@ -52,8 +39,8 @@ const Remedy save_each_window{"end each run of RECORD with RECORD_AND_SAVE",
 const Remedy one_window{"pass a schedule with a warm-up and repeat=1", edit::capture_once};
 const Remedy early_window{"move the window to the start of the run, where it fits", edit::start_window_early};
 const Remedy early_window_alone{"move the window to the start of a run with no validation",
-                                in_turn<edit::start_window_early, no_validation>};
-const Remedy skip_validation{"profile in a run with no validation", no_validation};
+                                in_turn<edit::start_window_early, edit::by_host<&Advice::skip_validation>>};
+const Remedy skip_validation{"profile in a run with no validation", edit::by_host<&Advice::skip_validation>};
 const Remedy new_files{
     "pass on_trace_ready=tensorboard_trace_handler(folder), which writes a file for each cycle",
     in_turn<file_per_cycle, edit::drop_exports>};
@@ -74,7 +61,7 @@ Remedies for_any_window(const Diagnosis& job) { return in_host_terms(job, window
 Remedies for_lost_batches(const Diagnosis& job) {
   // A step for each epoch is the likelier slip, where one step outlasts a whole cycle of the schedule.
   const std::optional<ScheduleOptions> options = schedule_options(job.scenario);
-  if (options && makes_objects(job.scenario.script) &&
+  if (options && makes_objects(script_of(job.scenario)) &&
       job.script.batches_per_step > options->wait + options->warmup + options->active)
     return window_changes({call_step});
   if (!job.result.never_written && !job.result.overwritten) return for_any_window(job);

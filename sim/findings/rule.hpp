@@ -6,6 +6,7 @@
 #include <vector>
 #include "findings/diagnosis.hpp"
 #include "findings/explanations.hpp"
+#include "hosts/advice.hpp"
 
 namespace profsim {
 
@@ -26,15 +27,7 @@ struct Cause {
 
 /// For a cause that is newer than its effect, which keeps its own fix in the scenarios that people have
 /// stored.
-inline bool is_read_from_program(const Diagnosis& job) { return makes_objects(job.scenario.script); }
-
-/// A change that may cure a finding. It is only offered once a simulation shows that it does.
-struct Remedy {
-  std::string_view advice;
-  /// Leaves the scenario as it is where the remedy does not apply. `result` is from before the change.
-  void (*apply)(Scenario& scenario, const Result& result);
-};
-using Remedies = std::vector<Remedy>;
+inline bool is_read_from_program(const Diagnosis& job) { return makes_objects(script_of(job.scenario)); }
 
 /// All that is known of one finding. rules/<code>.cpp defines it as `rules::<code>::rule`, and codes.def
 /// lists it.

@@ -2,21 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "scenario/host_keys.hpp"
-
 namespace profsim {
 namespace {
 
 /// The step whose extra work falls in the trace, or 0.
-std::int64_t step_with_extra_work(const Scenario& scenario, const Trace& trace, const ExtraWork& work) {
+std::int64_t step_with_extra_work(const Trace& trace, const ExtraWork& work) {
   std::int64_t first = trace.first_place->optimizer_step + 1;
   std::int64_t last = trace.last_place->optimizer_step + 1;
-  if (scenario.host == Host::torchtune) {
-    // It validates after step(), so the work falls in the next step of the schedule.
+  if (work.timing->follows_step_call) {
     first -= follows_update(trace) ? 1 : 0;
     --last;
   }
-  if (work.fixed_step != 0 && first <= work.fixed_step && work.fixed_step <= last) return work.fixed_step;
+  const std::int64_t fixed_step = work.timing->fixed_step;
+  if (fixed_step != 0 && first <= fixed_step && fixed_step <= last) return fixed_step;
   const std::int64_t step = last / work.interval * work.interval;
   return step >= first ? step : 0;
 }
@@ -34,9 +32,9 @@ bool follows_update(const Trace& trace) {
 }
 
 std::optional<Detection> detect_extra_work(const Diagnosis& job, const ExtraWork& work) {
-  if (work.interval == 0 || !has_schedule_keys(job.scenario.host)) return std::nullopt;
+  if (work.interval == 0 || !work.timing) return std::nullopt;
   for (const Trace& trace : job.result.traces) {
-    const std::int64_t step = is_all_training(trace) ? step_with_extra_work(job.scenario, trace, work) : 0;
+    const std::int64_t step = is_all_training(trace) ? step_with_extra_work(trace, work) : 0;
     if (step == 0) continue;
     return Detection{fmt::format("the {} after step {} runs inside the window of {}, so that trace's times "
                                  "are not those of an ordinary step",

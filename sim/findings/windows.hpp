@@ -1,6 +1,7 @@
 #pragma once
 
 #include "findings/rule.hpp"
+#include "hosts/host.hpp"
 
 // What a window holds besides ordinary training steps.
 namespace profsim {
@@ -13,8 +14,8 @@ bool follows_update(const Trace& trace);
 /// Work that a trainer does after some optimizer steps, which count from 1.
 struct ExtraWork {
   std::string_view name;
-  std::int64_t interval = 0;    ///< 0 if it is never done
-  std::int64_t fixed_step = 0;  ///< one that has it whatever the interval, or 0
+  std::int64_t interval = 0;       ///< 0 if it is never done
+  std::optional<SideWork> timing;  ///< empty if the profiler does not record it with a step
 };
 
 std::optional<Detection> detect_extra_work(const Diagnosis& job, const ExtraWork& work);

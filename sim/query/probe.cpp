@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "hosts/simulate.hpp"
 #include "query/run_extent.hpp"
 #include "result/ledger.hpp"
-#include "result/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim {
@@ -15,14 +15,13 @@ class Follower final : public Observer {
  public:
   Follower(const Scenario& scenario, BatchId batch)
       : batch_(batch),
-        by_phase_(scenario.host == Host::lightning),
+        by_phase_(scenario.host->counts_each_phase),
         safe_(scenario.profiler.policy == PolicyKind::safe),
-        names_by_step_(scenario.host == Host::torchtitan && !safe_) {}
+        names_by_step_(scenario.host->step_in_path == StepInPath::alone && !safe_) {}
 
   void called(Call call, std::int64_t count) override {
     if (call >= Call::phase_train && call < Call::raise) {
-      phase_ = safe_ ? static_cast<Phase>(static_cast<int>(call) - static_cast<int>(Call::phase_train))
-                     : Phase::train;
+      phase_ = safe_ ? counted_from<Phase>(Call::phase_train, call) : Phase::train;
     }
     if (call != Call::step || object_index_ != 0) return;
     // In a fast-forward the steps come after all of their batches.
@@ -49,9 +48,8 @@ class Follower final : public Observer {
   }
   void batches_ran(const BatchRun& run) override {
     const Span& span = run.span;
-    const Phase counter = !by_phase_                              ? phase_
-                          : span.phase == Phase::sanity && !safe_ ? Phase::val
-                                                                  : span.phase;
+    Phase counter = by_phase_ ? span.phase : phase_;
+    if (counter == Phase::sanity && !safe_) counter = Phase::val;
     run_length_ = 0;
     if (span.phase == batch_.phase && span.first_index <= batch_.index && batch_.index <= span.last().index) {
       offset_ = batch_.index - span.first_index;
@@ -149,8 +147,7 @@ Probe probe(const Scenario& scenario, BatchId batch) {
 }
 
 std::optional<Span> batches_of(const Scenario& scenario, LoggedSteps steps) {
-  const std::int64_t base =
-      first_logged_step(scenario.host) + (runs_own_loop(scenario) ? scenario.loop.resume_step : 0);
+  const std::int64_t base = first_logged_step(scenario) + loop_of(scenario).resume_step;
   StepFinder finder({steps.first - base, steps.last - base});
   run_job(scenario, std::array<Observer*, 1>{&finder});
   if (!finder.first || !finder.last) return std::nullopt;

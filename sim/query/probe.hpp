@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "result/host_terms.hpp"
+#include "hosts/terms.hpp"
 #include "result/result.hpp"
 #include "scenario/scenario.hpp"
 

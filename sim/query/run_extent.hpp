@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "result/host_terms.hpp"
+#include "hosts/terms.hpp"
 #include "world/observer.hpp"
 
 namespace profsim {

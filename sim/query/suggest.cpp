@@ -6,17 +6,16 @@
 #include <utility>
 
 #include "check/check.hpp"
-#include "config/snippet.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/fixes.hpp"
 #include "findings/ignored_keys.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
+#include "hosts/snippet.hpp"
 #include "query/why.hpp"
 #include "result/result_tree.hpp"
-#include "result/simulate.hpp"
-#include "scenario/host_keys.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
-#include "scenario/script_survey.hpp"
 
 namespace profsim {
 namespace {
@@ -27,21 +26,15 @@ Scenario blank_job(Scenario job) {
   profiler.enabled = true;
   profiler.kind = ProfilerKind::pytorch;
   profiler.schedule = {ScheduleSpec::Kind::numbers, limits::number, 3, 1};
-  const bool exports =
-      job.accelerate.output_trace_dir ||
-      (job.host == Host::script ? survey_script(job).exports_trace
-                                : std::ranges::count(job.loop.then, Call::export_chrome_trace) > 0);
   const Handler handler = effective_handler(job);
-  if (handler == Handler::uncalled || (handler == Handler::none && !exports))
+  if (handler == Handler::uncalled || (handler == Handler::none && !exports_trace(job)))
     profiler.set_handler(Handler::tensorboard);
   std::erase_if(profiler.extra_arguments, [](const ExtraArgument& argument) {
     return std::ranges::count(schedule_argument_names, argument.name) > 0;
   });
   std::erase_if(job.gaps, [&job](const Gap& gap) {
     return gap.key == "profiler.enabled" || gap.key.starts_with("profiler.schedule") ||
-           (has_schedule_keys(job.host) && !gap.key.empty() && gap.key.starts_with(name(job.host)) &&
-            keys_for_schedule(job.host, schedule_from_keys(job.host, {}))
-                    ->find(gap.key.substr(gap.key.find('.') + 1)) != nullptr);
+           is_schedule_key(job, gap.key);
   });
   if (job.refusal && job.refusal->error != JobError::unsupported_argument &&
       job.refusal->error != JobError::invalid_trainer)
@@ -49,7 +42,7 @@ Scenario blank_job(Scenario job) {
   return job;
 }
 
-/// Schedules whose first window is `count` steps from `first`, the best first.
+/// Schedules whose first window is `count` steps from `first`, the best first. The host can express each.
 std::vector<ScheduleSpec> schedules_for(const Scenario& job, std::int64_t first, std::int64_t count) {
   const std::int64_t own_warmup =
       job.profiler.schedule.kind == ScheduleSpec::Kind::numbers ? job.profiler.schedule.warmup : 1;
@@ -57,10 +50,10 @@ std::vector<ScheduleSpec> schedules_for(const Scenario& job, std::int64_t first,
   for (const std::int64_t warmup : std::initializer_list<std::int64_t>{
            std::clamp<std::int64_t>(own_warmup, 1, std::max<std::int64_t>(first, 1)), 1, 2, 3, 0}) {
     if (warmup > first) continue;
-    for (const auto repeat : {std::optional<std::int64_t>(1), std::optional<std::int64_t>()}) {
-      if (repeat || job.host == Host::torchtitan)
-        schedules.push_back({ScheduleSpec::Kind::numbers, first - warmup, warmup, count, repeat});
-    }
+    Scenario trial = job;
+    trial.profiler.schedule = {ScheduleSpec::Kind::numbers, first - warmup, warmup, count, 1};
+    if (!host_can_express(trial)) trial.profiler.schedule.repeat.reset();
+    if (host_can_express(trial)) schedules.push_back(trial.profiler.schedule);
   }
   return schedules;
 }
@@ -70,7 +63,7 @@ bool holds_exactly(const Result& result, const Span& wanted) {
       result.traces, [&wanted](const Trace& trace) { return trace.batches.spans == std::vector{wanted}; });
 }
 
-struct Search {
+struct Attempt {
   std::optional<Proposal> best;
   std::string obstacle;
 };
@@ -94,10 +87,10 @@ std::string obstacle_in(const Proposal& trial, const Span& wanted) {
                    ", since the profiler cannot open and close at just those batches";
 }
 
-Search search(const Job& job, const Scenario& blank, const Span& wanted) {
+Attempt search(const Job& job, const Scenario& blank, const Span& wanted) {
   const std::int64_t first = probe(blank, wanted.first()).fate.step;
   const std::int64_t count = probe(blank, wanted.last()).fate.step - first + 1;
-  Search found{std::nullopt, "this release of the host has no keys for a window of that place and length"};
+  Attempt found{std::nullopt, "this release of the host has no keys for a window of that place and length"};
   const auto cost = [](const Proposal& proposal) {
     return std::pair(proposal.result.trace_count, proposal.findings.size());
   };
@@ -105,9 +98,9 @@ Search search(const Job& job, const Scenario& blank, const Span& wanted) {
   for (const ScheduleSpec& schedule : schedules_for(job.scenario, first, std::max<std::int64_t>(count, 1))) {
     Proposal trial{blank};
     trial.scenario.profiler.schedule = schedule;
-    if (!host_can_express(trial.scenario)) continue;
+
     // The lines to paste leave out what the profiler would ignore.
-    if (job.dialect != Dialect::scenario) remove_ignored_keys(trial.scenario);
+    if (job.dialect != &scenario_dialect()) remove_ignored_keys(trial.scenario);
     trial.result = simulate(trial.scenario);
     trial.findings = diagnose(trial.scenario, trial.result);
     const bool sound =
@@ -120,15 +113,14 @@ Search search(const Job& job, const Scenario& blank, const Span& wanted) {
   }
   if (!found.best) return found;
   found.best->settings = settings_for(job.scenario, found.best->scenario);
-  found.best->paste = schedule_snippet(job.dialect, job.scenario, found.best->scenario);
+  found.best->paste = schedule_snippet(job.fix_dialect(), job.scenario, found.best->scenario);
   return found;
 }
 
 Node proposal_node(const Proposal& proposal) {
   Node node = Node::map();
   node.set("schedule", schedule_node(proposal.scenario.profiler.schedule));
-  if (auto keys = keys_for_schedule(proposal.scenario.host, proposal.scenario.profiler.schedule))
-    node.set("keys", std::move(*keys));
+  if (auto keys = keys_for_schedule(proposal.scenario)) node.set("keys", std::move(*keys));
   node.set("paste", Node::string(proposal.paste));
   node.set("set", list_of(proposal.settings, Node::string));
   const Node result = result_tree(proposal.result);
@@ -155,8 +147,7 @@ Suggestion suggest(const Job& job, const std::string& wanted) {
            "batches such as train:500-502, or steps of the log such as step:500-502");
   }
   Scenario blank = blank_job(job.scenario);
-  // LightningCLI's YAML cannot hold a schedule for Lightning's own profiler.
-  if (job.dialect == Dialect::lightning_cli) blank.profiler.policy = PolicyKind::safe;
+  if (!job.dialect->holds_schedule) blank.profiler.policy = PolicyKind::safe;
 
   Suggestion suggestion{by_steps ? batches_of(blank, {span->first_index, span->last().index}) : span};
   const Probe reach = probe(blank, suggestion.wanted.value_or(*span).last());
@@ -174,7 +165,7 @@ Suggestion suggest(const Job& job, const std::string& wanted) {
     if (!profiling_is_on(blank)) suggestion.obstacle = "this recipe has no profiler";
     return suggestion;
   }
-  Search found = search(job, blank, *suggestion.wanted);
+  Attempt found = search(job, blank, *suggestion.wanted);
   suggestion.proposal = std::move(found.best);
   if (suggestion.proposal) return suggestion;
   suggestion.obstacle = found.obstacle;

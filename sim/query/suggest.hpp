@@ -2,8 +2,8 @@
 
 #include "check/job.hpp"
 #include "findings/finding.hpp"
+#include "hosts/terms.hpp"
 #include "profsim/verdict.hpp"
-#include "result/host_terms.hpp"
 
 namespace profsim {
 
@@ -26,7 +26,8 @@ struct Suggestion {
   std::optional<Proposal> drop_in;
 
   [[nodiscard]] Verdict verdict() const {
-    return proposal ? Verdict::passed : cannot_tell ? Verdict::cannot_tell : Verdict::failed;
+    if (proposal) return Verdict::passed;
+    return cannot_tell ? Verdict::cannot_tell : Verdict::failed;
   }
 };
 

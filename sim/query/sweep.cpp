@@ -7,11 +7,12 @@
 
 #include "check/check.hpp"
 #include "findings/diagnose.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "query/run_extent.hpp"
 #include "result/ledger.hpp"
-#include "result/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -25,9 +26,11 @@ struct Run {
   Result result;
   Findings findings;
   std::int64_t cost = 0;
+  bool jumps;  ///< the trainer sets the step number, so a window can keep its place and lose its warm-up
 
-  explicit Run(const Scenario& scenario) {
-    extent.base = first_logged_step(scenario.host) + scenario.loop.resume_step;
+  explicit Run(const Scenario& scenario)
+      : jumps(!runs_own_loop(scenario) && first_schedule_step(scenario) != 0) {
+    extent.base = first_logged_step(scenario) + loop_of(scenario).resume_step;
     Ledger ledger(scenario);
     cost = cost_of_resume + run_job(scenario, std::array<Observer*, 2>{&ledger, &extent});
     result = ledger.close();
@@ -57,16 +60,16 @@ Stretches without(const Stretches& all, const Stretches& others) {
   return left;
 }
 
-std::string naming_steps(const Stretches& stretches, Host host) {
+std::string naming_steps(const Stretches& stretches, const Scenario& job) {
   std::vector<std::string> parts;
   for (const LoggedSteps& steps : stretches) {
     parts.push_back(parts.size() < 3 ? steps.text() : "...");
     if (parts.size() > 3) break;
   }
-  return parts.empty() ? "nothing" : fmt::format("{} {}", logged_step_noun(host), joined(parts));
+  return parts.empty() ? "nothing" : fmt::format("{} {}", logged_step_noun(job), joined(parts));
 }
 
-std::pair<ResumeEffect, std::string> compare_runs(const Run& fresh, const Run& resumed, Host host) {
+std::pair<ResumeEffect, std::string> compare_runs(const Run& fresh, const Run& resumed, const Scenario& job) {
   if (const Finding* crash = resumed.crash()) return {ResumeEffect::crashes, crash->message};
   if (!resumed.extent.trained) return {ResumeEffect::unchanged, "nothing is left to train"};
   const Stretches due = without(fresh.extent.captured, {{-1, resumed.extent.trained->first - 1}});
@@ -74,12 +77,11 @@ std::pair<ResumeEffect, std::string> compare_runs(const Run& fresh, const Run& r
   const Stretches added = without(resumed.extent.captured, due);
   if (!added.empty()) {
     return {ResumeEffect::shifts,
-            fmt::format("it captures {}, where {} was due", naming_steps(resumed.extent.captured, host),
-                        naming_steps(due, host))};
+            fmt::format("it captures {}, where {} was due", naming_steps(resumed.extent.captured, job),
+                        naming_steps(due, job))};
   }
-  if (!missed.empty()) return {ResumeEffect::loses, fmt::format("it loses {}", naming_steps(missed, host))};
-  const Finding* cold =
-      host == Host::torchtitan ? find_code(resumed.findings, Code::resume_moves_window) : nullptr;
+  if (!missed.empty()) return {ResumeEffect::loses, fmt::format("it loses {}", naming_steps(missed, job))};
+  const Finding* cold = resumed.jumps ? find_code(resumed.findings, Code::resume_moves_window) : nullptr;
   return cold != nullptr ? std::pair(ResumeEffect::skips_warmup, cold->message)
                          : std::pair(ResumeEffect::unchanged, std::string());
 }
@@ -90,8 +92,8 @@ Scenario resumed_at(Scenario job, std::string_view key, std::int64_t point) {
   } else if (key == "resume_step") {
     job.resume_step = point;
   } else {
-    job.loop.resume_step = point;
-    job.loop.steps = *job.loop.steps - point;
+    own_loop(job)->resume_step = point;
+    *own_loop(job)->steps -= point;
   }
   return job;
 }
@@ -111,7 +113,7 @@ class Sweeper {
                                     : describe(*resumed.result.unknown));
         return;
       }
-      auto [effect, example] = compare_runs(fresh_, resumed, job_.host);
+      auto [effect, example] = compare_runs(fresh_, resumed, job_);
       add({effect, key, 0, {}, false, std::move(example)}, point, interval);
     }
   }
@@ -149,19 +151,21 @@ Verdict Sweep::verdict(bool strict) const {
 
 Sweep sweep(const Job& job, std::optional<std::int64_t> interval) {
   Scenario start = job.scenario;
-  if (start.host == Host::script || start.host == Host::accelerate) {
+  const Checkpoints checkpoints = host_of(start).training.resumes;
+  if (checkpoints == Checkpoints::none) {
     throw BadInput(position_of(job.document, "host"),
-                   fmt::format("the {} host has no checkpoints to resume from", name(start.host)));
+                   fmt::format("the {} host has no checkpoints to resume from", host_name(start)));
   }
   if (interval && *interval < 1) throw InputError("--every must be 1 or more");
-  if (start.loop.steps) *start.loop.steps += std::exchange(start.loop.resume_step, 0);
+  if (LoopSpec* loop = own_loop(start); loop != nullptr && loop->steps)
+    *loop->steps += std::exchange(loop->resume_step, 0);
   start.resume_step = 0;
   start.resume_epoch.reset();
   std::erase_if(start.gaps, [](const Gap& gap) { return gap.key.starts_with("resume_"); });
 
   const Run fresh(start);
   Sweep found{interval.value_or(std::max<std::int64_t>(start.checkpoint_every, 1)),
-              naming_steps(fresh.extent.captured, start.host)};
+              naming_steps(fresh.extent.captured, start)};
   if (fresh.result.unknown) {
     found.cannot_tell = describe_unknown(check({start, job.document}));
   } else if (fresh.result.failure || !fresh.extent.trained || !uses_recorder(start)) {
@@ -171,10 +175,11 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval) {
   if (!found.cannot_tell.empty() || !found.obstacle.empty()) return found;
 
   Sweeper sweeper(start, fresh, found);
-  const bool by_epoch = start.host == Host::torchtune ||
-                        (start.host == Host::lightning && !interval && start.checkpoint_every == 0);
-  if (start.host != Host::torchtune) {
-    sweeper.try_each(start.host == Host::loop ? "loop.resume_step" : "resume_step", found.interval,
+  const bool by_epoch =
+      checkpoints == Checkpoints::by_epoch ||
+      (checkpoints == Checkpoints::by_step_or_epoch && !interval && start.checkpoint_every == 0);
+  if (checkpoints != Checkpoints::by_epoch) {
+    sweeper.try_each(runs_own_loop(start) ? "loop.resume_step" : "resume_step", found.interval,
                      fresh.extent.trained->last - fresh.extent.base);
   }
   if (by_epoch) sweeper.try_each("resume_epoch", 1, fresh.extent.last_epoch);

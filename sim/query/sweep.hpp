@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "check/job.hpp"
+#include "hosts/terms.hpp"
 #include "profsim/verdict.hpp"
-#include "result/host_terms.hpp"
 
 namespace profsim {
 

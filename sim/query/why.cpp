@@ -5,30 +5,46 @@
 #include "check/check.hpp"
 #include "document/spelling.hpp"
 #include "findings/wording.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
 
+std::string place_in_cycle(const Schedule& schedule, const ScheduleOptions& options, std::int64_t step) {
+  const Action action = schedule.action_at(step);
+  const std::int64_t steady = schedule.steady_step_count(step);
+  if (records(action)) return fmt::format("lies in window {}", schedule.cycle_at(step) + 1);
+  if (action == Action::warmup)
+    return fmt::format("warms up for the window that opens at step {}", step + steady);
+  if (steady == Schedule::forever)
+    return fmt::format("comes after its last window, since repeat is {}", options.repeat);
+  if (step < options.skip_first)
+    return fmt::format("is one of the {} that skip_first passes over", options.skip_first);
+  return fmt::format("waits for the window that opens at step {}", step + steady + options.warmup);
+}
+
+std::string_view outcome_of_batch(const BatchFate& fate) {
+  switch (fate.end) {
+    case BatchFate::End::saved: return "is captured";
+    case BatchFate::End::overwritten: return "is recorded, but a later trace replaces its file";
+    case BatchFate::End::unsaved: return "is recorded, but that recording reaches no file";
+    default:
+      return records(fate.action) ? "is not captured, since the recorder is not running" : "is not captured";
+  }
+}
+
 std::string part_of_schedule(const Scenario& scenario, std::int64_t step) {
   const Schedule schedule = make_schedule(scenario);
   const std::optional<ScheduleOptions> options = schedule_options(scenario);
-  const Action action = schedule.action_at(step);
+
   if (scenario.profiler.schedule.kind == ScheduleSpec::Kind::actions) {
     return fmt::format("the custom schedule gives its step, {}, that action", step);
   }
   if (!options) return "there is no schedule, so everything is recorded";
-  const std::int64_t steady = schedule.steady_step_count(step);
-  const std::string where =
-      records(action)            ? fmt::format("lies in window {}", schedule.cycle_at(step) + 1)
-      : action == Action::warmup ? fmt::format("warms up for the window that opens at step {}", step + steady)
-      : steady == Schedule::forever
-          ? fmt::format("comes after its last window, since repeat is {}", options->repeat)
-      : step < options->skip_first
-          ? fmt::format("is one of the {} that skip_first passes over", options->skip_first)
-          : fmt::format("waits for the window that opens at step {}", step + steady + options->warmup);
-  return fmt::format("it is step {} of the schedule, which {}", step, where);
+  return fmt::format("it is step {} of the schedule, which {}", step,
+                     place_in_cycle(schedule, *options, step));
 }
 
 /// Why the batch ran under another action than the schedule gives its step, or nothing.
@@ -70,10 +86,9 @@ std::string why_not_run(const Scenario& scenario, const Result& result, BatchId 
 
 std::string batch_in_log(const Scenario& scenario, BatchId batch, const std::optional<Place>& place) {
   if (!place) return batch.text();
-  const std::string step = fmt::format("{} {}", logged_step_noun(scenario.host),
-                                       place->optimizer_step + first_logged_step(scenario.host));
-  if (scenario.host != Host::lightning && scenario.host != Host::torchtune)
-    return fmt::format("{} ({})", batch.text(), step);
+  const std::string step =
+      fmt::format("{} {}", logged_step_noun(scenario), place->optimizer_step + first_logged_step(scenario));
+  if (!host_of(scenario).log.has_epochs) return fmt::format("{} ({})", batch.text(), step);
   return fmt::format("{} (epoch {}, batch {}, {})", batch.text(), place->epoch, place->batch_index, step);
 }
 
@@ -95,13 +110,8 @@ Why why(const Scenario& scenario, BatchId batch) {
         end == End::not_run ? why_not_run(scenario, found.result, batch) : "this profiler records no trace");
   } else {
     const std::string other = departure(scenario, found, batch);
-    const std::string_view outcome =
-        end == End::saved            ? "is captured"
-        : end == End::overwritten    ? "is recorded, but a later trace replaces its file"
-        : end == End::unsaved        ? "is recorded, but that recording reaches no file"
-        : records(found.fate.action) ? "is not captured, since the recorder is not running"
-                                     : "is not captured";
-    answer.text = fmt::format("{} {}. It runs under {}: {}", subject, outcome, name(found.fate.action),
+    answer.text = fmt::format("{} {}. It runs under {}: {}", subject, outcome_of_batch(found.fate),
+                              name(found.fate.action),
                               other.empty() ? part_of_schedule(scenario, found.fate.step) : other);
   }
   return answer;

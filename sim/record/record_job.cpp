@@ -5,8 +5,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "hosts/simulate.hpp"
 #include "recorder/recording_device.hpp"
-#include "result/simulate.hpp"
 
 namespace profsim {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "document/paragraph.hpp"
 #include "document/spelling.hpp"
+#include "hosts/registry.hpp"
 #include "repro/parts.hpp"
 
 namespace profsim::repro {
@@ -64,9 +65,10 @@ std::string header(const Scenario& scenario, const Check& check) {
     about += comment("", fmt::format("This runs one of the job's {} ranks.", *scenario.ranks));
   }
   if (!about.empty()) text += about + "#\n";
-  const std::string lightning =
-      scenario.host == Host::lightning ? " and Lightning " + scenario.stack.lightning.text() : "";
-  return text + fmt::format("# Predicted on torch {}{}:\n", scenario.stack.torch.text(), lightning) +
+  const std::optional<Package>& package = host_of(scenario).package;
+  const std::string trainer =
+      package ? fmt::format(" and {} {}", std::string_view(package->title), scenario.stack.host.text()) : "";
+  return text + fmt::format("# Predicted on torch {}{}:\n", scenario.stack.torch.text(), trainer) +
          outcome(check);
 }
 

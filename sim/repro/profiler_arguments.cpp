@@ -14,6 +14,8 @@ constexpr auto recording_switches = words("record_shapes", "profile_memory", "wi
 constexpr auto upstream_switches =
     words("with_modules", "group_by_input_shapes", "emit_nvtx", "export_to_chrome", "export_to_flame_graph");
 
+bool is_wrapped(const Scenario& scenario) { return scenario.host->wrapper != nullptr; }
+
 bool is_among(std::string_view word, Words known) { return std::ranges::count(known, word) > 0; }
 
 Arguments schedule_numbers(const ScheduleSpec& spec) {
@@ -87,7 +89,7 @@ void add_extra_arguments(const Scenario& scenario, const Result& result, Argumen
                                   is_among(extra.name, recording_switches) ||
                                   is_among(extra.name, words("dirpath", "filename", "use_gzip"))
                             : torch_accepts(scenario.stack, extra.name) ||
-                                  (scenario.host == Host::lightning && lightning_accepts(extra.name));
+                                  (is_wrapped(scenario) && wrapper_accepts(extra.name));
     const bool is_switch =
         is_among(extra.name, recording_switches) || (!safe && is_among(extra.name, upstream_switches));
     if (!known) {
@@ -119,7 +121,7 @@ Arguments upstream_arguments(const Scenario& scenario) {
                                                                 : handler_value(spec.handler)));
   }
   if (spec.acc_events) arguments.push_back(fmt::format("acc_events={}", truth(*spec.acc_events)));
-  if (scenario.host == Host::lightning && !spec.record_module_names) {
+  if (is_wrapped(scenario) && !spec.record_module_names) {
     arguments.emplace_back("record_module_names=False");
   }
   return arguments;
@@ -130,7 +132,7 @@ Arguments upstream_arguments(const Scenario& scenario) {
 Arguments profiler_arguments(const Scenario& scenario, const Result& result) {
   Arguments arguments =
       scenario.profiler.policy == PolicyKind::safe ? safe_arguments(scenario) : upstream_arguments(scenario);
-  arguments.emplace(arguments.begin(), scenario.host == Host::lightning
+  arguments.emplace(arguments.begin(), is_wrapped(scenario)
                                            ? "dirpath=folder"
                                            : "activities=[torch.profiler.ProfilerActivity.CPU]");
   add_extra_arguments(scenario, result, arguments);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "hosts/registry.hpp"
 #include "repro/parts.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "stack/python_api.hpp"
 
 namespace profsim::repro {
 namespace {
@@ -73,13 +73,13 @@ for path in traces:
 )python";
 
 bool may_leave_profiler_running(const Scenario& scenario, const Result& result) {
-  if (scenario.host == Host::lightning) {
+  if (host_of(scenario).repro) {
     return uses_lightning_wrapper(scenario) && result.failure && result.batch_count() > 0 &&
            !result.fails_with(JobError::no_profile) && !result.fails_with(JobError::invalid_state);
   }
-  const Script calls = scenario.host == Host::script
-                           ? scenario.script
-                           : Script(scenario.loop.then.begin(), scenario.loop.then.end());
+  const Script calls = runs_script(scenario)
+                           ? script_of(scenario)
+                           : Script(loop_of(scenario).then.begin(), loop_of(scenario).then.end());
   const auto last = std::find_if(calls.rbegin(), calls.rend(), [](const ScriptEntry& entry) {
     return entry.is(Call::start) || entry.is(Call::step) || entry.stops() ||
            entry.as<script::Repeat>() != nullptr;
@@ -89,7 +89,7 @@ bool may_leave_profiler_running(const Scenario& scenario, const Result& result) 
 
 std::string batch_text(const Scenario& scenario) {
   // torch.compile would drop the range.
-  const bool compiled = scenario.compiled && scenario.host == Host::lightning;
+  const bool compiled = scenario.compiled && host_of(scenario).repro;
   std::string text = compiled && behaviour_of(scenario.stack).has_compile ? "@torch._dynamo.disable\n" : "";
   text += batch_function;
   if (const std::optional<BatchId>& batch = scenario.faults.at[Fault::raise]) {
@@ -106,7 +106,8 @@ std::string imports_for(const Scenario& scenario, const std::string& code) {
     if (code.find(fmt::format("{}.", module)) != std::string::npos)
       text += fmt::format("import {}\n", module);
   }
-  text += "\n" + (scenario.host == Host::lightning ? lightning_import(scenario) : "import torch\n");
+  const std::optional<Repro>& trainer = host_of(scenario).repro;
+  text += "\n" + (trainer ? trainer->imports(scenario) : "import torch\n");
   return text + (code.find("@torch._dynamo") == std::string::npos ? "" : "import torch._dynamo\n");
 }
 
@@ -115,13 +116,14 @@ std::string imports_for(const Scenario& scenario, const std::string& code) {
 std::string script_for(const Scenario& scenario, const Check& check, bool always_guard) {
   const Result& result = check.result;
   require_expressible(scenario, check);
-  const bool can_guard = python_api_of(scenario.stack).has_recorder_methods;
+  const bool can_guard = behaviour_of(scenario.stack).has_recorder_methods;
   const bool misused = result.fails_with(JobError::invalid_state);
   if (misused && !can_guard)
     refuse("the call out of order", "this release of torch hides its recorder's calls");
 
+  const std::optional<Repro>& trainer = host_of(scenario).repro;
   const std::string job =
-      scenario.host == Host::lightning ? lightning_job(scenario, result) : torch_job(scenario, result);
+      trainer ? trainer->code(scenario, profiler_arguments(scenario, result)) : torch_job(scenario, result);
   std::string code(set_up);
   if (job.find("Action.") != std::string::npos) code += "Action = torch.profiler.ProfilerAction\n";
   code += "\n\n" + batch_text(scenario);

@@ -1,17 +1,11 @@
 #pragma once
 
-#include <stdexcept>
 #include <string>
 
 #include "check/check.hpp"
+#include "hosts/python_text.hpp"
 
 namespace profsim::repro {
-
-/// The scenario is valid, but no script can stand for it. `what()` says why.
-class CannotExpress : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// A Python script that runs the job on the real stack, under a header with what `check` predicts.
 /// It stops at a recorder call out of order if one is predicted, or with `always_guard`. Throws

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "document/spelling.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "repro/parts.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim::repro {
 namespace {
@@ -172,7 +172,7 @@ std::string call_text(const std::vector<Call>& calls) {
 }
 
 std::string script_job(const Scenario& scenario, const Result& result) {
-  const Script& script = scenario.script;
+  const Script& script = script_of(scenario);
   const bool has_objects = any_entry(script, [](const ScriptEntry& entry) {
     return entry.is(script::Word::create) || entry.as<script::Use>() != nullptr;
   });

@@ -11,7 +11,7 @@ std::string step_text(std::int64_t every, std::string_view count) {
 }
 
 std::string loop_text(const Scenario& scenario) {
-  const LoopSpec& loop = scenario.loop;
+  const LoopSpec& loop = loop_of(scenario);
   std::string text =
       loop.resume_step == 0 ? "" : fmt::format("    profiler.step_num = {}\n", loop.resume_step);
   text += fmt::format("    for index in range({}):\n", loop.steps.value_or(any_batch_count));
@@ -28,7 +28,7 @@ std::string loop_text(const Scenario& scenario) {
 }  // namespace
 
 std::string torch_job(const Scenario& scenario, const Result& result) {
-  if (scenario.host == Host::script) return script_job(scenario, result);
+  if (runs_script(scenario)) return script_job(scenario, result);
   const Arguments arguments = profiler_arguments(scenario, result);
   return call_lines("with torch.profiler.profile", arguments, " as profiler:") + loop_text(scenario);
 }

@@ -10,9 +10,9 @@ namespace profsim {
 Ledger::Ledger(const Scenario& scenario)
     : window_batch_count_(window_batch_count(scenario)),
       accumulates_(accumulates_events(scenario) || !scenario.profilers.empty()),
-      summary_needs_success_(scenario.host == Host::lightning),
-      notes_saving_step_(scenario.host == Host::torchtitan || scenario.host == Host::torchtune),
-      names_files_by_step_(scenario.host == Host::torchtitan &&
+      summary_needs_success_(scenario.host->counts_each_phase),
+      notes_saving_step_(scenario.host->step_in_path != StepInPath::no),
+      names_files_by_step_(scenario.host->step_in_path == StepInPath::alone &&
                            scenario.profiler.policy == PolicyKind::upstream) {}
 
 Result Ledger::close() {

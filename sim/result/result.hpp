@@ -110,6 +110,12 @@ struct Result {
   std::optional<StaleRange> stale_range;  ///< the first range to open in one recording and close in another
 
   [[nodiscard]] bool fails_with(JobError error) const { return failure && failure->error == error; }
+  /// Whether the job got past its set-up, and was followed to its end or its exception.
+  [[nodiscard]] bool is_conclusive() const {
+    if (!failure) return !unknown;
+    return fails_with(JobError::no_profile) || fails_with(JobError::injected_failure) ||
+           fails_with(JobError::trace_already_saved);
+  }
   [[nodiscard]] std::int64_t batch_count() const {
     std::int64_t total = 0;
     for (const Overview& phase : overview.values) total += phase.batch_count();

@@ -1,7 +1,7 @@
 #include "result/result_tree.hpp"
 
 #include "document/emit.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "scenario/values.hpp"
 
 namespace profsim {
 namespace {

@@ -12,11 +12,6 @@ constexpr auto words(Word... word) {
   return std::array<std::string_view, sizeof...(Word)>{word...};
 }
 
-enum class Host : std::uint8_t { loop, script, lightning, torchtitan, torchtune, megatron, accelerate };
-constexpr auto spellings(Host /*tag*/) {
-  return words("loop", "script", "lightning", "torchtitan", "torchtune", "megatron", "accelerate");
-}
-
 enum class PolicyKind : std::uint8_t { upstream, safe };
 constexpr auto spellings(PolicyKind /*tag*/) { return words("upstream", "safe"); }
 
@@ -33,12 +28,6 @@ constexpr auto spellings(NotCallable /*tag*/) { return words("name", "function",
 
 enum class StepCall : std::uint8_t { after, before, never };
 constexpr auto spellings(StepCall /*tag*/) { return words("after", "before", "never"); }
-
-enum class TrainerCall : std::uint8_t { fit, validate, test, predict };
-constexpr auto spellings(TrainerCall /*tag*/) { return words("fit", "validate", "test", "predict"); }
-
-enum class Callback : std::uint8_t { swa };
-constexpr auto spellings(Callback /*tag*/) { return words("swa"); }
 
 /// `fail_*` makes the next such call fail, once.
 enum class Fault : std::uint8_t { raise, fail_handler, fail_prepare, fail_start, fail_stop, device_gives_up };
@@ -124,6 +113,12 @@ inline constexpr auto all_of = [] {
   for (std::size_t index = 0; index < values.size(); ++index) values[index] = static_cast<Choice>(index);
   return values;
 }();
+
+/// The phase or the fault that a call stands for, counted from the first call of its kind.
+template <class Choice>
+constexpr Choice counted_from(Call first, Call call) {
+  return static_cast<Choice>(static_cast<int>(call) - static_cast<int>(first));
+}
 
 /// One value for each choice.
 template <class Choice, class Value>

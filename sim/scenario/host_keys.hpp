@@ -1,31 +1,71 @@
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <stdexcept>
+#include <utility>
 
-#include "document/node.hpp"
-#include "scenario/scenario.hpp"
-
-// torchtitan, torchtune and Megatron-LM each spell a schedule in keys of their own.
 namespace profsim {
 
-bool has_schedule_keys(Host host);
+/// The values of one host's own keys, in a struct that only that host's folder knows.
+class HostKeys {
+ public:
+  HostKeys() = default;
+  template <class Keys>
+  static HostKeys of() {
+    HostKeys keys;
+    keys.held_ = std::make_unique<Held<Keys>>();
+    return keys;
+  }
+  HostKeys(const HostKeys& other) { *this = other; }
+  HostKeys(HostKeys&&) = default;
+  HostKeys& operator=(const HostKeys& other) {
+    if (this != &other) held_ = other.held_ ? other.held_->copy() : nullptr;
+    return *this;
+  }
+  HostKeys& operator=(HostKeys&&) = default;
+  ~HostKeys() = default;
 
-/// The schedule that the host builds from its section, which may be empty. Throws BadInput.
-ScheduleSpec schedule_from_keys(Host host, const Node& section);
+  /// Throws std::logic_error if the keys are another host's.
+  template <class Keys>
+  [[nodiscard]] const Keys& as() const {
+    if (!held_ || held_->type != &type_tag<Keys>) throw std::logic_error("a host was given another's job");
+    return static_cast<const Held<Keys>&>(*held_).keys;
+  }
+  template <class Keys>
+  Keys& as() {
+    return const_cast<Keys&>(std::as_const(*this).as<Keys>());
+  }
 
-/// The host's keys for this schedule, if there are any that give it in some release.
-std::optional<Node> keys_for_schedule(Host host, const ScheduleSpec& schedule);
+  bool operator==(const HostKeys& other) const {
+    if (!held_ || !other.held_) return held_ == other.held_;
+    return held_->type == other.held_->type && held_->equals(*other.held_);
+  }
 
-/// The key of the scenario's schedule that its release of the host lacks, if any.
-std::optional<std::string> key_missing_from_release(const Scenario& scenario);
+ private:
+  template <class Keys>
+  static inline char type_tag = 0;  // only its address counts
 
-/// Whether the host, in the scenario's release, can be told to use the scenario's schedule.
-bool host_can_express(const Scenario& scenario);
+  struct AnyHeld {
+    explicit AnyHeld(const char* tag) : type(tag) {}
+    virtual ~AnyHeld() = default;
+    [[nodiscard]] virtual std::unique_ptr<AnyHeld> copy() const = 0;
+    [[nodiscard]] virtual bool equals(const AnyHeld& same_type) const = 0;
 
-/// The host's own key for one such as "profiler.schedule.wait". Any other key is returned as it is.
-std::string host_key_for(Host host, std::string_view key);
+    const char* type;
+  };
 
-/// The member of a Stack that holds this host's release; null for a plain loop or script.
-Version Stack::*release_of(Host host);
+  template <class Keys>
+  struct Held final : AnyHeld {
+    Held() : AnyHeld(&type_tag<Keys>) {}
+    [[nodiscard]] std::unique_ptr<AnyHeld> copy() const override { return std::make_unique<Held>(*this); }
+    [[nodiscard]] bool equals(const AnyHeld& same_type) const override {
+      return keys == static_cast<const Held&>(same_type).keys;
+    }
+
+    Keys keys;
+  };
+
+  std::unique_ptr<AnyHeld> held_;
+};
 
 }  // namespace profsim

@@ -2,57 +2,40 @@
 
 #include <algorithm>
 
-#include "scenario/host_keys.hpp"
-#include "scenario/script_survey.hpp"
-
 namespace profsim {
 
 bool uses_lightning_wrapper(const Scenario& scenario) {
-  return scenario.host == Host::lightning && scenario.profiler.enabled &&
-         scenario.profiler.policy == PolicyKind::upstream && scenario.profiler.kind == ProfilerKind::pytorch;
+  return scenario.profiler.enabled && scenario.profiler.policy == PolicyKind::upstream &&
+         scenario.host->profiler_use(scenario) == ProfilerUse::wrapper;
+}
+
+bool wrapper_accepts(std::string_view argument) {
+  static constexpr auto own =
+      words("dirpath", "filename", "group_by_input_shapes", "emit_nvtx", "export_to_chrome", "row_limit",
+            "sort_by_key", "record_module_names", "table_kwargs", "export_to_flame_graph", "metric");
+  return std::ranges::find(own, argument) != own.end();
 }
 
 bool profiling_is_on(const Scenario& scenario) {
-  const std::optional<Recipe>& recipe = scenario.torchtune.recipe;
-  const bool has_none = recipe == Recipe::lora_dpo_single_device || recipe == Recipe::lora_dpo_distributed;
-  return scenario.profiler.enabled && !(scenario.host == Host::torchtune && has_none);
+  return scenario.profiler.enabled && scenario.host->profiler_use(scenario) != ProfilerUse::none;
 }
 
-bool runs_own_loop(const Scenario& scenario) {
-  return scenario.host == Host::loop || scenario.host == Host::accelerate;
-}
-
-std::int64_t batches_per_step(const Scenario& scenario) {
-  if (runs_own_loop(scenario)) return scenario.loop.step_every;
-  if (scenario.host == Host::script) return survey_script(scenario).batches_per_step;
-  if (scenario.host != Host::torchtune) return 1;
-  const std::optional<Recipe>& recipe = scenario.torchtune.recipe;
-  // After the last release, these two recipes swapped their ways.
-  const Recipe swapped = behaviour_of(scenario.stack).torchtune_full_finetune_reworked
-                             ? Recipe::full_finetune_distributed
-                             : Recipe::lora_finetune_single_device;
-  const bool steps_each_batch = recipe == swapped || recipe == Recipe::full_finetune_single_device ||
-                                recipe == Recipe::knowledge_distillation_single_device ||
-                                recipe == Recipe::knowledge_distillation_distributed;
-  return steps_each_batch ? 1 : scenario.torchtune.gradient_accumulation_steps;
-}
+std::int64_t batches_per_step(const Scenario& scenario) { return scenario.host->batches_per_step(scenario); }
 
 std::int64_t first_schedule_step(const Scenario& scenario) {
-  if (scenario.host == Host::torchtitan) return scenario.resume_step;
-  return runs_own_loop(scenario) ? scenario.loop.resume_step : 0;
+  return scenario.host->first_schedule_step(scenario);
 }
 
 bool uses_recorder(const Scenario& scenario) {
-  if (!profiling_is_on(scenario)) return false;
-  return scenario.host != Host::lightning || scenario.profiler.policy == PolicyKind::safe ||
-         scenario.profiler.kind == ProfilerKind::pytorch;
+  const ProfilerUse use =
+      scenario.profiler.enabled ? scenario.host->profiler_use(scenario) : ProfilerUse::none;
+  return use == ProfilerUse::timing_only ? scenario.profiler.policy == PolicyKind::safe
+                                         : use != ProfilerUse::none;
 }
 
 std::optional<ScheduleOptions> schedule_options(const Scenario& scenario) {
   const ScheduleSpec& spec = scenario.profiler.schedule;
-  if (spec.kind == ScheduleSpec::Kind::not_passed && scenario.host == Host::lightning) {
-    return ScheduleOptions{.wait = 1, .warmup = 1, .active = 3};
-  }
+  if (spec.kind == ScheduleSpec::Kind::not_passed) return scenario.host->default_schedule;
   if (spec.kind != ScheduleSpec::Kind::numbers) return std::nullopt;
   return ScheduleOptions{spec.wait,
                          spec.warmup,
@@ -82,12 +65,7 @@ Handler effective_handler(const Scenario& scenario) {
   if (!uses_recorder(scenario)) return Handler::none;
   if (scenario.profiler.policy == PolicyKind::safe) return Handler::tensorboard;
   if (scenario.profiler.handler != Handler::not_passed) return scenario.profiler.handler;
-  if (scenario.host == Host::megatron && behaviour_of(scenario.stack).megatron_names_by_rank)
-    return Handler::fixed_path;
-  if (has_schedule_keys(scenario.host)) return Handler::tensorboard;
-  const ExtraArgument* exports = find_argument(scenario, "export_to_chrome");
-  const bool writes = scenario.host == Host::lightning && (exports == nullptr || exports->flag != false);
-  return writes ? Handler::tensorboard : Handler::none;
+  return scenario.host->default_handler(scenario);
 }
 
 bool accumulates_events(const Scenario& scenario) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "scenario/host_model.hpp"
 #include "scenario/scenario.hpp"
 
 // What a scenario's `profiler` section comes to, once its host's defaults are filled in.
@@ -16,11 +17,11 @@ inline constexpr auto scheduled_profiler_switches =
 /// Whether Lightning's own `PyTorchProfiler` drives the schedule.
 bool uses_lightning_wrapper(const Scenario& scenario);
 
+/// Whether it reads this keyword argument itself.
+bool wrapper_accepts(std::string_view argument);
+
 /// False if the config leaves it off, or the recipe has no profiler.
 bool profiling_is_on(const Scenario& scenario);
-
-/// Whether the user's own loop makes the calls, as the `loop` section describes.
-bool runs_own_loop(const Scenario& scenario);
 
 /// The batches between two calls of `step()`.
 std::int64_t batches_per_step(const Scenario& scenario);

@@ -9,7 +9,8 @@
 #include "profsim/schedule.hpp"
 #include "scenario/batch.hpp"
 #include "scenario/choices.hpp"
-#include "scenario/host_specs.hpp"
+#include "scenario/ending.hpp"
+#include "scenario/host_keys.hpp"
 #include "scenario/script.hpp"
 #include "schedule/per_phase.hpp"
 #include "stack/stack.hpp"
@@ -87,22 +88,6 @@ struct LoopSpec {
   bool operator==(const LoopSpec&) const = default;
 };
 
-/// A count of batches, or as a double a share of them.
-using BatchLimit = std::variant<std::int64_t, double>;
-
-struct TrainerSpec {
-  std::optional<std::int64_t> max_epochs;
-  std::int64_t max_steps = -1;
-  std::int64_t num_sanity_val_steps = 2;
-  PerPhase<std::optional<BatchLimit>> limit_batches;
-  std::optional<BatchLimit> val_check_interval;
-  std::optional<std::int64_t> check_val_every_n_epoch = 1;
-  std::int64_t accumulate_grad_batches = 1;
-  std::int64_t fast_dev_run = 0;
-
-  bool operator==(const TrainerSpec&) const = default;
-};
-
 struct Loaders {
   enum class Kind : std::uint8_t { not_given, unknown, known };
 
@@ -120,32 +105,42 @@ struct Faults {
   bool operator==(const Faults&) const = default;
 };
 
+/// The calls that the user writes. Under most trainers there are none.
+using OwnCode = std::variant<std::monostate, LoopSpec, Script>;
+
+/// A key that was given, and that only other hosts read.
+struct ForeignKey {
+  std::string path;
+  std::string value;  ///< as YAML
+
+  bool operator==(const ForeignKey&) const = default;
+};
+
+struct HostModel;
+
+/// It holds only what its host reads: a shared member that the host has no key for stays at its default.
 struct Scenario {
   std::string name;
   std::string description;
   std::string source;
-  Stack stack = Stack::newest();
-  Host host = Host::loop;
+  Stack stack;
+  const HostModel* host = nullptr;
   ProfilerSpec profiler;
-  LoopSpec loop;
-  Script script;
+  OwnCode own_code;
+  HostKeys host_keys;
   std::vector<NamedProfiler> profilers;  ///< a script's objects after the first
   /// In a view of one of a script's objects: `profiler` holds its arguments, and calls on others are left
   /// out.
   std::optional<std::size_t> followed_object;
-  TrainerSpec trainer;
+
   PerPhase<Loaders> data;
   bool train_unsized = false;
-  std::vector<TrainerCall> calls{TrainerCall::fit};
+
   std::optional<std::int64_t> resume_epoch;
   bool compiled = false;
-  std::vector<Callback> callbacks;
+
   Faults faults;
 
-  TorchtitanSpec torchtitan;
-  TorchtuneSpec torchtune;
-  MegatronSpec megatron;
-  AccelerateSpec accelerate;
   std::int64_t resume_step = 0;  ///< the optimizer steps that the checkpoint had done
   std::optional<std::int64_t> ranks;
   // In optimizer steps; 0 is never.
@@ -153,9 +148,30 @@ struct Scenario {
   std::int64_t validate_every = 0;
   std::vector<Gap> gaps;
   std::optional<Refusal> refusal;
+  std::vector<ForeignKey> foreign_keys;
 
   bool operator==(const Scenario&) const = default;
 };
+
+// Each is null under a host whose user writes no such code.
+inline LoopSpec* own_loop(Scenario& scenario) { return std::get_if<LoopSpec>(&scenario.own_code); }
+inline Script* own_script(Scenario& scenario) { return std::get_if<Script>(&scenario.own_code); }
+
+inline bool runs_own_loop(const Scenario& scenario) {
+  return std::holds_alternative<LoopSpec>(scenario.own_code);
+}
+inline bool runs_script(const Scenario& scenario) {
+  return std::holds_alternative<Script>(scenario.own_code);
+}
+
+// There, these give one that makes no call.
+const LoopSpec& loop_of(const Scenario& scenario);
+const Script& script_of(const Scenario& scenario);
+
+std::string_view host_name(const Scenario& scenario);
+
+/// What a script's `use` calls each of its profiler objects.
+std::vector<std::string> object_names(const Scenario& scenario);
 
 inline const ProfilerSpec& profiler_object(const Scenario& scenario, std::size_t index) {
   return index == 0 ? scenario.profiler : scenario.profilers.at(index - 1).spec;

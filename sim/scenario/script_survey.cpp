@@ -16,7 +16,7 @@ class Surveyor {
   explicit Surveyor(const Scenario& scenario)
       : object_index_(scenario.followed_object.value_or(0)),
         is_safe_(scenario.profiler.policy == PolicyKind::safe),
-        makes_objects_(makes_objects(scenario.script)) {}
+        makes_objects_(makes_objects(script_of(scenario))) {}
 
   ScriptSurvey survey(const Script& script) {
     walk(script, 1);
@@ -157,6 +157,8 @@ class Surveyor {
 
 }  // namespace
 
-ScriptSurvey survey_script(const Scenario& scenario) { return Surveyor(scenario).survey(scenario.script); }
+ScriptSurvey survey_script(const Scenario& scenario) {
+  return Surveyor(scenario).survey(script_of(scenario));
+}
 
 }  // namespace profsim

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "scenario/fields.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "scenario/values.hpp"
 
 namespace profsim {
 namespace {

@@ -18,8 +18,14 @@ struct Version {
   /// Takes "2.10", "v2.5.1", "2.8.0+cu128", "2.10.0a0" or "2.5.0.post0".
   static std::optional<Version> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
+  /// From `since` on, and before `until`.
+  [[nodiscard]] bool is_between(const Version& since, const Version& until) const;
   auto operator<=>(const Version&) const =
       default;  // NOLINT(modernize-use-nullptr): a false alarm in clang-tidy 14
 };
+
+inline bool Version::is_between(const Version& since, const Version& until) const {
+  return *this >= since && *this < until;
+}
 
 }  // namespace profsim

@@ -10,7 +10,7 @@
 #include "document/text_file.hpp"
 #include "document/values.hpp"
 #include "findings/diagnose.hpp"
-#include "result/simulate.hpp"
+#include "hosts/simulate.hpp"
 #include "testing/expectation.hpp"
 #include "testing/rewrite.hpp"
 

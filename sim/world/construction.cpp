@@ -61,37 +61,16 @@ bool check_torch_arguments(Stage& stage, const Scenario& scenario) {
     if (torch_accepts(scenario.stack, argument.name)) continue;
     return refuse_argument(stage, "profile", argument.name, "profiler.extra_arguments." + argument.name);
   }
-  if (scenario.host == Host::script && !stage.behaviour.has_start_and_stop) {
+  if (runs_script(scenario) && !stage.behaviour.has_start_and_stop) {
     return stage.raise(
         {JobError::unsupported_argument, "this release's profile has no start() or stop()", "stack.torch"});
   }
   return true;
 }
 
-/// Lightning drops what torch does not know, but two of its own arguments decide whether traces are written.
-bool check_lightning_arguments(Stage& stage) {
-  if (stage.scenario.trainer.accumulate_grad_batches > 1 && !stage.behaviour.steps_every_training_batch) {
-    stage.tell<&Observer::gave_up>(Unknown{Unknown::Kind::not_modelled,
-                                           "this release of Lightning steps the profiler by optimizer "
-                                           "updates, which is not modelled with accumulation",
-                                           "trainer.accumulate_grad_batches"});
-    return false;
-  }
-  const ExtraArgument* nvtx = find_argument(stage.scenario, "emit_nvtx");
-  const ExtraArgument* exports = find_argument(stage.scenario, "export_to_chrome");
-  for (const ExtraArgument* argument : {nvtx, exports}) {
-    if (argument == nullptr || argument->flag) continue;
-    stage.tell<&Observer::gave_up>(Unknown{Unknown::Kind::missing_fact,
-                                           "whether " + argument->name + " is true",
-                                           "profiler.extra_arguments." + argument->name});
-    return false;
-  }
-  if (nvtx == nullptr || !*nvtx->flag) return true;
-  stage.tell<&Observer::gave_up>(Unknown{Unknown::Kind::not_modelled,
-                                         "with emit_nvtx, Lightning ignores the schedule and leaves the "
-                                         "capture to Nsight",
-                                         "profiler.extra_arguments.emit_nvtx"});
-  return false;
+bool construct_wrapper(Stage& stage, const Scenario& scenario) {
+  stage.wrapper = scenario.host->wrapper(scenario);
+  return !stage.wrapper.obstacle || stage.give_up(*stage.wrapper.obstacle);
 }
 
 }  // namespace
@@ -104,7 +83,7 @@ bool construct_profiler(Stage& stage, const Scenario& scenario, Schedule& schedu
   if (!uses_recorder(scenario)) return true;
   if (!construct_schedule(stage, scenario, schedule)) return false;
   if (scenario.profiler.policy == PolicyKind::safe) return true;
-  return uses_lightning_wrapper(scenario) ? check_lightning_arguments(stage)
+  return uses_lightning_wrapper(scenario) ? construct_wrapper(stage, scenario)
                                           : check_torch_arguments(stage, scenario);
 }
 

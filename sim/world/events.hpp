@@ -5,6 +5,7 @@
 
 #include "scenario/batch.hpp"
 #include "scenario/choices.hpp"
+#include "scenario/ending.hpp"
 #include "schedule/per_phase.hpp"
 
 namespace profsim {
@@ -23,26 +24,6 @@ struct Place {
     return {epoch, batch_index + count, optimizer_step + updates, batches_per_update};
   }
   bool operator==(const Place&) const = default;
-};
-
-/// What ends a job. `key` is the scenario key to point at.
-struct Failure {
-  JobError error = JobError::invalid_state;
-  std::string cause;
-  std::string key;
-
-  bool operator==(const Failure&) const = default;
-};
-
-/// Why nothing further can be predicted. `key` is the scenario key that would supply a missing fact.
-struct Unknown {
-  enum class Kind : std::uint8_t { missing_fact, over_budget, not_modelled };
-
-  Kind kind = Kind::missing_fact;
-  std::string reason;
-  std::string key;
-
-  bool operator==(const Unknown&) const = default;
 };
 
 // What hosts tell the world. No event names a policy. Every Call of a script is an event too.
@@ -87,9 +68,6 @@ struct EpochEnds {};
 struct Resume {
   PerPhase<std::int64_t> batch_counts;
 };
-
-/// The module is deep-copied, and with it the trainer's profiler.
-struct Copy {};
 
 /// The host drops its stopped profile, and makes another with the same arguments.
 struct NewProfile {

@@ -35,7 +35,7 @@ void LightningPolicy::end_step_function(Phase phase, std::int64_t phase_length) 
   const ScheduleSpec::Kind kind = stage_.scenario.profiler.schedule.kind;
   if (kind != ScheduleSpec::Kind::none && !state.wrapper_dropped) {
     state.wrapper.phase = phase == Phase::sanity ? Phase::val : phase;
-    state.wrapper.stride = phase == Phase::sanity && !stage_.behaviour.sanity_steps_count ? 0 : 1;
+    state.wrapper.stride = phase == Phase::sanity && !stage_.wrapper.sanity_steps_count ? 0 : 1;
     if (kind == ScheduleSpec::Kind::not_passed && is_too_short(phase_length)) {
       stage_.tell<&Observer::warned>(StackWarning::default_schedule_overridden);
       state.wrapper_dropped = state.records_everything = true;
@@ -67,10 +67,7 @@ void LightningPolicy::skip_steps(std::int64_t count) {
 
 bool LightningPolicy::is_too_short(std::int64_t phase_length) const {
   constexpr std::int64_t default_cycle_length = 5;
-  if (!stage_.behaviour.guard_reads_train_limit) return phase_length < default_cycle_length;
-  // These releases take the default limit, the share 1.0, for a count of batches.
-  const BatchLimit limit = stage_.scenario.trainer.limit_batches[Phase::train].value_or(1.0);
-  return std::visit([](auto value) { return value < default_cycle_length; }, limit);
+  return stage_.wrapper.assumed_phase_length.value_or(phase_length) < default_cycle_length;
 }
 
 bool LightningPolicy::wrapper_counts() const {
@@ -79,13 +76,12 @@ bool LightningPolicy::wrapper_counts() const {
 
 Action LightningPolicy::next_action() const {
   if (state.records_everything) return Action::record;
-  if (!state.wrapper.phase && !stage_.behaviour.first_batch_is_unprofiled)
-    return stage_.schedule.action_at(0);
+  if (!state.wrapper.phase && !stage_.wrapper.first_batch_is_unprofiled) return stage_.schedule.action_at(0);
   if (!wrapper_counts()) return Action::none;
   const Action action =
       stage_.schedule.action_at(state.wrapper.step[*state.wrapper.phase] + state.wrapper.stride);
   const bool interrupts = state.wrapper.previous == Action::record && action == Action::warmup;
-  return interrupts && stage_.behaviour.warmup_extends_record ? Action::record : action;
+  return interrupts && stage_.wrapper.warmup_extends_record ? Action::record : action;
 }
 
 Action LightningPolicy::take_next_action() {

@@ -59,9 +59,10 @@ class SafeAdapter final : public Policy, private PolicyListener {
   }
   void lost(const Window& window, Loss loss) override { stage_.tell<&Observer::lost>(window, loss); }
   void misused(Misuse misuse) override {
-    stage_.tell<&Observer::misused>(misuse == Misuse::start_while_running  ? Call::start
-                                    : misuse == Misuse::step_while_stopped ? Call::step
-                                                                           : Call::stop);
+    Call call = Call::stop;
+    if (misuse == Misuse::start_while_running) call = Call::start;
+    if (misuse == Misuse::step_while_stopped) call = Call::step;
+    stage_.tell<&Observer::misused>(call);
   }
   void moved(Action source, ActionEvent input) override {
     if (stage_.tells_every_step || event_for(source) != input || source == Action::record_and_save)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenario/host_model.hpp"
 #include "scenario/scenario.hpp"
 #include "world/fake_device.hpp"
 #include "world/observer.hpp"
@@ -26,6 +27,7 @@ struct Stage {
   bool tells_every_step = std::ranges::any_of(observers, &Observer::needs_every_step);
 
   std::int64_t named_file_count = 0;
+  WrapperSetup wrapper;
 
   template <auto Method, class... Arguments>
   [[gnu::always_inline]] void tell(const Arguments&... arguments) const {

@@ -9,10 +9,16 @@
 namespace profsim {
 namespace {
 
-template <class Choice>
-Choice counted_from(Call first, Call call) {
-  return static_cast<Choice>(static_cast<int>(call) - static_cast<int>(first));
-}
+// Calls are told apart, and turned into phases and faults, by their order.
+static_assert(counted_from<int>(Call::export_chrome_trace, Call::phase_train) == 1);
+static_assert(counted_from<Phase>(Call::phase_train, Call::phase_train) == Phase::train &&
+              counted_from<Phase>(Call::phase_train, Call::phase_sanity) == Phase::sanity &&
+              counted_from<Phase>(Call::phase_train, Call::phase_val) == Phase::val &&
+              counted_from<Phase>(Call::phase_train, Call::phase_test) == Phase::test &&
+              counted_from<Phase>(Call::phase_train, Call::phase_predict) == Phase::predict);
+static_assert(counted_from<std::size_t>(Call::phase_train, Call::raise) == all_phases.size());
+static_assert(std::ranges::equal(std::span(spellings_of<Call>).subspan(static_cast<std::size_t>(Call::raise)),
+                                 spellings_of<Fault>));
 
 }  // namespace
 
@@ -113,15 +119,6 @@ void World::apply(const event::Resume& event) {
   if (!running()) return;
   stage_.tell<&Observer::resumed>(event.batch_counts);
   policy_->resume(event.batch_counts);
-}
-
-void World::apply(event::Copy /*event*/) {
-  const bool advanced = policy_ == &timing_only_ && stage_.scenario.profiler.kind == ProfilerKind::advanced;
-  if (!advanced || stage_.behaviour.advanced_profiler_copies) return;
-  apply(Failure{JobError::live_profiler_copied,
-                "weight averaging deep-copies the module, and with it the advanced profiler's open cProfile "
-                "object: TypeError, cannot pickle 'Profile' object",
-                "profiler.kind"});
 }
 
 void World::apply(event::NewProfile event) {

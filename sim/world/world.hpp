@@ -53,7 +53,6 @@ class World {
   void apply(event::EpochBegins /*event*/);
   void apply(event::EpochEnds /*event*/);
   void apply(const event::Resume& event);
-  void apply(event::Copy /*event*/);
   void apply(event::NewProfile event);
   void apply(event::UseProfile event);
   void apply(event::ExportTo event);
@@ -70,7 +69,6 @@ class World {
   [[nodiscard]] bool halted() const { return stage_.progress == Stage::Progress::halted; }
   /// Charges the budget for a host's own work. Returns `running()`.
   bool spend_on(std::int64_t event_count);
-  [[nodiscard]] const Behaviour& behaviour() const { return stage_.behaviour; }
   [[nodiscard]] std::int64_t batch_count(Phase phase) const { return batch_counts_[phase]; }
   /// How many more batches of `phase` end with `batch`; `Schedule::forever` if it is not ahead in that phase.
   [[nodiscard]] std::int64_t batches_through(Phase phase, const std::optional<BatchId>& batch) const;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <type_traits>
 #include <utility>
 
 #include "world/world.hpp"
@@ -35,7 +34,7 @@ template <class Profiler>
 [[gnu::flatten]] void World::run(Profiler& policy, const event::SteppedWork& work) {
   const std::int64_t batches_per_step = work.batches_per_step;
   std::int64_t untold_steps = 0;
-  const auto run_steps = [&](auto count, auto batch_count) {
+  const auto run_steps = [&](std::int64_t count, std::int64_t batch_count) {
     if (count == 1 && batch_count > 1) {
       apply(event::Work{batch_count});
     } else if (spend()) {
@@ -47,16 +46,10 @@ template <class Profiler>
     count == 1 ? policy.step() : policy.skip_steps(count);
     return true;
   };
-  // As a constant, the usual step of one batch compiles to a loop of its own.
-  constexpr std::integral_constant<std::int64_t, 1> one;
-  std::int64_t left = work.step_count;
-  if (!fast_forward_ && batches_per_step == 1) {
-    while (left > 0 && run_steps(one, one)) --left;
-  } else {
-    for (std::int64_t count = 0; left > 0; left -= count) {
-      count = std::max<std::int64_t>(1, skippable_steps(policy, left, batches_per_step));
-      if (!run_steps(count, count * batches_per_step)) break;
-    }
+  std::int64_t count = 0;
+  for (std::int64_t left = work.step_count; left > 0; left -= count) {
+    count = std::max<std::int64_t>(1, skippable_steps(policy, left, batches_per_step));
+    if (!run_steps(count, count * batches_per_step)) break;
   }
   if (untold_steps > 0) stage_.tell<&Observer::called>(Call::step, untold_steps);
 }

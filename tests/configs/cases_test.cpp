@@ -1,7 +1,7 @@
 #include "configs/checked.hpp"
 #include "document/emit.hpp"
 #include "document/parse.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "support/command.hpp"
 
 namespace profsim::configs {

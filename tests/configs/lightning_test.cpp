@@ -1,5 +1,5 @@
 #include "configs/checked.hpp"
-#include "result/host_terms.hpp"
+#include "hosts/terms.hpp"
 
 namespace profsim::configs {
 namespace {
@@ -69,7 +69,7 @@ TEST(LightningConfig, ReadsASavedConfigAndItsRelease) {
   const std::string saved = sample("cli-saved.yaml");
   EXPECT_EQ(answer({saved}, hundred), "train:2-4");
   EXPECT_THAT(check(job_of({saved}, hundred)).findings, IsEmpty());
-  EXPECT_EQ(job_of({replaced(saved, "2.6.6", "2.1.4")}).scenario.stack.lightning.text(), "2.1.4");
+  EXPECT_EQ(job_of({replaced(saved, "2.6.6", "2.1.4")}).scenario.stack.host.text(), "2.1.4");
   EXPECT_EQ(answer({replaced(saved, "ckpt_path: null", "ckpt_path: last")}, hundred), "needs resume_step");
   EXPECT_EQ(
       answer({replaced(saved, "ckpt_path: null", "ckpt_path: last")}, {"data.train=100", "resume_step=16"}),

@@ -3,6 +3,7 @@
 
 #include "configs/checked.hpp"
 #include "document/text_file.hpp"
+#include "hosts/scenario_tree.hpp"
 
 namespace profsim::configs {
 namespace {
@@ -104,7 +105,10 @@ TEST(ConfigLimits, MutatedFilesAreAnsweredOrRefused) {
       }
       try {
         Job job = job_of({valid_utf8(text)});
-        job.scenario.torchtitan.steps %= 1000;
+        if (const Node* steps = job.document.find_path("torchtitan.steps")) {
+          set_path(job.document, "torchtitan.steps", Node::number(as_integer(*steps) % 1000));
+          job.scenario = read_scenario(job.document);
+        }
         check_tree(job, check(job));
         ++answered_count;
       } catch (const InputError& error) {

@@ -3,10 +3,10 @@
 
 #include "configs/checked.hpp"
 
+#include "hosts/simulate.hpp"
 #include "query/suggest.hpp"
 #include "query/sweep.hpp"
 #include "query/why.hpp"
-#include "result/simulate.hpp"
 
 namespace profsim::configs {
 namespace {

@@ -22,7 +22,7 @@ TEST(TorchtitanConfig, ReadsTomlAndFlags) {
   EXPECT_THAT(check(job_of({toml + "[checkpoint]\nenable = true\n"})).notes,
               Contains(HasSubstr("fresh start")));
   EXPECT_THAT(refusal(toml + "steps = 4\n"), HasSubstr("file:13:9: not valid TOML"));
-  EXPECT_THAT(refusal("[project]\nname = 'x'\n"), HasSubstr("none of torchtitan's tables"));
+  EXPECT_THAT(refusal("[project]\nname = 'x'\n"), HasSubstr("none of the tables of a trainer"));
 }
 
 TEST(TorchtitanConfig, KeepsReleasesAndMainApart) {

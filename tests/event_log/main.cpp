@@ -2,8 +2,8 @@
 #include <iostream>
 
 #include "document/emit.hpp"
-#include "result/simulate.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "search/fuzz/any_job.hpp"
 
 namespace profsim {

@@ -7,8 +7,8 @@
 #include "document/text_file.hpp"
 #include "document/values.hpp"
 #include "findings/diagnose.hpp"
-#include "result/simulate.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "testing/expectation.hpp"
 
 namespace profsim {

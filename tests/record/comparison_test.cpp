@@ -1,8 +1,8 @@
 #include "check/job.hpp"
+#include "hosts/simulate.hpp"
 #include "record/record_job.hpp"
 #include "recorder/record_log.hpp"
 #include "recording_command.hpp"
-#include "result/simulate.hpp"
 #include "support/corpus.hpp"
 #include "workload/network/network.hpp"
 

@@ -6,7 +6,7 @@
 #include "document/emit.hpp"
 #include "document/parse.hpp"
 #include "findings/rule.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "support/command.hpp"
 
 namespace profsim {

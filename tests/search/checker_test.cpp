@@ -1,8 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "hosts/registry.hpp"
 #include "jobs.hpp"
+#include "scenario/generator.hpp"
 #include "search/counterexamples/subject.hpp"
-#include "search/fuzz/generator.hpp"
 #include "support/corpus.hpp"
 #include "support/scratch.hpp"
 
@@ -17,7 +18,7 @@ TEST(ScheduleOracle, AgreeWithTheShippedSchedule) {
     Generator generator(1, index);
     const ScheduleOptions options{generator.between(0, 3), generator.between(0, 3), generator.between(1, 4),
                                   generator.between(0, 3), generator.between(0, 3), generator.one_in(2)};
-    Scenario scenario;
+    Scenario scenario = find_host("loop")->blank;
     scenario.profiler.schedule = {ScheduleSpec::Kind::numbers,
                                   options.wait,
                                   options.warmup,

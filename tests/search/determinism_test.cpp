@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "hosts/simulate.hpp"
 #include "jobs.hpp"
-#include "result/simulate.hpp"
 #include "search/counterexamples/subject.hpp"
 #include "search/fuzz/any_job.hpp"
 

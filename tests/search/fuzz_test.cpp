@@ -5,6 +5,8 @@
 #include <map>
 
 #include "jobs.hpp"
+#include "scenario/key.hpp"
+#include "search/counterexamples/weight.hpp"
 #include "search/fuzz/any_job.hpp"
 #include "search/fuzz/users_job.hpp"
 
@@ -31,25 +33,37 @@ UsersJob users_job(const std::string& yaml, const std::vector<std::string>& sett
 TEST(Fuzz, RediscoversTheKnownFaultsWithNoHints) {
   const FuzzOutcome outcome =
       fuzz(AnyJob(PolicyKind::upstream), {.seed = 1, .case_count = 5000, .thread_count = 2});
-  auto examples = examples_of(outcome);
+  // Which of the smallest examples is found depends on the cases, and those change with every new key.
+  const auto expect_as_small_as = [examples = examples_of(outcome)](const std::string& cause,
+                                                                    const std::string& known) {
+    EXPECT_THAT(causes_of(Subject{}.checker(job(known))), Contains(cause));
+    ASSERT_TRUE(examples.contains(cause)) << cause;
+    EXPECT_LE(weight_of(job(examples.at(cause))), weight_of(job(known)) + 2 * key_weight)
+        << examples.at(cause);
+  };
   // Founding bug 3: the warning, the missing trace and the ignored repeat.
-  EXPECT_EQ(examples["trainer-warmup-then-none-after-sanity-check"],
-            "{host: lightning, profiler: {schedule: {wait: 2, warmup: 1, active: 1}}, trainer: {max_epochs: "
-            "1, max_steps: 1}, data: {train: 2, val: 2}}");
-  EXPECT_EQ(examples["trainer-not-written-by-uncalled-handler"],
-            "{host: lightning, profiler: {handler: uncalled}, trainer: {max_epochs: 1}, data: {train: 3}}");
-  EXPECT_EQ(examples["trainer-cycle-skipped-after-first-save"],
-            "{host: lightning, profiler: {schedule: {wait: 0, warmup: 1, active: 1, repeat: 2}}, trainer: "
-            "{max_epochs: 1}, data: {train: 4}}");
+  expect_as_small_as(
+      "trainer-warmup-then-none-after-sanity-check",
+      "{host: lightning, profiler: {schedule: {wait: 2, warmup: 1, active: 1}}, trainer: {max_epochs: "
+      "1, max_steps: 1}, data: {train: 2, val: 2}}");
+  expect_as_small_as(
+      "trainer-not-written-by-uncalled-handler",
+      "{host: lightning, profiler: {handler: uncalled}, trainer: {max_epochs: 1}, data: {train: 3}}");
+  expect_as_small_as(
+      "trainer-cycle-skipped-after-first-save",
+      "{host: lightning, profiler: {schedule: {wait: 0, warmup: 1, active: 1, repeat: 2}}, trainer: "
+      "{max_epochs: 1}, data: {train: 4}}");
   // Founding bug 5.
-  EXPECT_EQ(examples["no-profile-without-step"],
-            "{host: loop, profiler: {schedule: {wait: 1, warmup: 0, active: 1}}, loop: {steps: 1, step_call: "
-            "never, then: [key_averages]}}");
-  EXPECT_EQ(examples["start-out-of-order-after-record-then-warmup"],
-            "{host: loop, profiler: {schedule: {actions: [RECORD, WARMUP]}}, loop: {steps: 1}}");
-  EXPECT_EQ(examples["trainer-stale-batch-range"],
-            "{host: lightning, profiler: {schedule: {wait: 0, warmup: 0, active: 1}}, trainer: {max_epochs: "
-            "1}, data: {train: 1, val: 1}}");
+  expect_as_small_as(
+      "no-profile-without-step",
+      "{host: loop, profiler: {schedule: {wait: 1, warmup: 0, active: 1}}, loop: {steps: 1, step_call: "
+      "never, then: [key_averages]}}");
+  expect_as_small_as("start-out-of-order-after-record-then-warmup",
+                     "{host: loop, profiler: {schedule: {actions: [RECORD, WARMUP]}}, loop: {steps: 1}}");
+  expect_as_small_as(
+      "trainer-stale-batch-range",
+      "{host: lightning, profiler: {schedule: {wait: 0, warmup: 0, active: 1}}, trainer: {max_epochs: "
+      "1}, data: {train: 1, val: 1}}");
 
   for (const Counterexample& example : outcome.counterexamples) {
     EXPECT_TRUE(Subject{}.checker(example.scenario).saw(example.violation)) << example.violation.cause();
@@ -88,7 +102,7 @@ TEST(UsersJob, VariesWhereTheRunIsInterruptedAndNothingElse) {
   EXPECT_THAT(cases.variations(), ElementsAre("faults.stop_at=train:0..49", "faults.raise_at=train:0..49",
                                               "loop.resume_step=1..50"));
   Scenario resumed = job(looping_job);
-  resumed.loop.resume_step = 10;
+  own_loop(resumed)->resume_step = 10;
   EXPECT_THAT(examples_of(fuzz(cases, {.seed = 1, .case_count = 1000})),
               Contains(Pair("not-recorded-after-resume", text_of(resumed))));
 }
@@ -102,7 +116,7 @@ TEST(UsersJob, ResumesAHostInItsOwnTerms) {
 
 TEST(UsersJob, VariesOnlyItsRangesAndFindsTheOneBadValue) {
   Scenario cut = job(looping_job);
-  cut.loop.steps = 10;
+  own_loop(cut)->steps = 10;
   EXPECT_THAT(examples_of(fuzz(users_job(looping_job, {"loop.steps=3..60"}), {.seed = 1, .case_count = 500})),
               ElementsAre(Pair("empty-trace-at-stop", text_of(cut))));
 }

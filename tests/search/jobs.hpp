@@ -5,7 +5,7 @@
 
 #include "document/emit.hpp"
 #include "document/parse.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "search/properties/checker.hpp"
 
 namespace profsim::search_tests {

@@ -47,13 +47,14 @@ TEST(Verify, FindsEachViolationThatARandomScriptDoesByAPathAsShort) {
   int compared_count = 0;
   for (std::uint64_t index = 0; index < 30'000; ++index) {
     cases.draw(Generator(3, index), scenario);
-    if (scenario.host != Host::script || scenario.profiler.schedule.actions.empty()) continue;
-    scenario.stack = Stack::newest();
+    if (!runs_script(scenario) || scenario.profiler.schedule.actions.empty()) continue;
+    scenario.stack = {};
     scenario.profiler = {.schedule = scenario.profiler.schedule, .handler = Handler::tensorboard};
     const Checker checker = Subject{}.checker(scenario);
     for (const Violation& violation : checker.violations()) {
       ASSERT_TRUE(found.shortest.contains(violation)) << violation.cause() << " in " << text_of(scenario);
-      EXPECT_LE(found.shortest.at(violation).script.size(), scenario.script.size()) << text_of(scenario);
+      EXPECT_LE(script_of(found.shortest.at(violation)).size(), script_of(scenario).size())
+          << text_of(scenario);
       ++compared_count;
     }
   }
@@ -62,13 +63,13 @@ TEST(Verify, FindsEachViolationThatARandomScriptDoesByAPathAsShort) {
 
 TEST(Verify, FindsLightningsFaultsAndNoneInTheSafePolicy) {
   VerifyOptions options{.bounds = {0, 0, 1, 0, 0, 1, 1000, 3, 1, 2}};
-  const Exploration safe = verify_lightning_jobs(options);
+  const Exploration safe = verify_trainer_jobs(options);
   EXPECT_GT(safe.job_count, 3000);
   EXPECT_EQ(verdict_of(safe), Verdict::passed);
 
   options.policy = PolicyKind::upstream;
   EXPECT_TRUE(
-      verify_lightning_jobs(options).shortest.contains({Symptom::stale_batch_range, Trigger::none, true}));
+      verify_trainer_jobs(options).shortest.contains({Symptom::stale_batch_range, Trigger::none, true}));
 }
 
 }  // namespace

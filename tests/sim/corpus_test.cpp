@@ -4,8 +4,8 @@
 
 #include "document/emit.hpp"
 #include "findings/diagnose.hpp"
+#include "hosts/simulate.hpp"
 #include "result/result_tree.hpp"
-#include "result/simulate.hpp"
 #include "support/scratch.hpp"
 
 namespace profsim {

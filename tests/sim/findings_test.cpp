@@ -2,7 +2,7 @@
 
 #include "document/emit.hpp"
 #include "findings/diagnose.hpp"
-#include "result/simulate.hpp"
+#include "hosts/simulate.hpp"
 #include "sim/jobs.hpp"
 #include "support/corpus.hpp"
 

@@ -124,7 +124,7 @@ TEST(Input, SettingsOverrideAndAreNamedInErrors) {
       job_of(clean_yaml, {"profiler.schedule.wait=7", "loop.then=[key_averages]"}).scenario;
   EXPECT_EQ(scenario.profiler.schedule.wait, 7);
   EXPECT_EQ(scenario.profiler.schedule.active, 3);
-  EXPECT_EQ(scenario.loop.then, std::vector{Call::key_averages});
+  EXPECT_EQ(loop_of(scenario).then, std::vector{Call::key_averages});
   EXPECT_THAT(refusal_of(clean_yaml, {"loop.stepz=1"}),
               AllOf(HasSubstr("--set loop.stepz=1"), HasSubstr("'steps'?")));
   EXPECT_THAT(refusal_of(clean_yaml, {"loop.steps"}), HasSubstr("expected KEY=VALUE"));

@@ -4,8 +4,8 @@
 
 #include "findings/diagnose.hpp"
 #include "findings/rule.hpp"
-#include "result/simulate.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "sim/jobs.hpp"
 #include "support/scratch.hpp"
 #include "testing/expectation.hpp"

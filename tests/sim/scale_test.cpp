@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "result/simulate.hpp"
+#include "hosts/simulate.hpp"
 #include "sim/jobs.hpp"
 
 namespace profsim {

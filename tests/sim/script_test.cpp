@@ -2,9 +2,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "document/emit.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "result/result_tree.hpp"
-#include "result/simulate.hpp"
-#include "scenario/scenario_tree.hpp"
 #include "sim/jobs.hpp"
 
 namespace profsim {
@@ -64,12 +64,13 @@ RC_GTEST_PROP(Scripts, RepeatsGiveWhatTheirCallsGiveOneByOneAndSurviveWriting, (
         script_job("{schedule: {wait: 5, warmup: 2, active: 4}, handler: [{export_to: 'a{step}'}]}", "[]",
                    "{other: {}}")
             .scenario;
-    job.script = {Call::start, script::Repeat{*rc::gen::inRange(1, 9), any_script(2)}, script::Word::leave};
+    job.own_code =
+        Script{Call::start, script::Repeat{*rc::gen::inRange(1, 9), any_script(2)}, script::Word::leave};
     RC_ASSERT(read_scenario(scenario_tree(job)) == job);
     Scenario flat = job;
-    flat.script = unrolled(job.script);
+    flat.own_code = unrolled(script_of(job));
     // An object that is made inside a repeat of no rounds still marks the script as a program's.
-    RC_PRE(makes_objects(flat.script) == makes_objects(job.script));
+    RC_PRE(makes_objects(script_of(flat)) == makes_objects(script_of(job)));
     RC_ASSERT(to_json(result_tree(simulate(job))) ==
               to_json(result_tree(simulate(flat, {.fast_forward = false}))));
   }

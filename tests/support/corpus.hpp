@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "document/parse.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
 
 namespace profsim::support {
 

@@ -11,10 +11,7 @@ void JobFlags::declare(Flags& flags) {
                    "- is standard input",
                    false);
   flags.option("--set", settings, "Set a scenario key, as in data.train=100");
-  flags.choice("--host", host,
-               {"lightning", "lightning-cli", "hydra", "torchtitan", "torchtune", "megatron", "accelerate",
-                "loop", "script"},
-               "Read the input as this host's, whatever it looks like");
+  flags.choice("--host", host, host_choices(), "Read the input as this host's, whatever it looks like");
   flags.take_trailing_arguments();
 }
 

@@ -8,11 +8,11 @@
 #include "check/origins.hpp"
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
+#include "hosts/terms.hpp"
 #include "report/escape.hpp"
 #include "report/job_words.hpp"
 #include "report/page_style.hpp"
 #include "report/page_timeline.hpp"
-#include "result/host_terms.hpp"
 
 namespace profsim {
 namespace {

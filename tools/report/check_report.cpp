@@ -8,10 +8,10 @@
 #include "check/python_job.hpp"
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
+#include "hosts/terms.hpp"
 #include "report/escape.hpp"
 #include "report/job_words.hpp"
 #include "report/timeline.hpp"
-#include "result/host_terms.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim {

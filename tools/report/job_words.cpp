@@ -4,9 +4,9 @@
 
 #include "check/notes.hpp"
 #include "document/spelling.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/terms.hpp"
 #include "report/escape.hpp"
-#include "result/host_terms.hpp"
-#include "scenario/host_keys.hpp"
 
 namespace profsim {
 namespace {
@@ -32,8 +32,8 @@ std::string labels_of(const Trace& trace) {
 
 std::string places_of(const Scenario& scenario, const Trace& trace) {
   if (!trace.first_place || !trace.last_place) return "";
-  if (const auto steps = logged_steps(scenario, trace); steps && has_schedule_keys(scenario.host)) {
-    return fmt::format("{} {} in the log", logged_step_noun(scenario.host), steps->text());
+  if (const auto steps = logged_steps(scenario, trace); steps && host_of(scenario).log.prints_steps) {
+    return fmt::format("{} {} in the log", logged_step_noun(scenario), steps->text());
   }
   const Place& first = *trace.first_place;
   const Place& last = *trace.last_place;

@@ -1,15 +1,14 @@
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "findings/windows.hpp"
+#include "hosts/registry.hpp"
 
 namespace profsim::rules::checkpoint_in_window {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
-  if (job.scenario.host == Host::torchtune) return std::nullopt;
-  // Whatever the interval, torchtitan saves after the last step.
-  const std::int64_t fixed_step = job.scenario.host == Host::torchtitan ? job.scenario.torchtitan.steps : 0;
-  return detect_extra_work(job, {"checkpoint", job.scenario.checkpoint_every, fixed_step});
+  return detect_extra_work(job, {"checkpoint", job.scenario.checkpoint_every,
+                                 host_of(job.scenario).training.checkpoint(job.scenario)});
 }
 
 Remedies remedies(const Diagnosis& /*job*/) { return remedy::window_moves(); }

@@ -6,8 +6,8 @@
 #include "findings/edits.hpp"
 #include "findings/ignored_keys.hpp"
 #include "findings/rule.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim::rules::ignored_argument {
 namespace {

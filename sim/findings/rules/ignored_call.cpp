@@ -21,7 +21,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
   }
   if (clauses.empty()) return std::nullopt;
   return Detection{"the profiler ignores " + joined(clauses, "; "),
-                   job.scenario.host == Host::script ? "script" : "loop.then"};
+                   runs_script(job.scenario) ? "script" : "loop.then"};
 }
 
 Remedies remedies(const Diagnosis& job) {

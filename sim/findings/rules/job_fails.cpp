@@ -6,8 +6,8 @@
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "findings/wording.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim::rules::job_fails {
 namespace {
@@ -20,10 +20,9 @@ std::optional<Detection> detect(const Diagnosis& job) {
   const Failure& failure = *result.failure;
   std::string message = fmt::format("the job fails {} ({}): {}", describe(result.failure_moment),
                                     name(failure.error), failure.cause);
-  if (failure.error == JobError::invalid_schedule && job.scenario.host == Host::torchtitan) {
-    message += " (wait is profile_freq less profiler_warmup and profiler_active)";
-  } else if (failure.error == JobError::invalid_schedule && job.scenario.host == Host::megatron) {
-    message += " (active is --profile-step-end less --profile-step-start)";
+  if (failure.error == JobError::invalid_schedule) {
+    const Reason hint = job.ask_host(&Advice::why_schedule_is_invalid);
+    if (!hint.text.empty()) message += " (" + hint.text + ")";
   } else if (failure.error == JobError::no_profile && uses_lightning_wrapper(job.scenario)) {
     message += " in that Trainer call";
   }
@@ -57,8 +56,9 @@ void drop_refused_key(Scenario& scenario, const Result& result) {
 
 constexpr Remedy valid_numbers{"give the schedule numbers that PyTorch accepts", clamp_schedule};
 constexpr Remedy leave_out{"leave that option out", drop_refused_key};
-constexpr Remedy newest_stack{"move to the newest measured releases",
-                              [](Scenario& scenario, const Result&) { scenario.stack = Stack::newest(); }};
+constexpr Remedy newest_stack{"move to the newest measured releases", [](Scenario& scenario, const Result&) {
+                                scenario.stack = host_of(scenario).blank.stack;
+                              }};
 constexpr Remedy no_module_ranges{"pass record_module_names=False", [](Scenario& scenario, const Result&) {
                                     scenario.profiler.record_module_names = false;
                                   }};

@@ -6,20 +6,10 @@
 #include "findings/edits.hpp"
 #include "findings/rule.hpp"
 #include "findings/windows.hpp"
-#include "hosts/lightning_plan.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::no_optimizer_update {
 namespace {
-
-/// Lightning updates at the end of an epoch, however few batches have accumulated.
-bool ends_lightning_epoch(const Scenario& scenario, const Place& place) {
-  if (scenario.host != Host::lightning) return false;
-  const Behaviour behaviour = behaviour_of(scenario.stack);
-  const auto trainer = std::get<TrainerPlan>(plan_trainer(scenario.trainer, behaviour));
-  const auto epoch = plan_epoch(trainer, scenario.data[Phase::train], scenario.train_unsized, behaviour);
-  return std::get<EpochPlan>(epoch).batch_count == place.batch_index + 1;
-}
 
 bool lacks_update(const Scenario& scenario, const Trace& trace) {
   const Place& last = *trace.last_place;
@@ -28,7 +18,8 @@ bool lacks_update(const Scenario& scenario, const Trace& trace) {
   const bool lags = uses_lightning_wrapper(scenario);
   if (lags && follows_update(trace)) return false;
   if (lags && !trace.cut_by_stop) return true;
-  return last.after(1).optimizer_step == last.optimizer_step && !ends_lightning_epoch(scenario, last);
+  return last.after(1).optimizer_step == last.optimizer_step &&
+         !host_of(scenario).training.updates_early(scenario, last);
 }
 
 std::optional<Detection> detect(const Diagnosis& job) {
@@ -43,10 +34,9 @@ std::optional<Detection> detect(const Diagnosis& job) {
                    "profiler.schedule.active"};
 }
 
-void cover_update(Scenario& scenario, const Result& /*result*/) {
-  edit::spelled_out(scenario).active = scenario.host == Host::torchtune
-                                           ? scenario.torchtune.gradient_accumulation_steps
-                                           : std::abs(scenario.trainer.accumulate_grad_batches);
+void cover_update(Scenario& scenario, const Result& result) {
+  const Trace& trace = *std::ranges::find_if(result.traces, is_all_training);
+  edit::spelled_out(scenario).active = trace.last_place->batches_per_update;
 }
 
 Remedies remedies(const Diagnosis& /*job*/) {

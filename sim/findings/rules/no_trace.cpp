@@ -7,7 +7,8 @@
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "findings/wording.hpp"
-#include "result/host_terms.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/terms.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::no_trace {
@@ -25,14 +26,13 @@ std::optional<std::int64_t> first_marked_step(const Scenario& scenario, std::int
 }
 
 std::int64_t last_step_reached(const Scenario& scenario, const Result& result) {
-  if (scenario.host == Host::lightning) return std::ranges::max(result.longest_call.values);
-  const std::int64_t blocks = scenario.host == Host::accelerate ? scenario.accelerate.blocks : 1;
-  return first_schedule_step(scenario) + result.call_counts[Call::step] / blocks;
+  if (scenario.host->counts_each_phase) return std::ranges::max(result.longest_call.values);
+  return first_schedule_step(scenario) + host_of(scenario).training.room_for_window(scenario, result);
 }
 
 Detection why_nothing_is_recorded(const Scenario& scenario, const Result& result) {
   if (result.batch_count() == 0) return {"the job runs no batch", "host"};
-  if (scenario.host == Host::script && result.call_counts[Call::start] == 0) {
+  if (runs_script(scenario) && result.call_counts[Call::start] == 0) {
     return {"start() is never called", "script"};
   }
   const std::optional<std::int64_t> first = first_marked_step(scenario, first_schedule_step(scenario));
@@ -57,10 +57,8 @@ Detection why_nothing_is_recorded(const Scenario& scenario, const Result& result
 }
 
 Detection why_nothing_is_written(const Scenario& scenario, const Result& result) {
-  if (scenario.host == Host::accelerate && result.trace_count > 0 && result.never_written) {
-    return {"Accelerate exports only the last recording, and the next cycle's warm-up has replaced it",
-            "profiler.schedule"};
-  }
+  const Reason own = host_of(scenario).advice.why_nothing_is_written(scenario, result);
+  if (!own.text.empty()) return {own.text, own.key};
   if (result.left_open) return {"the profiler is never stopped, so its open window is not saved", "profiler"};
   if (result.dropped_by_schedule) return {"the schedule leaves RECORD without saving", "profiler.schedule"};
   if (result.lost_to_fault || result.fails_with(JobError::injected_failure)) {
@@ -74,10 +72,8 @@ std::optional<Detection> detect_no_profiled_rank(const Diagnosis& job) {
   if (!scenario.ranks || job.result.trace_count == 0 || !job.profiles_known_batches() ||
       profiled_rank_count(scenario) > 0)
     return std::nullopt;
-  return Detection{.message = fmt::format("no trace is written: --profile-ranks names none of the job's {}",
-                                          counted(*scenario.ranks, "rank")),
-                   .key = "megatron.profile_ranks",
-                   .is_aside = true};
+  const Reason reason = job.ask_host(&Advice::why_no_rank_profiles);
+  return Detection{.message = "no trace is written: " + reason.text, .key = reason.key, .is_aside = true};
 }
 
 bool handler_had_work(const Diagnosis& job) { return job.result.never_written.count > 0; }

@@ -12,7 +12,8 @@ bool has_reader(const Diagnosis& job) {
   const auto reads = [](Call call) { return ScriptEntry(call).reads_results(); };
   return effective_handler(scenario) != Handler::none || scenario.profiler.handler_calls ||
          scenario.profiler.handler_unread || job.script.reads_results ||
-         std::ranges::any_of(scenario.loop.then, reads) || job.result.summary || job.result.trace_count > 0;
+         std::ranges::any_of(loop_of(scenario).then, reads) || job.result.summary ||
+         job.result.trace_count > 0;
 }
 
 std::optional<Detection> detect(const Diagnosis& job) {

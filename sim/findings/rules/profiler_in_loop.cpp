@@ -14,7 +14,7 @@ bool needs_several_steps(const Scenario& scenario) {
 
 std::optional<Detection> detect(const Diagnosis& job) {
   const ScriptSurvey& script = job.script;
-  const bool is_known = job.is_conclusive() || job.knows_possible_calls();
+  const bool is_known = job.result.is_conclusive() || job.knows_possible_calls();
   if (!is_known || !script.starts_in_loop || script.has_long_round || !needs_several_steps(job.scenario) ||
       job.scenario.profiler.policy == PolicyKind::safe)
     return std::nullopt;

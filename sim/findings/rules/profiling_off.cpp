@@ -1,28 +1,18 @@
-#include <fmt/core.h>
-
 #include "findings/rule.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::profiling_off {
 namespace {
 
-std::string why_profiling_is_off(const Scenario& scenario) {
-  if (scenario.profiler.enabled) return "this recipe has no profiler, whatever the config says";
-  if (scenario.host == Host::script && scenario.script.empty()) return "no PyTorch profiler is made";
-  switch (scenario.host) {
-    case Host::lightning:
-      return scenario.profiler.kind == ProfilerKind::pytorch
-                 ? "trainer.profiler does not name the PyTorch profiler"
-                 : fmt::format("the {} profiler only times Lightning's hooks", name(scenario.profiler.kind));
-    case Host::torchtitan: return "enable_profiling is not true";
-    case Host::megatron: return "it takes both --profile and --use-pytorch-profiler";
-    default: return "profiler.enabled is not true";
-  }
+std::string why_profiling_is_off(const Diagnosis& job) {
+  if (runs_script(job.scenario) && script_of(job.scenario).empty()) return "no PyTorch profiler is made";
+  const Reason own = job.ask_host(&Advice::why_profiling_is_off);
+  return own.text.empty() ? "profiler.enabled is not true" : own.text;
 }
 
 std::optional<Detection> detect(const Diagnosis& job) {
   if (job.result.unknown || job.result.failure || profiling_is_on(job.scenario)) return std::nullopt;
-  return Detection{"profiling is off, so no trace is written: " + why_profiling_is_off(job.scenario),
+  return Detection{"profiling is off, so no trace is written: " + why_profiling_is_off(job),
                    "profiler.enabled"};
 }
 
@@ -32,7 +22,7 @@ void turn_on(Scenario& scenario, const Result& /*result*/) {
 }
 
 Remedies remedies(const Diagnosis& job) {
-  if (job.scenario.host == Host::script && job.scenario.script.empty()) return {};
+  if (runs_script(job.scenario) && script_of(job.scenario).empty()) return {};
   return {{"turn it on", turn_on}};
 }
 

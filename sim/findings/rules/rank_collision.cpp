@@ -2,7 +2,8 @@
 
 #include "document/spelling.hpp"
 #include "findings/rule.hpp"
-#include "result/host_terms.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/terms.hpp"
 
 namespace profsim::rules::rank_collision {
 namespace {
@@ -19,26 +20,21 @@ std::optional<Detection> detect(const Diagnosis& job) {
                                  grouped(*scenario.ranks)),
                      "profiler.handler"};
   }
-  if (scenario.host != Host::torchtune || !behaviour_of(scenario.stack).torchtune_names_every_rank_zero)
-    return std::nullopt;
-  return Detection{fmt::format("torchtune {} starts the name of every rank's trace with r0-, so the {} files "
-                               "in a folder differ only by their time",
-                               scenario.stack.torchtune.text(), grouped(*scenario.ranks)),
-                   "ranks"};
+  const Reason own = job.ask_host(&Advice::how_ranks_share_names);
+  if (own.text.empty()) return std::nullopt;
+  return Detection{own.text, own.key};
 }
 
 void name_files_apart(Scenario& scenario, const Result& /*result*/) {
   if (scenario.profiler.handler == Handler::fixed_path) scenario.profiler.handler = Handler::tensorboard;
 }
 
-void use_main_branch(Scenario& scenario, const Result& /*result*/) {
-  scenario.stack.torchtune = Version::unreleased();
-}
-
-Remedies remedies(const Diagnosis& /*job*/) {
-  return {{"put the rank in the file's name, as tensorboard_trace_handler(folder) does for each process",
-           name_files_apart},
-          {"use torchtune's main branch, which names each file by its rank", use_main_branch}};
+Remedies remedies(const Diagnosis& job) {
+  Remedies all = host_of(job.scenario).advice.for_rank_names;
+  all.insert(all.begin(),
+             {"put the rank in the file's name, as tensorboard_trace_handler(folder) does for each process",
+              name_files_apart});
+  return all;
 }
 
 }  // namespace

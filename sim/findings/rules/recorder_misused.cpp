@@ -7,13 +7,11 @@
 namespace profsim::rules::recorder_misused {
 namespace {
 
-std::string_view known_reason(const Diagnosis& job) {
+std::string known_reason(const Diagnosis& job) {
   if (job.result.warnings[StackWarning::record_then_warmup])
     return ", since PyTorch does not prepare again when WARMUP follows RECORD";
-  if (job.scenario.host == Host::megatron)
-    return ", since Megatron-LM calls stop() at an absolute iteration, while its schedule counts from the "
-           "resume";
-  return "";
+  const Reason own = job.ask_host(&Advice::why_recorder_is_misused);
+  return own.text.empty() ? "" : ", since " + own.text;
 }
 
 std::optional<Detection> detect(const Diagnosis& job) {

@@ -7,7 +7,7 @@ namespace {
 std::optional<Detection> detect(const Diagnosis& job) {
   const Scenario& scenario = job.scenario;
   const Result& result = job.result;
-  if (scenario.host != Host::script || result.failure || result.unknown || result.recorded_batch_count == 0)
+  if (!runs_script(scenario) || result.failure || result.unknown || result.recorded_batch_count == 0)
     return std::nullopt;
   const Schedule schedule = make_schedule(scenario);
   for (const auto& [step, key] : job.script.working_rounds) {

@@ -12,7 +12,7 @@ std::string_view why_short(const Scenario& scenario, const Trace& trace) {
     return "Lightning's phases share one profiler, and each starts under the action that the last one left";
   }
   if (first_schedule_step(scenario) != 0) return "the run resumes inside the window";
-  if (scenario.loop.step_call == StepCall::before || scenario.host == Host::megatron)
+  if (scenario.host->steps_before_batch(scenario))
     return "step() comes before the batch, so step 0 holds none";
   return "some of the window's steps hold no batch, or the window is cut by a fault";
 }

@@ -15,14 +15,14 @@ namespace {
 std::optional<Detection> detect(const Diagnosis& job) {
   const Scenario& scenario = job.scenario;
   const Result& result = job.result;
-  const bool never = runs_own_loop(scenario) ? scenario.loop.step_call == StepCall::never
-                                             : scenario.host == Host::script && !job.script.steps;
+  const bool never = runs_own_loop(scenario) ? loop_of(scenario).step_call == StepCall::never
+                                             : runs_script(scenario) && !job.script.steps;
   const bool is_certain = job.knows_possible_calls() || (job.yields_nothing() && result.batch_count() > 0);
   if (!never || !is_certain || result.recorded_batch_count > 0) return std::nullopt;
   const Action first = make_schedule(scenario).action_at(0);
   if (records(first)) return std::nullopt;
   std::string key = runs_own_loop(scenario) ? "loop.step_call" : "script";
-  if (makes_objects(scenario.script))
+  if (makes_objects(script_of(scenario)))
     key = job.script.last_batch_key.empty() ? "profiler.schedule" : job.script.last_batch_key;
   return Detection{
       fmt::format(

@@ -13,7 +13,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
   if (!result.summary || result.summary->batch_count >= result.recorded_before_summary) return std::nullopt;
   if (result.read_before_summary >= result.recorded_before_summary) return std::nullopt;
   // Lightning prints its table unasked, so it only matters when it is the sole output.
-  if (job.scenario.host == Host::lightning && effective_handler(job.scenario) != Handler::none)
+  if (job.scenario.host->counts_each_phase && effective_handler(job.scenario) != Handler::none)
     return std::nullopt;
   return Detection{
       fmt::format(

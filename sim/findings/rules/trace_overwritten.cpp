@@ -7,18 +7,16 @@
 namespace profsim::rules::trace_overwritten {
 namespace {
 
-std::string_view why_overwritten(const Scenario& scenario) {
-  if (scenario.host == Host::torchtitan)
-    return "the last step() opens a window, which stop() saves under the same name as the one before";
-  return scenario.accelerate.blocks > 1 ? "every block is exported to one path"
-                                        : "the handler writes every cycle to one path";
+std::string why_overwritten(const Diagnosis& job) {
+  const Reason own = job.ask_host(&Advice::why_trace_is_overwritten);
+  return own.text.empty() ? "the handler writes every cycle to one path" : own.text;
 }
 
 std::optional<Detection> detect(const Diagnosis& job) {
   if (!job.result.overwritten) return std::nullopt;
-  return Detection{fmt::format("{}, which loses {}", why_overwritten(job.scenario),
-                               naming(job.result.overwritten, "trace")),
-                   "profiler.handler"};
+  return Detection{
+      fmt::format("{}, which loses {}", why_overwritten(job), naming(job.result.overwritten, "trace")),
+      "profiler.handler"};
 }
 
 Remedies remedies(const Diagnosis& job) { return remedy::in_host_terms(job, {remedy::new_files}); }

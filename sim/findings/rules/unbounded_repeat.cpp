@@ -5,7 +5,7 @@
 #include "document/spelling.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
-#include "scenario/host_keys.hpp"
+#include "hosts/registry.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::unbounded_repeat {
@@ -32,7 +32,7 @@ void space_windows(Scenario& scenario, const Result& result) {
 }
 
 Remedies remedies(const Diagnosis& job) {
-  if (!has_schedule_keys(job.scenario.host)) return {remedy::one_window};
+  if (!has_schedule_keys(job.scenario)) return {remedy::one_window};
   return {{"stop after one cycle", one_cycle}, {"capture less often", space_windows}};
 }
 

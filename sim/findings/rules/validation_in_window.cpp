@@ -1,14 +1,14 @@
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "findings/windows.hpp"
+#include "hosts/registry.hpp"
 
 namespace profsim::rules::validation_in_window {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
-  // Whatever the interval, torchtitan validates after the first step.
-  const std::int64_t fixed_step = job.scenario.host == Host::torchtitan ? 1 : 0;
-  return detect_extra_work(job, {"validation", job.scenario.validate_every, fixed_step});
+  return detect_extra_work(job, {"validation", job.scenario.validate_every,
+                                 host_of(job.scenario).training.validation(job.scenario)});
 }
 
 Remedies remedies(const Diagnosis& /*job*/) { return remedy::window_moves(); }

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "hosts/lightning_trainer.hpp"
+#include "hosts/lightning/trainer.hpp"
 
-namespace profsim {
+namespace profsim::hosts::lightning {
 namespace {
 
 HookOrder evaluation_hooks(Phase phase, std::int64_t batch_count) {
@@ -110,23 +110,25 @@ class HookWriter final : public Observer {
 
 }  // namespace
 
-Planned<HookOrder> lightning_hook_order(const Scenario& scenario) {
+Planned<HookOrder> hook_order(const Scenario& scenario) {
   constexpr std::int64_t budget = 200'000;
   Scenario unprofiled = scenario;
   unprofiled.profiler = {.kind = ProfilerKind::simple};
   HookWriter writer;
   const std::array<Observer*, 1> observers{&writer};
   World world(unprofiled, observers, {.budget = budget});
-  const std::optional<TrainerPlan> plan = accept(plan_trainer(scenario.trainer, world.behaviour()), world);
-  if (!plan || scenario.calls.empty()) return writer.outcome;
-  LightningTrainer trainer(unprofiled, *plan, world);
-  switch (scenario.calls.front()) {
+  const std::optional<TrainerPlan> plan =
+      accept(plan_trainer(spec_of(scenario), Behaviour{scenario.stack.host}), world);
+  if (!plan || spec_of(scenario).calls.empty()) return writer.outcome;
+  Trainer trainer(unprofiled, *plan, world);
+  switch (spec_of(scenario).calls.front()) {
     case TrainerCall::fit: trainer.fit(std::nullopt); break;
     case TrainerCall::validate: trainer.evaluate(Phase::val); break;
     case TrainerCall::test: trainer.evaluate(Phase::test); break;
     case TrainerCall::predict: trainer.evaluate(Phase::predict); break;
   }
-  return writer.finish(scenario.calls.front() == TrainerCall::fit, trainer.progress().optimizer_step);
+  return writer.finish(spec_of(scenario).calls.front() == TrainerCall::fit,
+                       trainer.progress().optimizer_step);
 }
 
-}  // namespace profsim
+}  // namespace profsim::hosts::lightning

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "hosts/hook_order.hpp"
-#include "hosts/lightning_plan.hpp"
+#include "hosts/lightning/plan.hpp"
 
-namespace profsim {
+namespace profsim::hosts::lightning {
 
 /// For the first of the scenario's Trainer calls, with automatic optimization.
-Planned<HookOrder> lightning_hook_order(const Scenario& scenario);
+Planned<HookOrder> hook_order(const Scenario& scenario);
 
-}  // namespace profsim
+}  // namespace profsim::hosts::lightning

@@ -177,7 +177,7 @@ class ScriptRunner {
   std::vector<std::size_t> started_;
   std::size_t current_index_ = 0;
   std::size_t world_index_ = 0;
-  bool makes_objects_ = makes_objects(scenario_.script);
+  bool makes_objects_ = makes_objects(script_of(scenario_));
   bool has_exited_ = false;
   bool has_ended_early_ = false;
   bool lists_clean_up_ = false;  // after `fail`, every stop that follows is one that still runs
@@ -186,7 +186,7 @@ class ScriptRunner {
 }  // namespace
 
 void run_script(const Scenario& scenario, World& world) {
-  ScriptRunner(scenario, world).run(scenario.script);
+  ScriptRunner(scenario, world).run(script_of(scenario));
 }
 
 }  // namespace profsim

@@ -8,8 +8,8 @@
 #include "document/emit.hpp"
 #include "document/text_file.hpp"
 #include "findings/diagnose.hpp"
-#include "result/simulate.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "testing/expectation.hpp"
 
 namespace profsim {

@@ -1,6 +1,6 @@
 #include "search/counterexamples/subject.hpp"
 
-#include "result/simulate.hpp"
+#include "hosts/simulate.hpp"
 
 namespace profsim {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hosts/registry.hpp"
 #include "search/fuzz/cases.hpp"
 
 namespace profsim {
@@ -8,7 +9,7 @@ namespace profsim {
 /// are on, so that most hold only a few, and then draws their numbers.
 class AnyJob final : public Cases {
  public:
-  explicit AnyJob(PolicyKind policy) : policy_(policy) {}
+  explicit AnyJob(PolicyKind policy);
 
   void draw(Generator generator, Scenario& scenario) const override;
   [[nodiscard]] Scenario shrink(Generator generator, const Test& still_fails) const override;
@@ -17,8 +18,7 @@ class AnyJob final : public Cases {
 
  private:
   PolicyKind policy_;
-  std::vector<Stack> stacks_ = Stack::measured();
-  Scenario blank_;
+  std::vector<const RegisteredHost*> hosts_;  // each as often as its share
 };
 
 }  // namespace profsim

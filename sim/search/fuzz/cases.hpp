@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "scenario/generator.hpp"
 #include "scenario/scenario.hpp"
-#include "search/fuzz/generator.hpp"
 
 namespace profsim {
 
@@ -14,9 +14,9 @@ class Cases {
 
   virtual ~Cases() = default;
 
-  /// Overwrites a scenario that is new or was drawn here, and uses its memory again.
+  /// Overwrites the scenario.
   virtual void draw(Generator generator, Scenario& scenario) const = 0;
-  /// A case that passes `still_fails`, is no larger than the one that these generator draw, and cannot be
+  /// A case that passes `still_fails`, is no larger than the one that this generator draws, and cannot be
   /// made smaller by any one change.
   [[nodiscard]] virtual Scenario shrink(Generator generator, const Test& still_fails) const = 0;
 

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "findings/diagnose.hpp"
-#include "result/simulate.hpp"
+#include "hosts/simulate.hpp"
 #include "search/counterexamples/weight.hpp"
 #include "search/counterexamples/workers.hpp"
 

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "result/simulate.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -25,7 +26,13 @@ struct Survey final : Observer {
 };
 
 bool resumes_by_epoch(const Scenario& job) {
-  return job.host == Host::lightning || job.host == Host::torchtune;
+  const Checkpoints checkpoints = host_of(job).training.resumes;
+  return checkpoints == Checkpoints::by_epoch || checkpoints == Checkpoints::by_step_or_epoch;
+}
+
+std::string resume_key(const Scenario& job) {
+  if (resumes_by_epoch(job)) return "resume_epoch";
+  return runs_own_loop(job) ? "loop.resume_step" : "resume_step";
 }
 
 }  // namespace
@@ -56,10 +63,10 @@ void UsersJob::plan_interruptions(const PerPhase<std::int64_t>& batch_counts, st
     least_.push_back(0);
   };
   for (const Phase phase : all_phases) {
-    if (runs_own_loop(job_) || job_.host == Host::lightning) add(Kind::stop, phase, batch_counts[phase]);
+    if (host_of(job_).reads("faults.stop_at")) add(Kind::stop, phase, batch_counts[phase]);
     add(Kind::raise, phase, batch_counts[phase]);
   }
-  if (job_.host == Host::script) return;
+  if (!host_of(job_).reads(resume_key(job_))) return;
   const std::int64_t step_count = job_.resume_step + batch_counts[Phase::train] / batches_per_step(job_);
   add(Kind::resume, Phase::train, resumes_by_epoch(job_) ? epoch_count - 1 : step_count);
 }
@@ -69,10 +76,7 @@ std::vector<std::string> UsersJob::variations() const {
   for (const ValueRange& range : ranges_) texts.push_back(range.text());
   for (const auto& [kind, phase, place_count] : interruptions_) {
     if (kind == Interruption::Kind::resume) {
-      const char* key = resumes_by_epoch(job_) ? "resume_epoch"
-                        : runs_own_loop(job_)  ? "loop.resume_step"
-                                               : "resume_step";
-      texts.push_back(ValueRange{key, "", 1, place_count}.text());
+      texts.push_back(ValueRange{resume_key(job_), "", 1, place_count}.text());
     } else {
       const char* key = kind == Interruption::Kind::stop ? "faults.stop_at" : "faults.raise_at";
       texts.push_back(ValueRange{key, fmt::format("{}:", name(phase)), 0, place_count - 1}.text());
@@ -114,7 +118,7 @@ Scenario UsersJob::build(const Numbers& numbers) const {
       scenario.resume_epoch = numbers[index];
       scenario.resume_step = 0;
     } else {
-      (runs_own_loop(scenario) ? scenario.loop.resume_step : scenario.resume_step) = numbers[index];
+      (runs_own_loop(scenario) ? own_loop(scenario)->resume_step : scenario.resume_step) = numbers[index];
     }
   }
   return scenario;

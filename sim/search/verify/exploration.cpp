@@ -7,7 +7,7 @@
 namespace profsim {
 
 void Exploration::offer(const Violation& violation, const Scenario& scenario) {
-  const auto length = [](const Scenario& of) { return std::pair(of.script.size(), weight_of(of)); };
+  const auto length = [](const Scenario& of) { return std::pair(script_of(of).size(), weight_of(of)); };
   const auto [kept, is_first] = shortest.try_emplace(violation, scenario);
   if (!is_first && length(scenario) < length(kept->second)) kept->second = scenario;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "hosts/registry.hpp"
 #include "search/verify/state_set.hpp"
 #include "search/verify/stepper.hpp"
 
@@ -33,7 +34,8 @@ std::vector<Move> moves_within(const Bounds& bounds, int action_count) {
 }
 
 Scenario empty_script(const SearchedProfiler& profiler) {
-  Scenario scenario{.host = Host::script, .profiler = profiler.spec};
+  Scenario scenario = find_host("script")->blank;
+  scenario.profiler = profiler.spec;
   if (profiler.any_action) scenario.profiler.schedule = profiler.any_action->schedule();
   return scenario;
 }
@@ -128,7 +130,7 @@ class ScriptSearch {
 
   [[nodiscard]] Scenario scenario_along(Path path) const {
     Scenario scenario = scenario_;
-    scenario.script = std::move(path.script);
+    scenario.own_code = std::move(path.script);
     if (action_count_ == 1) return scenario;
     const bool must_save = Policy == PolicyKind::safe && action_count_ == 4;
     if (must_save && std::ranges::count(path.actions, Action::record_and_save) == 0) {

@@ -1,8 +1,8 @@
 #include "search/verify/verify.hpp"
 
 #include "search/counterexamples/workers.hpp"
-#include "search/verify/lightning_jobs.hpp"
 #include "search/verify/script_search.hpp"
+#include "search/verify/trainer_jobs.hpp"
 
 namespace profsim {
 namespace {
@@ -47,13 +47,13 @@ Exploration verify_custom_schedules(const VerifyOptions& options) {
   return explore_each(profilers, options, search_scripts);
 }
 
-Exploration verify_lightning_jobs(const VerifyOptions& options) {
+Exploration verify_trainer_jobs(const VerifyOptions& options) {
   std::vector<ProfilerSpec> profilers{{.policy = options.policy},
                                       {.policy = options.policy, .schedule = {ScheduleSpec::Kind::none}}};
   for (const ScheduleSpec& schedule : options.bounds.numbered_schedules()) {
     profilers.push_back({.policy = options.policy, .schedule = schedule});
   }
-  return explore_each(profilers, options, run_lightning_jobs);
+  return explore_each(profilers, options, run_trainer_jobs);
 }
 
 std::vector<Counterexample> counterexamples_of(const Exploration& exploration) {

@@ -19,7 +19,7 @@ Exploration verify_numbered_schedules(const VerifyOptions& options);
 /// Every script, under every custom schedule.
 Exploration verify_custom_schedules(const VerifyOptions& options);
 /// Every Lightning job within the bounds.
-Exploration verify_lightning_jobs(const VerifyOptions& options);
+Exploration verify_trainer_jobs(const VerifyOptions& options);
 
 /// By property.
 std::vector<Counterexample> counterexamples_of(const Exploration& exploration);

@@ -7,7 +7,7 @@
 #include <ctime>
 
 #include "check/check.hpp"
-#include "result/simulate.hpp"
+#include "hosts/simulate.hpp"
 
 namespace profsim {
 namespace {

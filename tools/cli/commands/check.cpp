@@ -7,10 +7,10 @@
 #include "check/origins.hpp"
 #include "cli/job_flags.hpp"
 #include "document/emit.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "report/check_page.hpp"
 #include "report/check_report.hpp"
 #include "report/escape.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {

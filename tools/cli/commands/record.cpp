@@ -7,9 +7,9 @@
 #include "cli/command.hpp"
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
+#include "hosts/simulate.hpp"
 #include "profsim/input_error.hpp"
 #include "report/commands/record_report.hpp"
-#include "result/simulate.hpp"
 
 namespace profsim {
 namespace {

@@ -49,7 +49,7 @@ VerifyReport verify_with_progress(const VerifyOptions& options) {
   report.exploration.add(verify_custom_schedules(options));
   report.search_seconds = stopwatch.seconds();
   line.show("3 of 3: Lightning jobs");
-  report.exploration.add(verify_lightning_jobs(options));
+  report.exploration.add(verify_trainer_jobs(options));
   report.job_seconds = stopwatch.seconds() - report.search_seconds;
   report.counterexamples = counterexamples_of(report.exploration);
   return report;

@@ -6,8 +6,8 @@
 
 #include "check/check.hpp"
 #include "document/emit.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "result/result_tree.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {

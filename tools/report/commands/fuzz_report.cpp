@@ -4,8 +4,8 @@
 
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "report/commands/violation_report.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "result/result_tree.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
+#include "hosts/scenario_tree.hpp"
 #include "report/commands/violation_report.hpp"
-#include "scenario/scenario_tree.hpp"
 
 namespace profsim {
 namespace {
@@ -31,7 +31,7 @@ std::string bounds_text(const Bounds& bounds) {
 /// The shortest script, or failing that the first of Lightning's jobs.
 const Counterexample& shortest_of(const std::vector<Counterexample>& examples) {
   return *std::ranges::min_element(examples, {}, [](const Counterexample& example) {
-    return std::pair(example.violation.under_trainer, example.scenario.script.size());
+    return std::pair(example.violation.under_trainer, script_of(example.scenario).size());
   });
 }
 

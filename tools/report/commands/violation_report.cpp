@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
-#include "scenario/scenario_tree.hpp"
+#include "hosts/scenario_tree.hpp"
 
 namespace profsim {
 namespace {

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "hosts/lightning/lightning.hpp"
+#include "readers/command_line.hpp"
+
+// What LightningCLI and Hydra share: a Trainer's options, and objects that are named by their class.
+namespace profsim::hosts::lightning {
+
+enum class Style : std::uint8_t { cli, hydra };
+
+/// An object in a config: `class_path` with `init_args` and `dict_kwargs`, or `_target_` among its arguments.
+struct ClassCall {
+  explicit ClassCall(const Node& node);
+
+  /// Whether this is Lightning's own class of that name, by any of its paths.
+  [[nodiscard]] bool is_lightnings(std::string_view class_name) const;
+  [[nodiscard]] const Node* argument(std::string_view name) const;
+
+  const Node* path = nullptr;  ///< null if no class is named
+  std::vector<const Node*> arguments;
+};
+
+/// `callbacks` is Hydra's section for them beside the trainer, or null.
+void read_trainer_options(const Node* trainer, const Node* callbacks, Draft& draft);
+void read_profiler(const Node* profiler, Style style, Draft& draft);
+/// A checkpoint's path does not say where in the run it was saved.
+void read_checkpoint_path(const Node* path, Draft& draft);
+
+// The writing half of each dialect.
+bool can_write(Style style, const Scenario& before, const Scenario& after);
+std::string write_change(Style style, const Scenario& before, const Scenario& after);
+std::string stock_profiler_in_cli(const Scenario& job);
+std::string stock_profiler_in_hydra(const Scenario& job);
+
+}  // namespace profsim::hosts::lightning

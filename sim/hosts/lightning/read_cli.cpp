@@ -1,0 +1,180 @@
+#include <algorithm>
+
+#include "document/overlay.hpp"
+#include "document/values.hpp"
+#include "hosts/lightning/config.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "readers/references.hpp"
+
+namespace profsim::hosts::lightning {
+namespace {
+
+/// Gives a profiler that is named by its class alone, or whose arguments stand beside `class_path`, its long
+/// form.
+void spell_out_profiler(Node& profiler) {
+  Node arguments = Node::map();
+  for (const Node& item : profiler.is_map() ? profiler.items : std::vector<Node>{}) {
+    if (item.key != "class_path" && item.key != "init_args" && item.key != "dict_kwargs")
+      arguments.push_back(item);
+  }
+  for (const Node& item : arguments.items) {
+    profiler.erase(item.key);
+    make_path(profiler, "init_args." + item.key) = item;
+  }
+}
+
+void overlay_profiler(Node& base, Node later) {
+  if (later.is_map() && base.is_scalar()) {
+    const Node path = base;
+    make_path(base, "class_path") = path;
+    base.items.back().key = "class_path";
+  }
+  spell_out_profiler(later);
+  const Node* old_class = given(base, "class_path");
+  const Node* new_class = given(later, "class_path");
+  if (old_class != nullptr && new_class != nullptr && old_class->text != new_class->text) {
+    if (Node* arguments = base.find("init_args")) {
+      std::erase_if(arguments->items,
+                    [](const Node& item) { return item.key != "dirpath" && item.key != "filename"; });
+    }
+  }
+  overlay(base, std::move(later));
+}
+
+/// The value under a key such as `trainer.max_epochs`, as the maps that the key stands for.
+Node nested(Node item) {
+  const std::size_t dot = item.key.find('.');
+  if (dot == std::string::npos) return item;
+  Node head{.kind = Node::Kind::map,
+            .position = item.position,
+            .key = item.key.substr(0, dot),
+            .key_position = item.key_position};
+  Node& leaf = make_path(head, item.key.substr(dot + 1));
+  item.key = leaf.key;
+  leaf = std::move(item);
+  return head;
+}
+
+bool is_subcommand(std::string_view word) { return std::ranges::count(spellings_of<TrainerCall>, word) > 0; }
+
+/// The subcommand on the command line, or else the config's first section for one.
+std::optional<Node> subcommand_of(const Node& config, const ShellCommand& command) {
+  for (auto word = command.begin(); word != command.end(); ++word) {
+    const bool is_value = word != command.begin() && (word - 1)->text.starts_with("--") &&
+                          (word - 1)->text.find('=') == std::string::npos;
+    if (is_subcommand(word->text) && !is_value) return value_node(*word, word->text, "subcommand");
+  }
+  if (const Node* named = given(config, "subcommand")) return *named;
+  for (const std::string_view name : spellings_of<TrainerCall>) {
+    const Node* section = given(config, name);
+    if (child(section, "trainer") != nullptr)
+      return Node{.kind = Node::Kind::scalar, .text = section->key, .position = section->key_position};
+  }
+  return std::nullopt;
+}
+
+/// Overlays as jsonargparse does: keys may be dotted, and a new class drops the old one's `init_args`.
+void overlay_cli(Node& base, Node later) {
+  if (!base.is_map() || !later.is_map()) return overlay(base, std::move(later));
+  Node others = Node::map();
+  for (Node& written : later.items) {
+    const std::string head = written.key.substr(0, written.key.find('.'));
+    const bool is_profiler = head == "profiler" && base.key == "trainer";
+    if (head != "trainer" && !is_profiler && !is_subcommand(head)) {
+      others.push_back(std::move(written));
+      continue;
+    }
+    Node item = nested(std::move(written));
+    Node& target = make_path(base, item.key);
+    if (!target.is_map() && !is_profiler && item.is_map()) {
+      target = {Node::Kind::map, "", false, item.tag, {}, item.position, item.key, item.key_position};
+    }
+    is_profiler ? overlay_profiler(target, std::move(item)) : overlay_cli(target, std::move(item));
+  }
+  overlay(base, std::move(others));
+}
+
+/// LightningCLI starts the config that it saves with a line such as "# lightning.pytorch==2.1.4".
+void read_version_header(const Word& line, Draft& draft) {
+  if (!line.text.starts_with("# lightning.pytorch==") && !line.text.starts_with("# pytorch_lightning=="))
+    return;
+  const std::string_view version = trimmed(std::string_view(line.text).substr(line.text.find("==") + 2));
+  const Node source{.position = line.position};
+  if (Version::parse(version)) draft.set("stack.lightning", Node::string(version), &source);
+}
+
+void read_cli(Config input, Draft& draft) {
+  Node& config = input.tree;
+  const ShellCommand& command = input.command;
+  const std::optional<Node> subcommand = subcommand_of(config, command);
+  if (subcommand) draft.set("calls", *subcommand, &*subcommand);
+  if (const Node* section = subcommand ? given(config, subcommand->text) : nullptr;
+      section != nullptr && section->is_map()) {
+    overlay_cli(config, *section);
+  }
+  const auto names_file = [](const Word& word) {
+    return word.text == "-c" || word.text.starts_with("--config");
+  };
+  if (config.items.empty() && std::ranges::any_of(command, names_file)) {
+    draft.cannot_tell("the file that --config names was not given; name it too", nullptr);
+  }
+  for (Node& flag : read_flags(command, "--trainer").items) {
+    if (!flag.key.starts_with("--trainer") && flag.key != "--ckpt_path") continue;
+    flag.key.erase(0, 2);
+    Node setting = Node::map();
+    setting.push_back(std::move(flag));
+    overlay_cli(config, std::move(setting));
+  }
+  resolve_references(config);
+  const Node* trainer = child(&config, "trainer");
+  if (const Node* stray = child(&config, "profiler");
+      stray != nullptr && child(trainer, "profiler") == nullptr) {
+    draft.cannot_tell(
+        "'profiler' stands outside 'trainer', where only your own code could take it; check its indentation",
+        stray);
+  }
+  draft.section("profiler", trainer);
+  read_trainer_options(trainer, nullptr, draft);
+  read_profiler(child(trainer, "profiler"), Style::cli, draft);
+  if (!subcommand || subcommand->text == "fit") read_checkpoint_path(child(&config, "ckpt_path"), draft);
+  note_hidden_flags(command, draft);
+  for (const Word& line : input.first_lines) read_version_header(line, draft);
+}
+
+Claim claim_cli_document(const Node& map) {
+  if (holds_key(map, "class_path") && !has_any(map, {"trainer._target_", "trainer.profiler._target_"}))
+    return Claim::strong;
+  const bool dotted =
+      std::ranges::any_of(map.items, [](const Node& item) { return item.key.starts_with("trainer."); });
+  const bool has_own_keys = dotted || has_any(map, {"seed_everything", "fit.trainer", "validate.trainer",
+                                                    "test.trainer", "predict.trainer"});
+  if (has_own_keys && !has_any(map, {"host"})) return Claim::weak;
+  const bool is_trainer_alone =
+      has_any(map, {"trainer"}) && !has_any(map, {"profiler"}) && !has_scenario_keys(map);
+  return is_trainer_alone || has_any(map, {"trainer.profiler"}) ? Claim::last_resort : Claim::none;
+}
+
+Claim claim_cli_command(const ShellCommand& command) {
+  const bool fits =
+      std::ranges::count(command, "fit", &Word::text) > 0 && has_word_starting(command, {"--config", "-c"});
+  return fits || has_word_starting(command, {"--trainer."}) ? Claim::fair : Claim::none;
+}
+
+}  // namespace
+
+Dialect cli_dialect() {
+  return {.name = "lightning-cli",
+          .reader = ConfigReader{.claim_document = claim_cli_document,
+                                 .claim_toml = in_every_job<Claim::none>,
+                                 .claim_command = claim_cli_command,
+                                 .overlay = overlay_cli,
+                                 .read = read_cli},
+          .can_write = [](const Scenario& before,
+                          const Scenario& after) { return can_write(Style::cli, before, after); },
+          .write = [](const Scenario& before,
+                      const Scenario& after) { return write_change(Style::cli, before, after); },
+          .write_without_drop_in = stock_profiler_in_cli,
+          .holds_schedule = false};
+}
+
+}  // namespace profsim::hosts::lightning

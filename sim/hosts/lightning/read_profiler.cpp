@@ -1,0 +1,202 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/values.hpp"
+#include "hosts/lightning/config.hpp"
+#include "scenario/profiler_setup.hpp"
+
+namespace profsim::hosts::lightning {
+namespace {
+
+bool names_torch(const Node* path, std::string_view function) {
+  return path != nullptr && (path->text == fmt::format("torch.profiler.{}", function) ||
+                             path->text == fmt::format("torch.profiler.profiler.{}", function));
+}
+
+bool is_true(const Node* node) { return node != nullptr && parse_boolean(*node) == true; }
+
+/// The numbers go over ScheduledProfiler's defaults, which also stand in for one that is not settled.
+void copy_schedule_numbers(const std::vector<const Node*>& arguments, const Node& source, Draft& draft) {
+  draft.section("profiler.schedule", &source);
+  draft.set("profiler.schedule.wait", Node::number(1));
+  draft.set("profiler.schedule.warmup", Node::number(1));
+  draft.set("profiler.schedule.active", Node::number(3));
+  for (const Node* argument : arguments) {
+    if (std::ranges::count(schedule_argument_names, argument->key) == 0 || argument->is_null()) continue;
+    draft.copy_number("profiler.schedule." + argument->key, argument);
+  }
+}
+
+/// YAML hands Lightning a string or a map. The numbers in it are kept, for the fix.
+void read_uncalled_schedule(const Node& schedule, const ClassCall& profiler, Draft& draft) {
+  const ClassCall call(schedule);
+  std::vector<const Node*> numbers = call.arguments;
+  const Node* sibling = profiler.argument("init_args");
+  for (const Node* section : {&schedule, sibling}) {
+    if (section == nullptr) continue;
+    for (const Node& item : section->items) numbers.push_back(&item);
+  }
+  std::erase_if(numbers, [](const Node* node) { return !parse_number(*node) && !parse_boolean(*node); });
+  draft.section("profiler.schedule", &schedule);
+  if (std::ranges::count(numbers, "active", &Node::key) > 0) copy_schedule_numbers(numbers, schedule, draft);
+  NotCallable form = names_torch(call.path, "schedule") ? NotCallable::function : NotCallable::wrapper;
+  if (call.path == nullptr) form = NotCallable::map;
+  if (schedule.is_scalar()) form = NotCallable::name;
+  draft.set("profiler.schedule.not_callable", Node::string(name(form)), &schedule);
+}
+
+void read_built_schedule(const Node& schedule, Draft& draft) {
+  const ClassCall call(schedule);
+  if (!names_torch(call.path, "schedule") || given(schedule, "_args_") != nullptr) {
+    return draft.lacks(
+        "profiler.schedule",
+        fmt::format("your own schedule {}, whose code is not read", in_quotes(call.path->text)), &schedule);
+  }
+  copy_schedule_numbers(call.arguments, schedule, draft);
+  if (const Node* partial = given(schedule, "_partial_"); is_true(partial)) {
+    draft.refuse(JobError::schedule_not_callable,
+                 "_partial_ hands Lightning torch.profiler.schedule itself rather than the schedule that it "
+                 "returns, and calling that with a step is a TypeError",
+                 *partial);
+  }
+  for (const Node* argument : call.arguments) {
+    if (std::ranges::count(schedule_argument_names, argument->key) > 0) continue;
+    draft.refuse(JobError::unsupported_argument,
+                 fmt::format("schedule() takes no argument {}; {}", in_quotes(argument->key),
+                             suggest_word(argument->key, schedule_argument_names)),
+                 *argument);
+  }
+  for (const std::string_view needed : {"wait", "warmup", "active"}) {
+    if (call.argument(needed) != nullptr) continue;
+    draft.refuse(JobError::invalid_schedule,
+                 fmt::format("schedule() needs '{}', which has no default", needed), schedule);
+  }
+}
+
+void read_handler(const Node& handler, bool builds, Draft& draft) {
+  const ClassCall call(handler);
+  const bool tensorboard = builds && handler.is_map() && names_torch(call.path, "tensorboard_trace_handler");
+  const bool partial = is_true(given(handler, "_partial_"));
+  if (handler.is_null()) {
+    draft.set("profiler.handler", Node::string("none"), &handler);
+  } else if (tensorboard && (!partial || call.argument("dir_name") == nullptr)) {
+    draft.set("profiler.handler", Node::string(partial ? "uncalled" : "tensorboard"), &handler);
+  } else {
+    draft.lacks("profiler.handler", "what on_trace_ready does with each trace", &handler);
+  }
+}
+
+/// LightningCLI holds `init_args` against the signature, which hides what goes on to torch but for one name.
+void check_init_args(const Node* init_args, Draft& draft) {
+  static constexpr auto signature =
+      words("dirpath", "filename", "group_by_input_shapes", "emit_nvtx", "export_to_chrome", "row_limit",
+            "sort_by_key", "record_module_names", "table_kwargs", "record_shapes");
+  if (init_args == nullptr) return;
+  for (const Node& argument : init_args->items) {
+    if (std::ranges::count(signature, argument.key) > 0) continue;
+    const std::string cause = fmt::format("LightningCLI rejects {} under init_args", in_quotes(argument.key));
+    if (argument.key == "schedule" && !argument.is_null()) {
+      draft.notes.push_back(cause + " even before Lightning can refuse its value");
+    } else {
+      draft.refuse(JobError::unsupported_argument,
+                   cause + "; torch.profiler.profile's own arguments go under dict_kwargs", argument);
+    }
+  }
+}
+
+void read_pytorch_profiler(const Node& node, const ClassCall& call, Style style, Draft& draft) {
+  const Node* recursive = given(node, "_recursive_");
+  const bool builds = style == Style::hydra && (recursive == nullptr || is_true(recursive));
+  const Node* schedule = call.argument("schedule");
+  if (style == Style::cli) check_init_args(given(node, "init_args"), draft);
+  for (const Node* argument : call.arguments) {
+    const std::string& key = argument->key;
+    if (key == "schedule") {
+      if (argument->is_null()) {
+        draft.set("profiler.schedule", Node::string("none"), argument);
+      } else if (!is_settled(*argument)) {
+        draft.lacks_value("profiler.schedule", *argument);
+      } else if (builds && given(*argument, "_target_") != nullptr) {
+        read_built_schedule(*argument, draft);
+      } else {
+        read_uncalled_schedule(*argument, call, draft);
+      }
+    } else if (key == "on_trace_ready") {
+      read_handler(*argument, builds, draft);
+    } else if (argument->is_null() || key == "dirpath" || key == "filename" ||
+               (key == "init_args" && schedule != nullptr && schedule->is_scalar())) {
+      continue;
+    } else if (key == "acc_events" || key == "record_module_names") {
+      draft.copy_number("profiler." + key, argument);
+    } else {
+      Node& extras = make_path(draft.tree, "profiler.extra_arguments");
+      extras.kind = Node::Kind::map;
+      extras.set(key, *argument);
+    }
+  }
+}
+
+void read_scheduled_profiler(const Node& node, const ClassCall& call, Draft& draft) {
+  draft.set("profiler.policy", Node::string("safe"), call.path);
+  draft.set("profiler.schedule.repeat", Node::number(1));
+  copy_schedule_numbers(call.arguments, node, draft);
+  std::vector<std::string_view> known{"dirpath", "filename"};
+  known.insert(known.end(), schedule_argument_names.begin(), schedule_argument_names.end());
+  known.insert(known.end(), scheduled_profiler_switches.begin(), scheduled_profiler_switches.end());
+  for (const Node* argument : call.arguments) {
+    if (std::ranges::count(scheduled_profiler_switches, argument->key) > 0) {
+      draft.set("profiler.extra_arguments." + argument->key, *argument, argument);
+    } else if (std::ranges::count(known, argument->key) == 0) {
+      draft.refuse(JobError::unsupported_argument,
+                   fmt::format("ScheduledProfiler takes no argument {}; {}", in_quotes(argument->key),
+                               suggest_word(argument->key, known)),
+                   *argument);
+    }
+  }
+}
+
+}  // namespace
+
+void read_profiler(const Node* profiler, Style style, Draft& draft) {
+  if (profiler == nullptr) return draft.set("profiler.enabled", Node::boolean(false));
+  draft.section("profiler", profiler);
+  const ClassCall call(*profiler);
+  const auto unsettled = [profiler](std::string_view key) {
+    const Node* section = given(*profiler, key);
+    return section != nullptr && !section->is_map();
+  };
+  if (!is_settled(*profiler) || call.path == nullptr || !is_settled(*call.path) || unsettled("init_args") ||
+      unsettled("dict_kwargs") || given(*profiler, "_args_") != nullptr ||
+      is_true(given(*profiler, "_partial_"))) {
+    return draft.cannot_tell(
+        "this does not settle the profiler's class and arguments; give the whole config, with every overlay",
+        profiler);
+  }
+  const std::string& path = call.path->text;
+  const std::string word = profiler->is_scalar() ? folded(path) : "";
+  draft.copy_text("profiler.dirpath", call.argument("dirpath"));
+  draft.copy_text("profiler.filename", call.argument("filename"));
+  if (path.starts_with("profsim.") && path.ends_with(".ScheduledProfiler"))
+    return read_scheduled_profiler(*profiler, call, draft);
+  if (word == "pytorch" || call.is_lightnings("PyTorchProfiler"))
+    return read_pytorch_profiler(*profiler, call, style, draft);
+
+  const bool simple = word == "simple" || call.is_lightnings("SimpleProfiler");
+  const bool advanced = word == "advanced" || call.is_lightnings("AdvancedProfiler");
+  if (simple || advanced) draft.set("profiler.kind", Node::string(simple ? "simple" : "advanced"), call.path);
+  if (simple || advanced || word == "xla" || word == "false" || call.is_lightnings("XLAProfiler") ||
+      call.is_lightnings("PassThroughProfiler")) {
+    return draft.set("profiler.enabled", Node::boolean(false), call.path);
+  }
+  if (profiler->is_scalar() && path.find('.') == std::string::npos && !path.ends_with("Profiler")) {
+    return draft.refuse(JobError::invalid_trainer,
+                        fmt::format("Lightning has no profiler named {}; {}", in_quotes(path),
+                                    suggest_word(path, words("pytorch", "simple", "advanced", "xla"))),
+                        *profiler);
+  }
+  draft.lacks("profiler.kind",
+              fmt::format("your own profiler class {}, whose code is not read", in_quotes(path)), call.path);
+}
+
+}  // namespace profsim::hosts::lightning

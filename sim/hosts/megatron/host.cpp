@@ -1,0 +1,103 @@
+// Megatron-LM: a batch is one whole iteration, and there are no epochs.
+#include <algorithm>
+
+#include "hosts/megatron/megatron.hpp"
+#include "hosts/usual.hpp"
+
+namespace profsim::hosts::megatron {
+namespace {
+
+/// It calls step() at the top of each iteration.
+void run_iterations(std::int64_t count, World& world) {
+  if (count <= 0) return;
+  world.apply(Call::step);
+  world.apply(event::SteppedWork{count - 1});
+  world.apply(event::Work{});
+}
+
+void run(const Scenario& job, World& world) {
+  const Spec& spec = spec_of(job);
+  if (!spec.train_iters) {
+    return world.apply(Unknown{Unknown::Kind::missing_fact, "how many iterations the job trains for",
+                               "megatron.train_iters"});
+  }
+  const std::int64_t resumed = job.resume_step;
+  const std::int64_t interval = spec.exit_interval.value_or(0);
+  const std::int64_t last =
+      interval == 0 ? *spec.train_iters : std::min(*spec.train_iters, (resumed / interval + 1) * interval);
+  const ScheduleSpec& schedule = job.profiler.schedule;
+  const std::int64_t stop_at =
+      schedule.skip_first.value_or(0) + schedule.wait + schedule.warmup + schedule.active;
+  world.apply(Call::start);
+  usual::locate_first_step(job, world);
+  // The schedule counts from the resume, but stop() is called at an absolute iteration, and at no other time.
+  if (stop_at <= resumed || stop_at > last) return run_iterations(last - resumed, world);
+  run_iterations(stop_at - resumed, world);
+  if (world.running()) world.apply(Call::stop);
+  run_iterations(last - stop_at, world);
+}
+
+bool names_by_rank(const Scenario& job) { return Behaviour{job.stack.host}.names_by_rank; }
+
+Handler own_handler(const Scenario& job) {
+  return names_by_rank(job) ? Handler::fixed_path : Handler::tensorboard;
+}
+
+std::string trace_path(const Scenario& job, const Trace& /*trace*/) {
+  if (!usual::names_files(job)) return "";
+  return usual::in_folder(
+      spec_of(job).tensorboard_dir.value_or("None"),
+      names_by_rank(job) ? "../torch_profile/rank-<rank>.json.gz" : "<host>_<pid>.<time>.pt.trace.json");
+}
+
+std::vector<std::int64_t> named_ranks(const Scenario& job) {
+  const std::vector<std::int64_t>& ranks = spec_of(job).profile_ranks;
+  return ranks.empty() && !names_by_rank(job) ? std::vector<std::int64_t>{0} : ranks;
+}
+
+/// Its two keys give one cycle, with one step of warm-up unless it starts at once.
+void draw_profiler(Drawing& drawing) {
+  usual::draw_numbered_schedule(drawing);
+  ScheduleSpec& schedule = drawing.job.profiler.schedule;
+  schedule.warmup = schedule.wait + schedule.warmup > 0 ? 1 : 0;
+  schedule.repeat = 1;
+}
+
+}  // namespace
+
+Host host() {
+  return {
+      .model = {.name = "megatron",
+                .profiler_use = in_every_job<ProfilerUse::torch>,
+                .wrapper = nullptr,
+                .counts_each_phase = false,
+                .default_schedule = std::nullopt,
+                .default_handler = own_handler,
+                .batches_per_step = in_every_job<1>,
+                .first_schedule_step = in_every_job<0>,
+                .steps_before_batch = in_every_job<true>,
+                .step_in_path = StepInPath::no},
+      .package =
+          Package{.title = "megatron", .newest = Version{0, 17, 0}, .measured = std::vector<Version>()},
+      .evidence = Evidence::replayed,
+      .keys = keys(),
+      .events = {.run = run,
+                 .run_unprofiled = none_in_any_job,
+                 .missing_keys = none_in_any_job,
+                 .hook_order = nullptr},
+      .training = {.room_for_window = usual::step_calls,
+                   .updates_early = in_every_job<false>,
+                   .validation = in_every_job<SideWork{}>,
+                   .checkpoint = in_every_job<SideWork{}>,
+                   .resumes = Checkpoints::by_step},
+      .log = {.step_noun = "iteration", .first_step = 1, .prints_steps = true, .has_epochs = false},
+      .files = {.trace_path = trace_path, .named_ranks = named_ranks, .exports = in_every_job<false>},
+      .advice = advice(),
+      .dialects = std::vector{dialect()},
+      .write_python = nullptr,
+      .search = {.share = 1, .weight = staged_weight, .draw_profiler = draw_profiler, .each_job = nullptr},
+      .repro = std::nullopt,
+  };
+}
+
+}  // namespace profsim::hosts::megatron

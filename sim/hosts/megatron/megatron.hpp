@@ -1,0 +1,30 @@
+#pragma once
+
+#include "hosts/host.hpp"
+
+namespace profsim::hosts::megatron {
+
+struct Spec {
+  std::optional<std::int64_t> train_iters;
+  std::optional<std::int64_t> exit_interval;
+  std::vector<std::int64_t> profile_ranks;
+  std::optional<std::string> tensorboard_dir;
+
+  bool operator==(const Spec&) const = default;
+};
+
+inline const Spec& spec_of(const Scenario& job) { return job.host_keys.as<Spec>(); }
+inline Spec& spec_of(Scenario& job) { return job.host_keys.as<Spec>(); }
+
+/// What differs between releases, one row each.
+struct Behaviour {
+  Version release;
+
+  bool names_by_rank = release >= Version{0, 17};
+};
+
+HostKeyTable keys();
+Advice advice();
+Dialect dialect();
+
+}  // namespace profsim::hosts::megatron

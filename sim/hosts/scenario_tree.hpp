@@ -1,0 +1,18 @@
+#pragma once
+
+#include "document/node.hpp"
+#include "scenario/scenario.hpp"
+#include "scenario/values.hpp"
+
+namespace profsim {
+
+/// Throws BadInput for an unknown key or a wrong type. The `expect` block is left to its own reader.
+Scenario read_scenario(const Node& root);
+
+/// The document that `read_scenario` turns back into this scenario, with defaults left out.
+Node scenario_tree(const Scenario& scenario);
+
+/// Whether a fragment holds keys that a scenario has and no trainer's config does.
+bool has_scenario_keys(const Node& tree);
+
+}  // namespace profsim

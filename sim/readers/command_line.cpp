@@ -1,0 +1,209 @@
+#include "readers/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "document/overlay.hpp"
+#include "document/parse.hpp"
+#include "document/values.hpp"
+
+namespace profsim {
+namespace {
+
+bool is_flag(const Word& word) { return word.text.size() > 2 && word.text.starts_with("--"); }
+
+/// Such as `-c`, but not `-1`.
+bool is_short_flag(const Word& word) {
+  return word.text.size() == 2 && word.text[0] == '-' && word.text[1] > '9';
+}
+
+bool awaits_value(const Word& word, Words switches) {
+  return is_flag(word) && word.text.find('=') == std::string::npos &&
+         std::ranges::count(switches, word.text) == 0;
+}
+
+/// What two launches must share to have the same answer.
+std::vector<std::string> telling_words(const ShellCommand& command) {
+  std::vector<std::string> texts;
+  bool wanted = false;
+  for (const Word& word : command) {
+    if (is_flag(word) || word.text.find('=') != std::string::npos) {
+      wanted = std::ranges::any_of(
+          words("profil", "train", "step", "epoch", "config", "interval"),
+          [&word](std::string_view part) { return word.text.find(part) != std::string::npos; });
+    }
+    if (wanted) texts.push_back(word.text);
+  }
+  return texts;
+}
+
+void place_tree(Node& node, const Position& position) {
+  node.position = node.key_position = position;
+  for (Node& item : node.items) place_tree(item, position);
+}
+
+bool holds_position(const Node& node, const Position& position) {
+  const bool here = node.is_scalar() && !node.quoted && node.position.source == position.source &&
+                    node.position.line == position.line && node.position.column == position.column;
+  return here ||
+         std::ranges::any_of(node.items, [&](const Node& item) { return holds_position(item, position); });
+}
+
+}  // namespace
+
+bool has_word_starting(const ShellCommand& command, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(command, [prefixes](const Word& word) {
+    return std::ranges::any_of(prefixes,
+                               [&word](std::string_view prefix) { return word.text.starts_with(prefix); });
+  });
+}
+
+ShellCommand launch_command(const std::vector<ShellCommand>& script, bool (*is_launch)(const ShellCommand&),
+                            Draft& draft) {
+  const ShellCommand* launch = nullptr;
+  for (const ShellCommand& command : script) {
+    const std::string& program = command.front().text;
+    if (std::ranges::count(words("echo", "printf", "cp", "cat", "[", "[[", "test", "pkill"), program) > 0)
+      continue;
+    if (!is_launch(command)) continue;
+    if (launch != nullptr && telling_words(*launch) != telling_words(command)) {
+      const Node second{.position = command.front().position};
+      draft.cannot_tell(
+          fmt::format("the script launches different jobs, on lines {} and {}; give the command of "
+                      "one of them after --",
+                      launch->front().position.line, second.position.line),
+          &second);
+      return {launch->front()};
+    }
+    launch = &command;
+  }
+  return launch != nullptr ? *launch : ShellCommand{};
+}
+
+Node value_node(const Word& word, std::string_view text, std::string_view key) {
+  Node value = Node::plain(text);
+  if (word.conditional || word.unresolved) {
+    value.tag = word.conditional ? conditional_tag : unresolved_tag;
+  } else if (text == "null" || text == "None") {
+    value = Node();
+  } else if (text.starts_with('{') || text.starts_with('[')) {
+    try {
+      value = parse_yaml(text, word.position);
+    } catch (const BadInput& error) {
+      throw BadInput(word.position, error.cause);
+    }
+  }
+  place_tree(value, word.position);
+  value.key = key;
+  return value;
+}
+
+Node read_flags(const ShellCommand& command, std::string_view yaml_prefix) {
+  Node flags = Node::map();
+  std::map<std::string, std::size_t> last_use;
+  for (auto word = command.begin(); word != command.end(); ++word) {
+    if (!is_flag(*word)) continue;
+    const std::size_t equals = word->text.find('=');
+    const std::string name = word->text.substr(0, equals);
+    Node values = Node::list();
+    const auto add = [&](const Word& from, std::string_view text) {
+      const bool is_yaml = !yaml_prefix.empty() && name.starts_with(yaml_prefix);
+      const bool literal = !is_yaml && !from.conditional && !from.unresolved;
+      values.push_back(
+          literal ? Node{.kind = Node::Kind::scalar, .text = std::string(text), .position = from.position}
+                  : value_node(from, text, name));
+    };
+    if (equals != std::string::npos) add(*word, std::string_view(word->text).substr(equals + 1));
+    for (auto next = word + 1;
+         equals == std::string::npos && next != command.end() && !is_flag(*next) && !is_short_flag(*next);
+         ++next) {
+      add(*next, next->text);
+    }
+    Node flag = values.items.empty() ? Node() : values.items.front();
+    if (values.items.size() > 1) flag = std::move(values);
+    if (!flag.position.source) flag.position = word->position;
+    flag.key = name;
+    flag.key_position = word->position;
+    if (word->conditional) flag.tag = conditional_tag;
+    last_use[name] = flags.items.size();
+    flags.push_back(std::move(flag));
+  }
+  Node last = Node::map();
+  for (std::size_t index = 0; index < flags.items.size(); ++index) {
+    if (last_use[flags.items[index].key] == index) last.push_back(flags.items[index]);
+  }
+  return last;
+}
+
+void apply_overrides(const ShellCommand& command, Node& config) {
+  for (const Word& word : command) {
+    const std::size_t equals = word.text.find('=');
+    const bool removes = word.text.starts_with('~') && !word.text.starts_with("~/");
+    const std::size_t first = word.text.find_first_not_of("+~");
+    if (word.text.starts_with('-') || first >= equals || (equals == std::string::npos && !removes)) continue;
+    const std::string path = word.text.substr(first, equals - first);
+    const std::size_t dot = path.rfind('.');
+    const std::string key = path.substr(dot + 1);
+    if (removes && !word.conditional) {
+      if (config.find_path(path) == nullptr) continue;
+      (dot == std::string::npos ? config : make_path(config, path.substr(0, dot))).erase(key);
+    } else {
+      overlay(make_path(config, path),
+              value_node(word, removes ? "" : std::string_view(word.text).substr(equals + 1), key));
+    }
+  }
+}
+
+const Word* find_hidden_flags(const ShellCommand& command, Words switches) {
+  const auto program =
+      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
+  for (auto word = program == command.end() ? command.begin() : program; word != command.end(); ++word) {
+    if (word == command.begin() || !word->unresolved || !word->text.starts_with('$')) continue;
+    const std::string name = folded(word->text);
+    const bool named_so =
+        std::ranges::any_of(words("args", "opts", "options", "flags", "[@]"),
+                            [&name](std::string_view part) { return name.find(part) != std::string::npos; });
+    if (named_so || (!awaits_value(*(word - 1), switches) && !(word - 1)->unresolved &&
+                     name.find('/') == std::string::npos))
+      return &*word;
+  }
+  return nullptr;
+}
+
+void note_hidden_flags(const ShellCommand& command, Draft& draft) {
+  if (const Word* hidden = find_hidden_flags(command)) {
+    draft.notes.push_back(in_quotes(hidden->text) +
+                          " comes from outside the script, and is taken to change none of this");
+  }
+}
+
+void read_ranks(const Node& flags, Draft& draft) {
+  const auto count_in = [](const Node* flag) -> std::int64_t {
+    const Node& value = flag->is_list() ? flag->items.front() : *flag;
+    const bool digits = is_settled(*flag) && is_settled(value) && !value.text.empty() &&
+                        value.text.size() < 7 &&
+                        value.text.find_first_not_of("0123456789") == std::string::npos;
+    return digits ? std::stoll(value.text) : 0;
+  };
+  const Node* per_node = given(flags, "--nproc_per_node") != nullptr ? given(flags, "--nproc_per_node")
+                                                                     : given(flags, "--nproc-per-node");
+  const Node* nodes = given(flags, "--nnodes");
+  const std::int64_t count =
+      per_node == nullptr ? 0 : count_in(per_node) * (nodes != nullptr ? count_in(nodes) : 1);
+  if (count > 0) draft.set("ranks", Node::number(count), per_node);
+}
+
+void note_assumed_values(const ShellCommand& command, Draft& draft) {
+  constexpr int most_looked_at = 200;
+  int looked_at = 0;
+  for (const Word& word : command) {
+    if (!word.assumed || ++looked_at > most_looked_at || !holds_position(draft.tree, word.position)) continue;
+    draft.notes.push_back(
+        fmt::format("{} on line {} is a shell variable's default, so this holds if that variable is not set",
+                    in_quotes(word.text), word.position.line));
+  }
+}
+
+}  // namespace profsim

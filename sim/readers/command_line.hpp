@@ -1,0 +1,39 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "document/spelling.hpp"
+#include "readers/draft.hpp"
+#include "readers/shell/script.hpp"
+
+// The command that launches a job: from a script, from after `--`, or both.
+namespace profsim {
+
+bool has_word_starting(const ShellCommand& command, std::initializer_list<std::string_view> prefixes);
+
+/// The command of the script that launches the job. Several that differ make the answer "cannot tell".
+ShellCommand launch_command(const std::vector<ShellCommand>& script, bool (*is_launch)(const ShellCommand&),
+                            Draft& draft);
+
+/// The text as YAML would read it, or as it stands if it is not settled.
+Node value_node(const Word& word, std::string_view text, std::string_view key);
+
+/// A map from each `--flag` to what follows it: null, one value, or a list. The last use of a flag holds.
+/// Other programs' flags may hold anything, so only those that start with `yaml_prefix` are read as YAML.
+Node read_flags(const ShellCommand& command, std::string_view yaml_prefix = "");
+
+/// Applies overrides in the style of Hydra and OmegaConf: `a.b=v`, `+a.b=v`, `++a.b=v` and `~a.b`.
+void apply_overrides(const ShellCommand& command, Node& config);
+
+/// A word from outside the script that may stand for any number of flags. `switches` take no value.
+const Word* find_hidden_flags(const ShellCommand& command, Words switches = {});
+/// Notes that such a word is taken to change nothing.
+void note_hidden_flags(const ShellCommand& command, Draft& draft);
+
+/// Sets `ranks` where torchrun's flags give it.
+void read_ranks(const Node& flags, Draft& draft);
+
+/// Notes each value of the draft that is only a shell variable's default.
+void note_assumed_values(const ShellCommand& command, Draft& draft);
+
+}  // namespace profsim

@@ -1,0 +1,120 @@
+"""The ways in which an answer may differ from the first release's, each by name.
+
+A correction takes the job and both answers, and returns the answers with only that difference taken out.
+"""
+
+import copy
+
+LOOP = {"loop", "faults.stop_at"}
+OWN_KEYS = {
+    "loop": LOOP,
+    "accelerate": LOOP | {"accelerate"},
+    "script": {"script"},
+    "lightning": {"trainer", "data", "calls", "callbacks", "resume_epoch", "resume_step"}
+    | {"profiler.kind", "faults.stop_at"},
+    "torchtitan": {"torchtitan", "resume_step", "validate_every"},
+    "torchtune": {"torchtune", "data", "resume_epoch", "validate_every"},
+    "megatron": {"megatron", "resume_step", "validate_every"},
+}
+
+
+def without_foreign_keys(job):
+    job = copy.deepcopy(job)
+    for path in set().union(*OWN_KEYS.values()) - OWN_KEYS[job["host"]]:
+        section, _, name = path.rpartition(".")
+        (job.get(section, {}) if section else job).pop(name, None)
+    return job
+
+
+def codes(result):
+    return [finding["code"] for finding in result.get("findings", [])]
+
+
+def with_findings(result, keep=lambda finding: True, without=()):
+    """With only some of its findings, and without some of their fields."""
+    if "findings" not in result:
+        return result
+    kept = filter(keep, result["findings"])
+    return result | {"findings": [{key: each[key] for key in each if key not in without} for each in kept]}
+
+
+def foreign_keys(job, old, new, builds):
+    """Another host's keys are always reported, never change the rest of the answer, and are removed whole."""
+    if "host" not in job or without_foreign_keys(job) == job:
+        return old, new
+    if "ignored-argument" in codes(old) and "ignored-argument" not in codes(new):
+        return old, new
+    return tuple(
+        with_findings(result, lambda finding: finding["code"] != "ignored-argument", ("line", "column"))
+        for result in (builds.old_answer_for(without_foreign_keys(job)), new)
+    )
+
+
+def unused_release(job, old, new, builds):
+    """A fix leaves alone the release of a package that the job does not use."""
+    old = copy.deepcopy(old)
+    for finding in old.get("findings", []):
+        if "stack.lightning=null" in finding.get("fix", []) and job.get("host") != "lightning":
+            finding["fix"].remove("stack.lightning=null")
+    return old, new
+
+
+def new_findings(job, old, new, builds):
+    """A newer finding stands beside the old ones. It may be their cause, and so hold their fix."""
+    if all(map(builds.is_old_code, codes(new))):
+        return old, new
+    return tuple(
+        with_findings(result, lambda finding: builds.is_old_code(finding["code"]), ("fix", "caused_by"))
+        | {"exit": None}
+        for result in (old, new)
+    )
+
+
+def fix_avoids_new_finding(job, old, new, builds):
+    """A fix that would leave the job with a newer finding gives way to another, or to none."""
+    if codes(old) != codes(new):
+        return old, new
+    old = copy.deepcopy(old)
+    for before, after in zip(old.get("findings", []), new.get("findings", [])):
+        if "fix" not in before or before["fix"] == after.get("fix"):
+            continue
+        if not all(map(builds.is_old_code, codes(builds.new_answer_with(before["fix"])))):
+            del before["fix"]
+            before |= {"fix": after["fix"]} if "fix" in after else {}
+    return old, new
+
+
+def script_read_whole(job, old, new, builds):
+    """A script that reads each round has no partial summary, and one that accumulates no long trace."""
+    gone = {"summary-is-partial", "long-trace"} & (set(codes(old)) - set(codes(new)))
+    if not gone or new["host"]["name"] != "script":
+        return old, new
+    return with_findings(old, lambda finding: finding["code"] not in gone), new
+
+
+def python_source(job, old, new, builds):
+    """Python source was not read at all."""
+    return (new, new) if new.get("host", {}).get("read_as") == "python" else (old, new)
+
+
+CORRECTIONS = [
+    python_source,
+    foreign_keys,
+    unused_release,
+    script_read_whole,
+    new_findings,
+    fix_avoids_new_finding,
+]
+
+
+def names_for(job, old, new, builds):
+    """The corrections that together explain the difference, or none if they do not."""
+    names = []
+    for correction in CORRECTIONS:
+        corrected = correction(job, old, new, builds)
+        if corrected != (old, new):
+            names.append(correction.__name__)
+        old, new = corrected
+        if old == new:
+            return names
+    return []
