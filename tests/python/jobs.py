@@ -15,7 +15,7 @@ import torch
 from torch.utils.data import DataLoader
 
 SOURCE = Path(__file__).resolve().parents[2]
-COMMAND = Path(sysconfig.get_path("scripts")) / "profsim"
+COMMAND = os.environ.get("PROFSIM") or Path(sysconfig.get_path("scripts")) / "profsim"
 
 
 class Model(pl.LightningModule):
@@ -102,5 +102,5 @@ def importing_jobs():
     """An environment in which another Python can import this module."""
     return {
         **os.environ,
-        "PYTHONPATH": os.pathsep.join([f"{SOURCE}/tests/python", f"{SOURCE}/tools/conformance"]),
+        "PYTHONPATH": os.pathsep.join([f"{SOURCE}/tests/python", f"{SOURCE}/tools/conformance", *sys.path]),
     }

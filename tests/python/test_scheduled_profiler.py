@@ -6,7 +6,6 @@ from pathlib import Path
 
 import lightning.pytorch as pl
 import pytest
-import torch
 from jobs import Model, batches_in, importing_jobs, loader, names_by_step, only_trace, python, trainer
 from profsim import ProfsimWarning
 from profsim.lightning import ScheduledProfiler
@@ -73,6 +72,15 @@ def test_a_run_resumed_in_mid_epoch_goes_on_from_its_count():
     assert batches_in() == ["train:1-3"]
 
 
+def test_a_resumed_run_counts_the_validation_of_every_earlier_epoch():
+    first = trainer(None, max_epochs=3, val_check_interval=2)
+    first.fit(Model(), loader(4), loader(3))
+    first.save_checkpoint("saved.ckpt")
+    job = trainer(ScheduledProfiler("traces", skip_first=18, active=1), max_epochs=4, val_check_interval=2)
+    job.fit(Model(), loader(4), loader(3), ckpt_path="saved.ckpt")
+    assert (batches_in(), only_trace()["profsim"]["steps"]) == (["val:2"], [20])
+
+
 def test_a_step_that_takes_the_iterator_is_one_step():
     class Iterating(Model):
         def training_step(self, dataloader_iter):
@@ -116,7 +124,10 @@ def test_each_rank_writes_its_own_traces():
 @pytest.mark.parametrize(
     ("arguments", "error", "cause"),
     [
-        ({"schedule": torch.profiler.schedule}, TypeError, "unexpected keyword argument 'schedule'"),
+        ({"wiat": 1}, TypeError, "unexpected keyword argument 'wiat'"),
+        ({"schedule": None, "wait": 2}, TypeError, "takes schedule or wait, not both"),
+        ({"sort_by_key": "speed"}, ValueError, "choose from"),
+        ({"table_kwargs": {"row_limit": 1}}, KeyError, "takes no 'row_limit'"),
         ({"wait": "2"}, TypeError, "wait must be a whole number"),
         ({"wait": True}, TypeError, "wait must be a whole number"),
         ({"with_stack": "false"}, TypeError, "with_stack must be True or False"),

@@ -28,7 +28,8 @@ def run_repro(script: str, probe: Probe) -> None:
     sys.argv = ["repro.py", os.path.abspath("traces")]
     exec(compile(script, "repro.py", "exec"), probe.names)
     profiler = probe.names.get("profiler")
-    if profiler is not None and hasattr(profiler, "function_events"):
+    # ScheduledProfiler prints a table for each phase, and no one summary.
+    if profiler is not None and type(profiler).__name__ == "PyTorchProfiler":
         probe.note_summary(event.name for event in profiler.function_events or [])
 
 

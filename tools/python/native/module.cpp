@@ -36,9 +36,12 @@ Answer check_files(const std::vector<nb::bytes>& paths, const Settings& settings
   return answer_for(load_job_files(names, settings, std::cin, launch));
 }
 
-Answer check_json(const std::string& text, const std::string& origin, const Settings& settings) {
+Answer check_json(const std::string& text, const std::string& origin, const Settings& settings,
+                  const std::vector<std::string>& notes) {
   const nb::gil_scoped_release others_may_run;
-  return answer_for(load_job({{text, Position::in(origin)}}, settings));
+  Job job = load_job({{text, Position::in(origin)}}, settings);
+  job.notes.insert(job.notes.end(), notes.begin(), notes.end());
+  return answer_for(job);
 }
 
 void bind_check(nb::module_& module) {
@@ -68,6 +71,10 @@ std::optional<std::int64_t> next_recorded_step(const Schedule& schedule, std::in
 
 void bind_schedule(nb::module_& module) {
   using Count = std::int64_t;
+  nb::enum_<Action> actions(module, "Action");
+  for (const Action action : {Action::none, Action::warmup, Action::record, Action::record_and_save})
+    actions.value(std::string(name(action)).c_str(), action);
+
   nb::class_<Schedule>(module, "Schedule")
       .def(
           "__init__",
@@ -77,6 +84,7 @@ void bind_schedule(nb::module_& module) {
           },
           nb::arg("wait"), nb::arg("warmup"), nb::arg("active"), nb::arg("repeat"), nb::arg("skip_first"),
           nb::arg("skip_first_wait"))
+      .def_static("stretches", &Schedule::stretches)
       .def("next_recorded_step", next_recorded_step);
 }
 
@@ -99,6 +107,8 @@ void bind_policy(nb::module_& module) {
       .def("abort", &PythonPolicy::drive<&SafePolicy::abort>)
       .def("set_phase", &PythonPolicy::drive<&SafePolicy::set_phase, Phase>)
       .def("set_step", &PythonPolicy::drive<&SafePolicy::set_step, Phase, std::int64_t>)
+      .def("skip_idle_step", &PythonPolicy::skip_idle_step)
+      .def("set_schedule", &PythonPolicy::set_schedule)
       .def("step_of", [](const PythonPolicy& self, Phase phase) { return self.state().step[phase]; })
       .def_prop_ro("running", [](const PythonPolicy& self) { return self.state().running; })
       .def_prop_ro("phase", [](const PythonPolicy& self) { return self.state().phase; })

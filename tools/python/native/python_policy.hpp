@@ -26,6 +26,16 @@ class PythonPolicy final : private Device, private PolicyListener {
     if (held_) std::rethrow_exception(std::exchange(held_, nullptr));
   }
 
+  /// Takes the step only if nothing is recorded before or after it, which needs no call into Python.
+  bool skip_idle_step() {
+    if (state().action != Action::none || policy_.quiet_step_count() == 0) return false;
+    policy_.skip_steps(1);
+    return true;
+  }
+
+  /// The policy asks the new schedule from its next call on.
+  void set_schedule(const Schedule& schedule) { schedule_ = schedule; }
+
   [[nodiscard]] const SafePolicy::State& state() const { return policy_.state(); }
 
  private:
@@ -53,7 +63,7 @@ class PythonPolicy final : private Device, private PolicyListener {
 
   bool deliver(const Window& window) override { return ask<bool>("deliver", window); }
   void lost(const Window& window, Loss /*loss*/) override { ask<void>("lost", window); }
-  // The Python side asks whether the policy is running before each call.
+  // The Python side asks whether the policy is running before each call, and reports misuse itself.
   void misused(Misuse /*misuse*/) override {}
 
   Schedule schedule_;

@@ -94,8 +94,11 @@ def _prediction(exit_code: int, text: str, report: str) -> Prediction:
     )
 
 
-def check_mapping(scenario: Mapping[str, Any], origin: str, settings: Mapping[str, Any] | None) -> Prediction:
-    return _prediction(*_native.check_json(_to_json(scenario, indent=1), origin, _assignments(settings)))
+def check_mapping(
+    scenario: Mapping[str, Any], origin: str, settings: Mapping[str, Any] | None, notes: Sequence[str] = ()
+) -> Prediction:
+    text = _to_json(scenario, indent=1)
+    return _prediction(*_native.check_json(text, origin, _assignments(settings), list(notes)))
 
 
 def check(

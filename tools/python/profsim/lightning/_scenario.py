@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import math
 import sys
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import torch
-from torch.utils.data import DataLoader, DistributedSampler, IterableDataset
 
-from profsim.lightning._profiler import ScheduledProfiler
+from profsim.lightning._draft import Draft, NotModelled, is_a, is_lightnings, overrides
+from profsim.lightning._read_loaders import UNKNOWN, read_loaders
+from profsim.lightning._read_profiler import read_profiler
 
-SCHEDULE_NUMBERS = ("wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait")
-MOST_STEPS_SAMPLED = 10_000
 TRAINER_OPTIONS = (
     "max_epochs",
     "max_steps",
@@ -29,113 +30,83 @@ TRAINER_OPTIONS = (
 )
 
 
-class NotModelled(Exception):
-    pass
+def _steps_with_step_function(draft: Draft) -> bool:
+    """Whether the profiler is Lightning's, which counts each call of `training_step`, whoever makes it."""
+    return not {"policy", "kind"} & set(draft.scenario["profiler"])
 
 
-def is_a(value: object, class_name: str) -> bool:
-    """By name, since each of Lightning's two packages has its own classes."""
-    return any(each.__name__ == class_name for each in type(value).__mro__)
+def _read_callback(callback: Any, draft: Draft) -> None:
+    if is_a(callback, "StochasticWeightAveraging"):
+        draft.scenario["callbacks"] = ["swa"]
+    elif is_a(callback, "ModelCheckpoint") and callback._every_n_train_steps:
+        draft.scenario["checkpoint_every"] = callback._every_n_train_steps
+    elif is_a(callback, "GradientAccumulationScheduler"):
+        draft.lacks("trainer.accumulate_grad_batches", "the accumulation, which a callback changes by epoch")
+    elif is_a(callback, "BatchSizeFinder") or is_a(callback, "LearningRateFinder"):
+        draft.lacks("callbacks", "what the trial batches of a tuning callback leave of the job")
+    elif is_a(callback, "EarlyStopping"):
+        draft.notes.append(
+            "this holds if EarlyStopping does not end the run first; --set faults.stop_at=val:N tries a stop"
+        )
+    elif is_a(callback, "Timer") and callback._duration is not None:
+        draft.notes.append("this holds if max_time does not end the run first")
+    elif "profil" in type(callback).__name__.lower() and not is_lightnings(type(callback)):
+        draft.cannot_tell(
+            f"the callback {type(callback).__name__} seems to profile, and its code is not read"
+        )
 
 
-def overrides(owner: object, hook: str) -> bool:
-    method = getattr(owner, hook, None)
-    return method is not None and not method.__module__.startswith(
-        ("lightning.pytorch.core", "pytorch_lightning.core")
-    )
+def _optimizers_in(value: Any) -> Iterator[torch.optim.Optimizer]:
+    if isinstance(value, torch.optim.Optimizer):
+        yield value
+    elif isinstance(value, (Mapping, list, tuple)):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _optimizers_in(each)
 
 
-def schedule_of(profiler: Any) -> Any:
-    if profiler._profiler_kwargs.get("schedule") is None:
-        return "none"
-    function = profiler._profiler_kwargs["schedule"]._schedule
-    if function is profiler._default_schedule():
-        return "default"
-    if getattr(function, "__module__", "") == torch.profiler.schedule.__module__ and inspect.isfunction(
-        function
-    ):
-        numbers = inspect.getclosurevars(function).nonlocals
-        if "active" in numbers:
-            return {name: numbers[name] for name in SCHEDULE_NUMBERS if name in numbers}
-    # Lightning asks from step 1, and no more once a phase has saved, so these steps are all that matter.
-    actions = [function(0).name]
-    while len(actions) < MOST_STEPS_SAMPLED:
-        actions.append(function(len(actions)).name)
-        if actions[-1] == "RECORD_AND_SAVE":
-            return {"actions": actions}
-    raise NotModelled(f"its schedule is a function that saves nothing in {MOST_STEPS_SAMPLED:,} steps")
-
-
-def profiler_of(profiler: Any) -> dict[str, Any]:
-    if isinstance(profiler, ScheduledProfiler):
-        return {"policy": "safe", "schedule": profiler._numbers}
-    if is_a(profiler, "AdvancedProfiler") or is_a(profiler, "SimpleProfiler"):
-        return {"kind": "advanced" if is_a(profiler, "AdvancedProfiler") else "simple"}
-    if is_a(profiler, "PassThroughProfiler"):
-        raise NotModelled("it has no profiler")
-    if not is_a(profiler, "PyTorchProfiler"):
-        raise NotModelled(f"its profiler is a {type(profiler).__name__}")
-    if not torch.autograd.kineto_available():
-        raise NotModelled("this PyTorch build has no Kineto, so Lightning ignores every schedule")
-    spec = {"schedule": schedule_of(profiler), "record_module_names": bool(profiler._record_module_names)}
-    given = {**profiler._profiler_kwargs}
-    if "on_trace_ready" in given:
-        handler = given.pop("on_trace_ready")
-        uncalled = handler is torch.profiler.tensorboard_trace_handler
-        spec["handler"] = "none" if handler is None else "uncalled" if uncalled else "tensorboard"
-    if "acc_events" in given:
-        spec["acc_events"] = bool(given.pop("acc_events"))
-    given.pop("schedule", None)
-    given.update(export_to_chrome=bool(profiler._export_to_chrome), emit_nvtx=bool(profiler._emit_nvtx))
-    spec["extra_arguments"] = {
-        name: value if isinstance(value, bool) else "given" for name, value in given.items()
-    }
-    return spec
-
-
-def batch_count(loader: Any, trainer: Any) -> int | None:
-    """The batches that one process gets, or None for a loader with no length."""
-    if isinstance(loader, int):
-        return loader
+def _repeats_closure(model: Any, draft: Draft) -> bool:
+    """An optimizer that needs a closure, as LBFGS does, runs `training_step` as often as it likes."""
+    stand_in = copy.copy(model)
+    vars(stand_in)["_trainer"] = None
     try:
-        count = len(loader)
-    except (TypeError, NotImplementedError):
-        return None
-    connector = trainer._accelerator_connector
-    if not (
-        connector.use_distributed_sampler and connector.is_distributed and isinstance(loader, DataLoader)
-    ):
-        return count
-    if isinstance(loader.dataset, IterableDataset) or isinstance(loader.sampler, DistributedSampler):
-        return count
-    if loader.batch_size is None:
-        return None
-    # Lightning will give the loader a DistributedSampler.
-    share: int = math.ceil(len(loader.sampler) / (trainer.num_devices * trainer.num_nodes))  # type: ignore[arg-type]
-    return share // loader.batch_size if loader.drop_last else math.ceil(share / loader.batch_size)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            optimizers = list(_optimizers_in(stand_in.configure_optimizers()))
+    except Exception:  # it needs the trainer, or setup()
+        draft.notes.append("this holds if the optimizer runs training_step once a batch, as LBFGS does not")
+        return "LBFGS" in getattr(getattr(model.configure_optimizers, "__code__", None), "co_names", ())
+    closures = [inspect.signature(each.step).parameters.get("closure") for each in optimizers]
+    return any(closure is not None and closure.default is closure.empty for closure in closures)
 
 
-def batch_counts(loaders: Any, trainer: Any) -> Any:
-    if isinstance(loaders, Mapping):
-        loaders = list(loaders.values())
-    several = isinstance(loaders, (list, tuple)) and all(
-        isinstance(each, (int, DataLoader)) for each in loaders
-    )
-    counts = [batch_count(each, trainer) for each in (loaders if several else [loaders])]
-    return "unknown" if None in counts else counts
+def _read_optimization(model: Any, trainer: Any, draft: Draft) -> None:
+    if not model.automatic_optimization:
+        if trainer.max_steps != -1 and not trainer.fast_dev_run:
+            draft.lacks(
+                "trainer.max_steps",
+                "how many batches max_steps allows: under manual optimization it counts each step()",
+            )
+    elif _steps_with_step_function(draft) and overrides(model, "configure_optimizers"):
+        if _repeats_closure(model, draft):
+            draft.cannot_tell(
+                "the optimizer runs training_step several times for each batch, and each run steps "
+                "PyTorchProfiler; ScheduledProfiler steps once a batch"
+            )
+        elif overrides(model, "optimizer_step"):
+            draft.notes.append("this holds if your optimizer_step runs its closure once")
 
 
-def data_of(phase: str, loaders: Any, owner: Any, trainer: Any) -> Any:
-    hook = f"{phase}_dataloader"
-    if loaders is None and overrides(owner, hook):
-        try:
-            loaders = getattr(owner, hook)()
-        except Exception:  # it needs setup(), which is for the trainer to call
-            return "unknown"
-    return None if loaders is None else batch_counts(loaders, trainer)
+def _read_data(trainer: Any, model: Any, train: Any, val: Any, datamodule: Any, draft: Draft) -> None:
+    owner = datamodule if datamodule is not None else model
+    data = {"train": read_loaders("train", train, owner, trainer, draft), "val": None}
+    if owner is None and train is None and val is None:
+        data["val"] = UNKNOWN
+    elif model is None or overrides(model, "validation_step"):
+        data["val"] = read_loaders("val", val, owner, trainer, draft)
+    draft.scenario["data"] = data
 
 
-def scenario_of(trainer: Any, model: Any, train: Any, val: Any, datamodule: Any) -> dict[str, Any]:
+def draft_of(trainer: Any, model: Any, train: Any, val: Any, datamodule: Any) -> Draft:
     if getattr(trainer, "_val_check_time_interval", None) is not None:
         raise NotModelled("it validates by the clock")
     options = {name: getattr(trainer, name) for name in TRAINER_OPTIONS}
@@ -143,21 +114,25 @@ def scenario_of(trainer: Any, model: Any, train: Any, val: Any, datamodule: Any)
         options["num_sanity_val_steps"] = -1
     compiled = is_a(model, "OptimizedModule")
     model = model._orig_mod if compiled else model
-    owner = datamodule if datamodule is not None else model
-    data = {"train": data_of("train", train, owner, trainer), "val": data_of("val", val, owner, trainer)}
-    if model is not None and not overrides(model, "validation_step"):
-        data["val"] = None
-    elif owner is None and train is None and val is None:
-        data["val"] = "unknown"
     package = next(each.__module__ for each in type(trainer).__mro__[::-1] if each.__name__ == "Trainer")
-    return {
-        "stack": {"torch": torch.__version__, "lightning": sys.modules[package.split(".")[0]].__version__},
-        "host": "lightning",
-        "profiler": profiler_of(trainer.profiler),
-        "trainer": options,
-        "data": data,
-        "model": {"compiled": compiled},
-        "callbacks": ["swa"]
-        if any(is_a(each, "StochasticWeightAveraging") for each in trainer.callbacks)
-        else [],
-    }
+    draft = Draft()
+    draft.scenario.update(
+        stack={"torch": torch.__version__, "lightning": sys.modules[package.split(".")[0]].__version__},
+        host="lightning",
+        profiler=read_profiler(trainer.profiler, draft),
+        trainer=options,
+        model={"compiled": compiled},
+        ranks=trainer.num_devices * trainer.num_nodes,
+    )
+    _read_data(trainer, model, train, val, datamodule, draft)
+    own_callbacks = copy.copy(model).configure_callbacks() if overrides(model, "configure_callbacks") else []
+    for callback in [
+        *trainer.callbacks,
+        *(own_callbacks if isinstance(own_callbacks, (list, tuple)) else [own_callbacks]),
+    ]:
+        _read_callback(callback, draft)
+    if model is not None:
+        _read_optimization(model, trainer, draft)
+    if trainer.fit_loop.epoch_loop.batch_progress.total.ready > 0:
+        draft.cannot_tell("this trainer has trained already, and fit() goes on from there; check a new one")
+    return draft
