@@ -73,7 +73,7 @@ const Dialect* dialect_named(const std::string& name) {
 ShellCommand words_after_dashes(const std::vector<std::string>& arguments) {
   ShellCommand command;
   for (const std::string& argument : arguments) {
-    command.push_back({valid_utf8(argument), Position::in("-- " + valid_utf8(argument))});
+    command.push_back({argument, Position::in("-- " + valid_utf8(argument))});
   }
   return command;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "document/numbers.hpp"
 #include "document/overlay.hpp"
 #include "document/parse.hpp"
 #include "document/values.hpp"
@@ -182,10 +183,8 @@ void note_hidden_flags(const ShellCommand& command, Draft& draft) {
 void read_ranks(const Node& flags, Draft& draft) {
   const auto count_in = [](const Node* flag) -> std::int64_t {
     const Node& value = flag->is_list() ? flag->items.front() : *flag;
-    const bool digits = is_settled(*flag) && is_settled(value) && !value.text.empty() &&
-                        value.text.size() < 7 &&
-                        value.text.find_first_not_of("0123456789") == std::string::npos;
-    return digits ? std::stoll(value.text) : 0;
+    const bool is_readable = is_settled(*flag) && is_settled(value) && value.text.size() < 7;
+    return is_readable ? parse_digits(value.text).value_or(0) : 0;
   };
   const Node* per_node = given(flags, "--nproc_per_node") != nullptr ? given(flags, "--nproc_per_node")
                                                                      : given(flags, "--nproc-per-node");

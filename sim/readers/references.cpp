@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <unordered_map>
 
 #include "document/limits.hpp"
+#include "document/numbers.hpp"
 #include "document/spelling.hpp"
 #include "readers/draft.hpp"
 
@@ -149,8 +149,7 @@ class Resolver {
       const auto found = keys.find(key);
       return found != keys.end() ? found->second : nullptr;
     }
-    std::size_t position = node.items.size();
-    std::from_chars(key.data(), key.data() + key.size(), position);
+    const std::size_t position = parse_digits<std::size_t>(key).value_or(node.items.size());
     return position < node.items.size() ? &node.items[position] : nullptr;
   }
 

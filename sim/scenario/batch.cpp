@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "document/numbers.hpp"
 #include "document/spelling.hpp"
 #include "schedule/per_phase.hpp"
 
@@ -13,11 +13,8 @@ namespace {
 
 std::optional<std::int64_t> parse_batch_index(std::string_view text) {
   constexpr std::int64_t largest = std::int64_t{1} << 62;
-  text = trimmed(text);
-  std::int64_t index = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
-  if (error != std::errc{} || end != text.data() + text.size() || index < 0 || index > largest) return {};
-  return index;
+  const std::optional<std::int64_t> index = parse_digits(trimmed(text));
+  return index <= largest ? index : std::nullopt;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "document/numbers.hpp"
 #include "scenario/host_model.hpp"
 #include "scenario/script_tree.hpp"
 #include "scenario/shared_keys.hpp"
@@ -11,9 +12,7 @@ namespace profsim::shared_keys {
 namespace {
 
 std::optional<std::int64_t> whole_number(const Node& node) {
-  const bool digits = node.is_scalar() && node.text.size() < 16 && !node.text.empty() &&
-                      node.text.find_first_not_of("0123456789") == std::string::npos;
-  return digits ? std::optional<std::int64_t>(std::stoll(node.text)) : std::nullopt;
+  return node.is_scalar() && node.text.size() < 16 ? parse_digits(node.text) : std::nullopt;
 }
 
 struct ArgumentsCodec : PlainCodec<std::vector<ExtraArgument>> {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
+#include "document/numbers.hpp"
 
 namespace profsim {
 
@@ -10,10 +10,9 @@ std::optional<Version> Version::parse(std::string_view text) {
   if (text == "main") return unreleased();
   if (text.starts_with('v') || text.starts_with('V')) text.remove_prefix(1);
   const auto take_number = [&text](int& part) {
-    if (text.starts_with('-')) return false;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), part);
-    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-    return error == std::errc{};
+    const std::optional<int> number = take_digits<int>(text);
+    part = number.value_or(part);
+    return number.has_value();
   };
   const auto take_dot = [&text] {
     const bool found = text.size() > 1 && text[0] == '.' && text[1] >= '0' && text[1] <= '9';

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 
+#include "document/numbers.hpp"
 #include "document/spelling.hpp"
 #include "document/values.hpp"
 
@@ -41,10 +41,10 @@ void Flags::option(const std::string& name, std::string& target, const std::stri
 void Flags::option(const std::string& name, std::optional<std::int64_t>& target, const std::string& help) {
   const auto read = [name, &target](const std::string& text) {
     // A seed may use all 64 bits, which is more than a scenario's numbers can.
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    target =
-        error == std::errc{} && end == text.data() + text.size() ? value : as_integer(flag_value(name, text));
+    const bool negative = text.starts_with('-');
+    const std::optional<std::int64_t> magnitude = parse_digits(text.substr(negative ? 1 : 0));
+    const std::int64_t sign = negative ? -1 : 1;
+    target = magnitude ? sign * *magnitude : as_integer(flag_value(name, text));
   };
   app_.add_option_function<std::string>(name, read, help)->type_name("N");
 }

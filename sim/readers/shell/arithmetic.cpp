@@ -1,8 +1,7 @@
 #include "readers/shell/arithmetic.hpp"
 
-#include <charconv>
-
 #include "document/limits.hpp"
+#include "document/numbers.hpp"
 #include "document/spelling.hpp"
 
 namespace profsim::shell {
@@ -24,11 +23,9 @@ Value read_factor(std::string_view& text, std::size_t depth) {
     const Value value = depth < limits::nesting_depth ? read_terms(text, false, depth + 1) : std::nullopt;
     return take_sign(text, ')') ? value : std::nullopt;
   }
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool octal = text.starts_with('0') && value != 0;
-  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-  return error == std::errc{} && !octal && value >= 0 ? Value(value) : std::nullopt;
+  const bool leading_zero = text.starts_with('0');
+  const Value value = take_digits(text);
+  return leading_zero && value != 0 ? std::nullopt : value;  // that is octal
 }
 
 Value combine(std::int64_t left, char sign, std::int64_t right) {
