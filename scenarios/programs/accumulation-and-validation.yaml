@@ -20,3 +20,4 @@ expect:
   traces: [{batches: ["train:12-19"]}]
   findings: []
   code_set: 2
+  confirmed: torch 2.14.1

@@ -12,3 +12,4 @@ expect:
   traces: []
   findings: [no-trace, profiler-in-loop]
   code_set: 2
+  confirmed: torch 2.14.1

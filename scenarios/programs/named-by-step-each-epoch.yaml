@@ -12,3 +12,4 @@ expect:
   traces: [{batches: ["train:14-15"]}]
   findings: [trace-overwritten]
   code_set: 2
+  confirmed: torch 2.14.1

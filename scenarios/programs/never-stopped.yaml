@@ -9,3 +9,4 @@ expect:
   traces: []
   findings: [never-stopped, no-trace, recording-lost]
   code_set: 2
+  confirmed: torch 2.14.1

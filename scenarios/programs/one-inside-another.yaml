@@ -13,3 +13,4 @@ expect:
   traces: []
   findings: [nested-profiler, recorder-misused]
   code_set: 2
+  confirmed: torch 2.14.1

@@ -12,38 +12,11 @@
 #include "document/parse.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
-#include "hosts/transformers/trainer_loop.hpp"
 #include "readers/python/python_reader.hpp"
 #include "scenario/fields.hpp"
 
 namespace profsim {
 namespace {
-
-Planned<HookOrder> transformers_hook_order(const Node& question) {
-  const auto as_real = [](const Node& node) {
-    return std::visit([](auto value) { return static_cast<double>(value); }, as_number(node));
-  };
-  transformers::TrainingArguments arguments;
-  if (const Node* keys = given(question, "transformers")) {
-    read_key(*keys, "max_steps", arguments.max_steps, as_any_integer);
-    read_key(*keys, "num_train_epochs", arguments.num_train_epochs, as_real);
-    read_key(*keys, "gradient_accumulation_steps", arguments.gradient_accumulation_steps, as_positive);
-    read_key(*keys, "eval_strategy", arguments.eval_strategy, as<transformers::EvalStrategy>);
-    read_key(*keys, "eval_steps", arguments.eval_steps, as_real);
-    read_key(*keys, "eval_delay", arguments.eval_delay, as_real);
-    read_key(*keys, "eval_on_start", arguments.eval_on_start, as_boolean);
-  }
-  transformers::Lengths lengths;
-  if (const Node* data = given(question, "data")) {
-    const auto as_length = [](const Node& node) {
-      return node.text == "unknown" ? std::nullopt : std::optional(as_count(node));
-    };
-    read_key(*data, "train", lengths.train, as_length);
-    read_key(*data, "val", lengths.val, as_length);
-    read_key(*data, "train_unsized", lengths.train_unsized, as_boolean);
-  }
-  return transformers::hook_order(arguments, lengths);
-}
 
 Planned<HookOrder> hook_order_of(const Scenario& job) {
   const auto& hook_order = host_of(job).events.hook_order;
@@ -55,8 +28,7 @@ Planned<HookOrder> hook_order_of(const Scenario& job) {
 Node answer_about_hooks(const Node& question) {
   Planned<HookOrder> order;
   try {
-    order = required(question, "host").text == "transformers" ? transformers_hook_order(question)
-                                                              : hook_order_of(read_scenario(question));
+    order = hook_order_of(read_scenario(question));
   } catch (const BadInput& error) {
     order = Unknown{Unknown::Kind::not_modelled,
                     "the trainer is given a value that is not modelled: " + error.cause};
@@ -77,6 +49,15 @@ std::string key_of_setting(std::string_view setting) {
 
 /// These keys name things in the source, and mean nothing to a scenario.
 bool is_source_fact(std::string_view key) { return key.starts_with("values.") || key.starts_with("env."); }
+
+/// Whether the section is one of a trainer whose hooks the reader can ask about.
+bool is_for_trainer(std::string_view section) {
+  return std::ranges::any_of(all_hosts(), [section](const RegisteredHost& host) {
+    return host.events.hook_order != nullptr &&
+           std::ranges::count(host.own_keys, section, &Key::section) > 0 && section != "profiler" &&
+           section != "faults" && section != "stack";
+  });
+}
 
 /// Takes the interpreter's releases for those that nothing else gives.
 void adopt_installed_versions(const PythonReading& reading, Job& job) {
@@ -148,16 +129,15 @@ Job load_python_job(const std::vector<Source>& sources, const std::vector<std::s
   const bool makes_own_calls = job.document.find("script") != nullptr;
   for (Node& later : overlays) {
     for (const std::string_view section : {"values", "env"}) later.erase(section);
-    // In a script these have already decided which calls there are.
-    for (const std::string_view section : {"data", "trainer", "transformers"}) {
-      if (makes_own_calls) later.erase(section);
-    }
+    // In a script, the lengths and a trainer's options have already decided which calls there are.
+    if (makes_own_calls)
+      std::erase_if(later.items, [](const Node& section) { return is_for_trainer(section.key); });
     supply(job.document, std::move(later));
   }
   for (const std::string& fact : facts) {
     const std::string key = key_of_setting(fact);
     const bool is_for_reader =
-        is_source_fact(key) || (makes_own_calls && (key.starts_with("data.") || key.starts_with("trainer.")));
+        is_source_fact(key) || (makes_own_calls && is_for_trainer(key.substr(0, key.find('.'))));
     if (is_for_reader && std::ranges::count(reading.used_keys, key) == 0)
       job.notes.push_back(
           fmt::format("{} is not used: the source either gives that itself, or does not depend on it", key));

@@ -1,5 +1,7 @@
 #include "hosts/hook_order.hpp"
 
+#include <algorithm>
+
 namespace profsim {
 
 void append_hooks(HookOrder& order, std::initializer_list<std::string> names) {
@@ -13,6 +15,19 @@ void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls) {
   } else {
     order.push_back({"", count, std::move(calls)});
   }
+}
+
+Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in) {
+  Script script;
+  for (const HookEntry& entry : order) {
+    const bool evaluates = std::ranges::count(entry.calls, "batch:val", &HookEntry::name) > 0;
+    Script calls = entry.name.empty() ? script_for(entry.calls, calls_in) : calls_in(entry.name);
+    if (entry.count > 1) calls = {script::Repeat{entry.count, std::move(calls)}};
+    if (evaluates) script.emplace_back(Call::phase_val);
+    script.insert(script.end(), std::make_move_iterator(calls.begin()), std::make_move_iterator(calls.end()));
+    if (evaluates) script.emplace_back(Call::phase_train);
+  }
+  return script;
 }
 
 Node hook_order_node(const HookOrder& order) {

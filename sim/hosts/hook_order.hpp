@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "document/node.hpp"
+#include "scenario/script.hpp"
 
 // The order in which a trainer calls its callbacks' hooks and runs its batches.
 namespace profsim {
@@ -31,6 +33,9 @@ void append_hooks(HookOrder& order, std::initializer_list<std::string> names);
 
 /// Adds `count` rounds of `calls`, to the repeat before them if that is the same.
 void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls);
+
+/// The calls of a callback that does the same in a hook each time. `calls_in` is asked about batches too.
+Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in);
 
 Node hook_order_node(const HookOrder& order);
 

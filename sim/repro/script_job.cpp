@@ -143,7 +143,7 @@ std::string makers_text(const Scenario& scenario, const Result& result) {
 
 /// Whether the job raises, and its way out stops the profilers that it started.
 bool stops_while_unwinding(const Script& script, const Result& result) {
-  if (!result.failure || result.fails_with(JobError::invalid_state)) return false;
+  if (!result.failure) return false;
   const bool program_raises = result.fails_with(JobError::program_raises);
   const auto is_clean_up = [&](const ScriptEntry& entry) {
     return program_raises ? entry.stops() : entry.is(script::Word::leave);

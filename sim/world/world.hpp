@@ -127,4 +127,13 @@ class World {
   std::uint64_t now_ns_ = 0;
 };
 
+/// The planned value, or nothing once the world has been told why there is none.
+template <class Value>
+std::optional<Value> accept(const Planned<Value>& planned, World& world) {
+  if (const auto* failure = std::get_if<Failure>(&planned)) world.apply(*failure);
+  if (const auto* unknown = std::get_if<Unknown>(&planned)) world.apply(*unknown);
+  const auto* value = std::get_if<Value>(&planned);
+  return value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
 }  // namespace profsim

@@ -113,6 +113,15 @@ TEST(Scripts, EachObjectKeepsItsOwnRecording) {
   EXPECT_THAT(traces_of(result), ElementsAre("train:0", "train:1-2"));
 }
 
+TEST(Scripts, BatchesOutsideEveryProfilerRunUnderNone) {
+  const Result result =
+      run_of("{}", "[create, batch, {use: b}, create, start, batch, leave, batch]", "{b: {}}");
+  std::vector<Action> actions;
+  actions.reserve(result.timeline.size());
+  for (const TimelineEntry& entry : result.timeline) actions.push_back(entry.action);
+  EXPECT_THAT(actions, ElementsAre(Action::none, Action::record, Action::none));
+}
+
 TEST(Scripts, AnExceptionRunsLeaveAndNotStop) {
   const std::string recording = "{handler: tensorboard}";
   EXPECT_THAT(traces_of(run_of(recording, "[start, {repeat: 3, calls: [batch, raise]}, leave]")),

@@ -61,13 +61,4 @@ class Trainer {
 /// The one way in which a profiler that only times things can end the job.
 void set_up_callbacks(const Scenario& job, World& world);
 
-/// The planned value, or nothing once the world has been told why there is none.
-template <class Value>
-std::optional<Value> accept(const Planned<Value>& planned, World& world) {
-  if (const auto* failure = std::get_if<Failure>(&planned)) world.apply(*failure);
-  if (const auto* unknown = std::get_if<Unknown>(&planned)) world.apply(*unknown);
-  const auto* value = std::get_if<Value>(&planned);
-  return value != nullptr ? std::optional(*value) : std::nullopt;
-}
-
 }  // namespace profsim::hosts::lightning

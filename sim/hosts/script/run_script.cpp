@@ -44,7 +44,7 @@ class ScriptRunner {
       if (is_over()) break;
       if (world_.running()) {
         std::visit([this](const auto& kind) { run(kind); }, entry.value);
-        if (!world_.running() && !std::exchange(has_ended_early_, true)) world_.apply(event::EndedAt{key()});
+        if (!world_.running() && !has_ended_early_) note_ending("");
       } else {
         unwind(entry);
       }
@@ -54,11 +54,13 @@ class ScriptRunner {
   }
 
  private:
-  [[nodiscard]] std::string key() const {
+  void note_ending(const std::string& inner_key) {
+    has_ended_early_ = true;
+    if (!runs_script(scenario_)) return;
     std::string key;
     for (const std::size_t index : path_)
       key += fmt::format("{}.{}", key.empty() ? "script" : ".calls", index);
-    return key;
+    world_.apply(event::EndedAt{key + inner_key});
   }
 
   [[nodiscard]] bool is_over() const {
@@ -82,10 +84,13 @@ class ScriptRunner {
     return true;
   }
 
-  void run_batches(std::int64_t count) {
-    // An object that a program has made but not started profiles nothing, whatever its current action.
-    world_.apply(event::Work{count, started_.empty() && makes_objects_});
+  /// An object that a program has made but not started profiles nothing, whatever its current action.
+  [[nodiscard]] bool is_off() const {
+    return (makes_objects_ || !scenario_.profilers.empty()) &&
+           std::ranges::count(started_, scenario_.followed_object.value_or(world_index_)) == 0;
   }
+
+  void run_batches(std::int64_t count) { world_.apply(event::Work{count, is_off()}); }
 
   void run(Call call) {
     if (call == Call::batch) return run_batches(1);
@@ -130,15 +135,17 @@ class ScriptRunner {
       run_batches(per_round * repeat.count);
       return true;
     }
-    reach_object();
+    // Otherwise another object's action, or none, is the one that the batches run under.
+    const bool is_alone = started_.size() == 1 && is_started();
+    if (!is_alone && (makes_objects_ || !scenario_.profilers.empty())) return false;
     run_batches(body->batches_before);
+    reach_object();
     world_.apply(Call::step);
     world_.apply(event::SteppedWork{repeat.count - 1, per_round});
     run_batches(body->batches_after);
     if (world_.running()) return true;
-    has_ended_early_ = true;
     const auto step = std::ranges::find(repeat.calls, ScriptEntry(Call::step)) - repeat.calls.begin();
-    world_.apply(event::EndedAt{fmt::format("{}.calls.{}", key(), step)});
+    note_ending(fmt::format(".calls.{}", step));
     return true;
   }
 
@@ -187,6 +194,10 @@ class ScriptRunner {
 
 void run_script(const Scenario& scenario, World& world) {
   ScriptRunner(scenario, world).run(script_of(scenario));
+}
+
+void run_calls(const Scenario& scenario, const Script& calls, World& world) {
+  ScriptRunner(scenario, world).run(calls);
 }
 
 }  // namespace profsim

@@ -7,4 +7,7 @@ namespace profsim {
 /// Makes the script's calls. Once one raises, only the stops that the exception's way out runs are made.
 void run_script(const Scenario& scenario, World& world);
 
+/// The same for calls that a host has worked out, which no key of the scenario holds.
+void run_calls(const Scenario& scenario, const Script& calls, World& world);
+
 }  // namespace profsim

@@ -5,11 +5,26 @@
 
 #include "document/limits.hpp"
 
-namespace profsim::transformers {
+namespace profsim::hosts::transformers {
 namespace {
 
+struct Lengths {
+  std::optional<std::int64_t> train;
+  std::optional<std::int64_t> val;
+  bool train_unsized = false;
+};
+
+std::optional<std::int64_t> length_of(const Loaders& loaders) {
+  if (loaders.batch_counts.size() != 1) return std::nullopt;
+  return loaders.batch_counts.front();
+}
+
+double real(const Number& number) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
 std::int64_t rounded_up(double value) {
-  return static_cast<std::int64_t>(std::ceil(std::min(value, static_cast<double>(limits::number))));
+  return static_cast<std::int64_t>(std::ceil(std::clamp(value, 0.0, static_cast<double>(limits::number))));
 }
 
 HookOrder update_hooks(std::int64_t batch_count) {
@@ -30,16 +45,22 @@ class TrainerLoop {
     const std::int64_t per_epoch = updates_per_epoch();
     max_steps_ = arguments.max_steps >= 0
                      ? arguments.max_steps
-                     : rounded_up(arguments.num_train_epochs * static_cast<double>(per_epoch));
+                     : rounded_up(real(arguments.num_train_epochs) * static_cast<double>(per_epoch));
     eval_interval_ = std::max<std::int64_t>(
-        1,
-        rounded_up(arguments.eval_steps * (arguments.eval_steps < 1 ? static_cast<double>(max_steps_) : 1)));
+        1, rounded_up(real(arguments.eval_steps) *
+                      (real(arguments.eval_steps) < 1 ? static_cast<double>(max_steps_) : 1)));
     append_rounds(evaluation_, lengths.val.value_or(0), {{"batch:val"}, {"on_prediction_step"}});
     append_hooks(evaluation_, {"on_evaluate"});
   }
 
   [[nodiscard]] std::int64_t updates_per_epoch() const {
     return whole_update_count_ + (short_update_size_ > 0 ? 1 : 0);
+  }
+
+  /// Whether an epoch ends in a short update, or the run between two evaluations.
+  [[nodiscard]] bool ends_unevenly() const {
+    return short_update_size_ + stranded_batch_count_ > 0 ||
+           (evaluates_at(max_steps_) && max_steps_ % eval_interval_ != 0);
   }
 
   std::optional<HookOrder> train() {
@@ -71,7 +92,7 @@ class TrainerLoop {
     const double progress = static_cast<double>(std::min(epoch_length, (step_ - first_step) * size_)) /
                             static_cast<double>(epoch_length);
     if (arguments_.eval_strategy == EvalStrategy::epoch &&
-        arguments_.eval_delay <= static_cast<double>(epoch) + progress)
+        real(arguments_.eval_delay) <= static_cast<double>(epoch) + progress)
       append_rounds(order, 1, evaluation_);
     append_hooks(order, {"epoch"});
     return order;
@@ -79,13 +100,13 @@ class TrainerLoop {
 
   [[nodiscard]] bool evaluates_at(std::int64_t step) const {
     return arguments_.eval_strategy == EvalStrategy::steps &&
-           arguments_.eval_delay <= static_cast<double>(step);
+           real(arguments_.eval_delay) <= static_cast<double>(step);
   }
 
   void run_updates(HookOrder& order, std::int64_t count, std::int64_t batch_count) {
     const std::int64_t end = std::min(step_ + count, max_steps_);
     const HookOrder update = update_hooks(batch_count);
-    const std::int64_t earliest = std::max(step_ + 1, rounded_up(arguments_.eval_delay));
+    const std::int64_t earliest = std::max(step_ + 1, rounded_up(real(arguments_.eval_delay)));
     const std::int64_t first_evaluated = (earliest + eval_interval_ - 1) / eval_interval_ * eval_interval_;
     if (first_evaluated <= end && evaluates_at(first_evaluated)) {
       const auto evaluated = [&](std::int64_t update_count) {
@@ -116,8 +137,10 @@ class TrainerLoop {
 
 }  // namespace
 
-std::variant<HookOrder, Failure, Unknown> hook_order(const TrainingArguments& arguments,
-                                                     const Lengths& lengths) {
+Planned<HookOrder> hook_order(const TrainingArguments& arguments, const Scenario& job,
+                              const Version& release) {
+  const Lengths lengths{length_of(job.data[Phase::train]), length_of(job.data[Phase::val]),
+                        job.train_unsized};
   using Kind = Unknown::Kind;
   if (lengths.train_unsized && arguments.max_steps <= 0) {
     return Failure{JobError::invalid_trainer, "max_steps must be given for training data that has no length",
@@ -125,16 +148,24 @@ std::variant<HookOrder, Failure, Unknown> hook_order(const TrainingArguments& ar
   }
   if (!lengths.train)
     return Unknown{Kind::missing_fact, "how many batches the training loader has on each rank", "data.train"};
-  if (!lengths.val && (arguments.eval_strategy != EvalStrategy::no || arguments.eval_on_start))
+  if (!lengths.val && evaluates(arguments))
     return Unknown{Kind::missing_fact, "how many batches the evaluation loader has on each rank", "data.val"};
   TrainerLoop loop(arguments, lengths);
-  if (loop.updates_per_epoch() == 0 || arguments.max_steps == 0 || arguments.num_train_epochs <= 0)
+  if (loop.updates_per_epoch() == 0 || arguments.max_steps == 0 || real(arguments.num_train_epochs) <= 0)
     return Unknown{Kind::not_modelled,
                    "a run of Hugging Face's Trainer with no optimizer step is not modelled"};
-  if (lengths.train_unsized && arguments.eval_strategy == EvalStrategy::epoch && arguments.eval_delay > 0)
+  if (lengths.train_unsized && arguments.eval_strategy == EvalStrategy::epoch &&
+      real(arguments.eval_delay) > 0)
     return Unknown{Kind::not_modelled, "an eval_delay in epochs is not modelled for data that has no length"};
+  if (release < checked_release && loop.ends_unevenly()) {
+    return Unknown{Kind::not_modelled,
+                   "releases of transformers before " + checked_release.text() +
+                       " may differ when an epoch ends inside an accumulation, or the run between two "
+                       "evaluations, and were not checked",
+                   "stack.transformers"};
+  }
   if (std::optional<HookOrder> order = loop.train()) return std::move(*order);
   return Unknown{Kind::not_modelled, "the run is too long and uneven for its callbacks to be followed"};
 }
 
-}  // namespace profsim::transformers
+}  // namespace profsim::hosts::transformers

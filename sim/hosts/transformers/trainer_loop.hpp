@@ -1,14 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <variant>
-
+#include "document/values.hpp"
 #include "hosts/hook_order.hpp"
-#include "scenario/choices.hpp"
-#include "world/events.hpp"
+#include "scenario/scenario.hpp"
 
 // The loop of Hugging Face's `Trainer.train()`.
-namespace profsim::transformers {
+namespace profsim::hosts::transformers {
+
+inline constexpr Version checked_release{5, 9, 0};
 
 enum class EvalStrategy : std::uint8_t { no, steps, epoch };
 constexpr auto spellings(EvalStrategy /*tag*/) { return words("no", "steps", "epoch"); }
@@ -16,23 +15,22 @@ constexpr auto spellings(EvalStrategy /*tag*/) { return words("no", "steps", "ep
 /// `TrainingArguments`' own names and defaults.
 struct TrainingArguments {
   std::int64_t max_steps = -1;
-  double num_train_epochs = 3;
+  Number num_train_epochs = std::int64_t{3};
   std::int64_t gradient_accumulation_steps = 1;
   EvalStrategy eval_strategy = EvalStrategy::no;
-  double eval_steps = 500;  ///< under 1, a share of the run
-  double eval_delay = 0;
+  Number eval_steps = std::int64_t{500};  ///< under 1, a share of the run
+  Number eval_delay = std::int64_t{0};
   bool eval_on_start = false;
 
   bool operator==(const TrainingArguments&) const = default;
 };
 
-struct Lengths {
-  std::optional<std::int64_t> train;
-  std::optional<std::int64_t> val;
-  bool train_unsized = false;
-};
+inline bool evaluates(const TrainingArguments& arguments) {
+  return arguments.eval_strategy != EvalStrategy::no || arguments.eval_on_start;
+}
 
-std::variant<HookOrder, Failure, Unknown> hook_order(const TrainingArguments& arguments,
-                                                     const Lengths& lengths);
+/// The job gives the lengths of the data, and `release` is that of transformers.
+Planned<HookOrder> hook_order(const TrainingArguments& arguments, const Scenario& job,
+                              const Version& release);
 
-}  // namespace profsim::transformers
+}  // namespace profsim::hosts::transformers

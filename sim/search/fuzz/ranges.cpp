@@ -88,8 +88,9 @@ RangedJob load_ranged_job(const std::vector<Source>& sources, std::vector<std::s
   for (const ValueRange& range : ranges) {
     // A setting cannot name one item of a list, so it gives the whole list.
     std::string key = range.key;
-    const std::string parent = key.substr(0, key.rfind('.'));
-    if (written.find_path(parent)->is_list()) key = parent;
+    for (std::size_t dot = key.find('.'); dot != std::string::npos; dot = key.find('.', dot + 1)) {
+      if (written.find_path(key.substr(0, dot))->is_list()) key.resize(dot);
+    }
     settings.push_back(key + "=" + to_flow(*written.find_path(key)));
   }
   return {load_job(sources, settings, launch).document, std::move(ranges)};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <algorithm>
 #include <vector>
 
@@ -25,6 +27,16 @@ class Checker final : public Observer {
   [[nodiscard]] bool is_conclusive() const { return !gave_up_; }
   /// Whether the job's own settings are at fault: an invalid schedule, trainer option or argument.
   [[nodiscard]] bool was_refused() const { return refused_; }
+
+  /// Takes on the verdict of one of a script's profiler objects.
+  void absorb(const Checker& other) {
+    for (const Violation& violation : other.violations_) {
+      if (!saw(violation)) violations_.push_back(violation);
+    }
+    gave_up_ |= other.gave_up_;
+    refused_ |= other.refused_;
+  }
+  void note_nesting() { note(Symptom::prepare_out_of_order, Trigger::second_start); }
 
   [[nodiscard]] const CheckerState& checker_state() const { return state_; }
   /// Goes back to a point between two calls of a script, and forgets the violations.
@@ -59,6 +71,7 @@ class Checker final : public Observer {
 
   // In checker_traces.cpp.
   void saved(Destination destination, const Window* window) override;
+  void file_named(const std::string& name) override { file_name_ = name; }
   void lost(const Window& window, Loss loss) override;
 
  private:
@@ -120,6 +133,8 @@ class Checker final : public Observer {
   CallNotes call_;
   TrainerNotes trainer_;
   std::array<Range, 2> ranges_{};
+  std::string file_name_;
+  std::map<std::string, bool> name_holds_batch_;
   bool gave_up_ = false;
   bool refused_ = false;
   std::vector<Violation> violations_;

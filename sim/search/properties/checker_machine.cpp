@@ -76,7 +76,8 @@ void Checker::range_closed(RangeKind range) {
 void Checker::failed(const Failure& failure) {
   call_.raised = true;
   switch (failure.error) {
-    case JobError::invalid_state: return;
+    case JobError::invalid_state:
+    case JobError::program_raises: return;
     case JobError::no_profile:
       return note(Symptom::no_profile, state_.activity == CheckerState::Activity::batches_alone
                                            ? Trigger::step_never_called

@@ -75,6 +75,8 @@ void Checker::saved(Destination destination, const Window* window) {
       std::exchange(state_.fixed_path_holds_batch, held.has_batch)) {
     note(Symptom::overwritten);
   }
+  if (destination == Destination::named_file && std::exchange(name_holds_batch_[file_name_], held.has_batch))
+    note(Symptom::overwritten);
   if (window != nullptr && held.owed) check_labels(*window);
   state_.held = {};
 }
