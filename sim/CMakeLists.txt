@@ -5,25 +5,37 @@ find_path(PROFSIM_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 set(yaml_library $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 add_library(profsim_sim STATIC)
-profsim_sources(profsim_sim api check document findings hosts query readers result scenario stack testing world)
+target_include_directories(profsim_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(profsim_sim PUBLIC profsim_profiler PRIVATE fmt::fmt ${yaml_library})
+profsim_sources(profsim_sim api)
+target_link_libraries(profsim_sim PRIVATE $<BUILD_INTERFACE:profsim_testing>)
+profsim_publish(sim)
+
+# One way down. docs/development.md says what each layer is for.
+profsim_layer(profsim_sim document fmt::fmt)
+profsim_layer(profsim_sim stack    profsim_document)
+profsim_layer(profsim_sim scenario profsim_stack profsim_schedule)
+profsim_layer(profsim_sim readers  profsim_scenario)
+profsim_layer(profsim_sim world    profsim_scenario profsim_policy)
+profsim_layer(profsim_sim result   profsim_world)
+profsim_layer(profsim_sim hosts    profsim_result profsim_readers)
+profsim_layer(profsim_sim findings profsim_hosts)
+profsim_layer(profsim_sim check    profsim_findings)
+profsim_layer(profsim_sim query    profsim_check)
+profsim_layer(profsim_sim testing  profsim_check)
+
+target_include_directories(profsim_document INTERFACE include)
+target_include_directories(profsim_document_objects SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUDE_DIR})
+target_link_libraries(profsim_document_objects PRIVATE ${yaml_library})
+# RapidJSON 1.1.0 adds an offset to a null pointer on purpose.
+target_compile_options(profsim_document_objects PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
+
+target_include_directories(profsim_readers_objects SYSTEM PRIVATE ${PROFSIM_TOML_INCLUDE_DIR})
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/python/profsim_reader/*.py)
 add_custom_command(OUTPUT reader_sources.cpp DEPENDS ${reader_sources} readers/python/embed.cmake
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/tools/python -DOUTPUT=reader_sources.cpp
           -P ${CMAKE_CURRENT_SOURCE_DIR}/readers/python/embed.cmake VERBATIM)
-target_sources(profsim_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reader_sources.cpp)
-target_include_directories(profsim_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
-target_include_directories(profsim_sim SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUDE_DIR} ${PROFSIM_TOML_INCLUDE_DIR})
-target_link_libraries(profsim_sim
-  PUBLIC profsim_profiler
-  PRIVATE $<BUILD_INTERFACE:profsim_profiler_internals> fmt::fmt ${yaml_library})
-# RapidJSON 1.1.0 adds an offset to a null pointer on purpose.
-target_compile_options(profsim_sim PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
-profsim_publish(sim)
-
-# The headers that the command and the tests share but that are not installed.
-add_library(profsim_sim_internals INTERFACE)
-target_include_directories(profsim_sim_internals INTERFACE .)
-target_link_libraries(profsim_sim_internals INTERFACE profsim_sim profsim_profiler_internals fmt::fmt)
+target_sources(profsim_readers_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reader_sources.cpp)
 
 if(PROFSIM_INSTALL)
   install(DIRECTORY include/ TYPE INCLUDE)

@@ -4,13 +4,11 @@ endif()
 
 find_package(CLI11 REQUIRED)
 
-add_library(profsim_report STATIC)
-profsim_sources(profsim_report report)
-target_include_directories(profsim_report PUBLIC .)
-target_link_libraries(profsim_report PUBLIC profsim_audit profsim_record profsim_search)
+profsim_library(report profsim_query profsim_audit profsim_record profsim_search)
 
 add_executable(profsim)
 profsim_sources(profsim cli)
+profsim_include_folder(profsim PRIVATE cli)
 target_link_libraries(profsim PRIVATE profsim_report profsim_repro CLI11::CLI11)
 if(TARGET profsim_cuda AND PROFSIM_HAS_DRIVER)
   # Elsewhere it could not run, so `tools/run` does not wait for it.

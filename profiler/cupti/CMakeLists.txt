@@ -1,7 +1,7 @@
 add_library(profsim_cupti STATIC)
 profsim_sources(profsim_cupti .)
 target_link_libraries(profsim_cupti PUBLIC profsim_profiler
-  PRIVATE $<BUILD_INTERFACE:profsim_profiler_internals> CUDA::cupti ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:profsim_recorder> CUDA::cupti ${CMAKE_DL_LIBS})
 profsim_publish(cupti)
 
 if(PROFSIM_INSTALL)

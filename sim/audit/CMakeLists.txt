@@ -1,6 +1,5 @@
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(profsim_audit STATIC)
-profsim_sources(profsim_audit .)
-target_link_libraries(profsim_audit PUBLIC profsim_sim_internals PRIVATE simdjson::simdjson ZLIB::ZLIB)
+profsim_library(. profsim_sim profsim_check)
+target_link_libraries(profsim_audit PRIVATE simdjson::simdjson ZLIB::ZLIB)

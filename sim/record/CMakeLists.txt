@@ -1,3 +1,1 @@
-add_library(profsim_record STATIC)
-profsim_sources(profsim_record .)
-target_link_libraries(profsim_record PUBLIC profsim_sim_internals profsim_workload)
+profsim_library(. profsim_sim profsim_hosts profsim_workload profsim_trace)

@@ -1,3 +1,1 @@
-add_library(profsim_repro STATIC)
-profsim_sources(profsim_repro .)
-target_link_libraries(profsim_repro PUBLIC profsim_sim_internals)
+profsim_library(. profsim_sim profsim_check)

@@ -3,8 +3,8 @@ file(RELATIVE_PATH module_folder_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMA
 
 add_library(profsim_workload STATIC)
 profsim_sources(profsim_workload network)
-target_include_directories(profsim_workload PUBLIC ..)
-target_link_libraries(profsim_workload PUBLIC profsim_profiler_internals PRIVATE ${CMAKE_DL_LIBS})
+profsim_include_folder(profsim_workload PUBLIC .)
+target_link_libraries(profsim_workload PUBLIC profsim_profiler profsim_recorder PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(profsim_workload PRIVATE PROFSIM_MODULE_FOLDER="${module_folder_from_program}")
 
 if(NOT TARGET profsim_cupti)
@@ -35,8 +35,8 @@ add_custom_command(OUTPUT launch.o DEPENDS cuda/launch.cu cuda/launch.hpp networ
 
 add_library(profsim_cuda MODULE ${CMAKE_CURRENT_BINARY_DIR}/launch.o)
 profsim_sources(profsim_cuda cuda)
-target_include_directories(profsim_cuda PRIVATE ..)
-target_link_libraries(profsim_cuda PRIVATE profsim_cupti profsim_profiler_internals CUDA::cudart_static)
+profsim_include_folder(profsim_cuda PRIVATE .)
+target_link_libraries(profsim_cuda PRIVATE profsim_cupti profsim_recorder CUDA::cudart_static)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_options(profsim_cuda PRIVATE LINKER:--no-undefined)
 endif()

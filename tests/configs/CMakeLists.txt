@@ -1,4 +1,4 @@
 if(TARGET profsim)
-  profsim_test_program(config_tests profsim_sim_internals)
+  profsim_test_program(config_tests profsim_sim profsim_query)
   profsim_runs_command(config_tests)
 endif()

@@ -1,7 +1,7 @@
 if(NOT TARGET profsim)
   return()
 endif()
-profsim_test_program(record_tests profsim_record trace_reading)
+profsim_test_program(record_tests profsim_record profsim_check trace_reading)
 profsim_runs_command(record_tests)
 if(TARGET profsim_cuda)
   add_dependencies(record_tests profsim_cuda)

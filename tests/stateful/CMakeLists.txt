@@ -1,1 +1,1 @@
-profsim_test_program(stateful_tests profsim_profiler_internals trace_reading)
+profsim_test_program(stateful_tests profsim_profiler profsim_trace trace_reading)

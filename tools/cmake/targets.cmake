@@ -21,6 +21,41 @@ function(profsim_sources target)
   endif()
 endfunction()
 
+# Lets a target include "<folder's name>/header.hpp" and none of that folder's neighbours: its include root is a
+# folder in the build tree that holds one link.
+function(profsim_include_folder target scope folder)
+  get_filename_component(folder "${folder}" ABSOLUTE)
+  cmake_path(GET folder FILENAME name)
+  set(root "${PROJECT_BINARY_DIR}/layers/${name}")
+  file(MAKE_DIRECTORY "${root}")
+  file(CREATE_LINK "${folder}" "${root}/${name}" SYMBOLIC)
+  target_include_directories(${target} ${scope} "${root}")
+endfunction()
+
+# profsim_layer(<library> <folder> <what it uses>...) makes a folder one layer of a library. Its code compiles with
+# only its own headers and those of what it uses in sight, so an include that points upwards fails.
+# The target profsim_<folder's name> shows its headers to the layers above, and profsim_<name>_objects builds it.
+function(profsim_layer library folder)
+  cmake_path(GET folder FILENAME name)
+  add_library(profsim_${name} INTERFACE)
+  profsim_include_folder(profsim_${name} INTERFACE ${folder})
+  target_link_libraries(profsim_${name} INTERFACE ${ARGN})
+  add_library(profsim_${name}_objects OBJECT)
+  profsim_sources(profsim_${name}_objects ${folder})
+  target_link_libraries(profsim_${name}_objects PRIVATE profsim_${name})
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:profsim_${name}_objects>)
+endfunction()
+
+# profsim_library(<folder> <what it uses>...) is the same for a layer that is a library by itself.
+function(profsim_library folder)
+  get_filename_component(path "${folder}" ABSOLUTE)
+  cmake_path(GET path FILENAME name)
+  add_library(profsim_${name} STATIC)
+  profsim_sources(profsim_${name} ${folder})
+  profsim_include_folder(profsim_${name} PUBLIC ${folder})
+  target_link_libraries(profsim_${name} PUBLIC ${ARGN})
+endfunction()
+
 # Makes profsim_<name> available as profsim::<name>, in the build tree and once installed.
 # Each library has an export file of its own, so that a consumer needs only the dependencies of what it links.
 function(profsim_publish name)

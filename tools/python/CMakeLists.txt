@@ -8,6 +8,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(profsim_native NOMINSIZE NB_SUPPRESS_WARNINGS)
 profsim_sources(profsim_native native)
+profsim_include_folder(profsim_native PRIVATE .)
 target_link_libraries(profsim_native PRIVATE profsim_report)
 set_target_properties(profsim_native PROPERTIES OUTPUT_NAME _native)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -1,0 +1,72 @@
+"""No code outside a trainer's folder and the registry asks which trainer a job has."""
+
+import pathlib
+import re
+import unittest
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+HOSTS = re.findall(r"^PROFSIM_HOST\((\w+)\)", (ROOT / "sim/hosts/registry.def").read_text(), re.MULTILINE)
+TRAINERS = [host for host in HOSTS if host not in ("loop", "script")]
+SELDOM_NAMED = "torchtitan|torchtune|megatron"
+
+
+def sources():
+    for top in ("profiler", "sim", "tools"):
+        for path in sorted((ROOT / top).rglob("*")):
+            if path.suffix in (".cpp", ".hpp", ".h", ".cu", ".def", ".py"):
+                yield path.relative_to(ROOT), path.read_text()
+
+
+def is_a_trainers_own(path):
+    """One trainer may build on another, and the harness has one file for each."""
+    return any(
+        path.is_relative_to(f"sim/hosts/{name}") or path.match(f"trainers/{name}.py") for name in TRAINERS
+    )
+
+
+def branches(text):
+    """A trainer's types are in its headers, so other code could only tell it by those or by its name."""
+    names = "|".join(TRAINERS)
+    code = re.sub(r"(^|\s)//.*", "", text)
+    return re.findall(rf'"hosts/(?:{names})/|\b(?:{names})::|"(?:stack\.)?(?:{names})(?:[.-]\w+)?"', code)
+
+
+def mentions(text):
+    outside_explanation = re.sub(r'\.explanation =\s*\{(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}', "", text)
+    return re.findall(SELDOM_NAMED, outside_explanation, re.IGNORECASE)
+
+
+class Layout(unittest.TestCase):
+    def test_no_code_outside_a_trainers_folder_branches_on_it(self):
+        found = {
+            str(path): branches(text)
+            for path, text in sources()
+            if path.suffix != ".py" and not is_a_trainers_own(path) and branches(text)
+        }
+        self.assertEqual(found, {}, "give the Host a part for this, in sim/hosts/host.hpp")
+
+    def test_at_most_three_other_files_mention_the_trainers_with_schedule_keys(self):
+        found = [str(path) for path, text in sources() if not is_a_trainers_own(path) and mentions(text)]
+        self.assertIn("sim/hosts/registry.def", found)
+        self.assertLessEqual(len(found), 3, found)
+
+    def test_no_include_goes_around_the_layers(self):
+        found = [str(path) for path, text in sources() if re.search(r'#include "[^"]*\.\./', text)]
+        self.assertEqual(found, [])
+
+    def test_each_way_of_branching_is_seen(self):
+        for code in [
+            '#include "hosts/lightning/plan.hpp"',
+            "hosts::megatron::spec_of(job)",
+            'host_name(job) == "torchtune"',
+            'job.dialect->name == "lightning-cli"',
+            'host.reads("torchtitan.steps")',
+            'document.find_path("stack.accelerate")',
+        ]:
+            self.assertTrue(branches(code), code)
+        self.assertFalse(branches('advise("use profsim.lightning.ScheduledProfiler");  // "lightning"'))
+        self.assertEqual(mentions('.explanation = {.cause = "torchtitan {x}"}, f("Megatron")'), ["Megatron"])
+
+
+if __name__ == "__main__":
+    unittest.main()
