@@ -11,3 +11,4 @@ expect:
   traces: []
   findings: [job-fails]
   code_set: 2
+  confirmed: torch 2.14.1

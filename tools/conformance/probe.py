@@ -34,6 +34,8 @@ class Probe:
         self._watch_ranges()
         self._watch_summaries()
         self._watch_exports()
+        if hasattr(torch.profiler.profile, "export_memory_timeline"):
+            self._watch_memory_timelines()
         warnings.simplefilter("always")
         warnings.showwarning = lambda message, *_, **__: self._note(warning=str(message))
         try:
@@ -129,3 +131,18 @@ class Probe:
             time.sleep(0.002)
 
         profile.export_chrome_trace = watched
+
+    def _watch_memory_timelines(self) -> None:
+        """PyTorch has one message for a profile that never began and one that has not ended."""
+        profile: Any = torch.profiler.profile
+        export = profile.export_memory_timeline
+
+        def watched(profiler: Any, *arguments: Any, **options: Any) -> None:
+            try:
+                export(profiler, *arguments, **options)
+            except AssertionError as error:
+                if profiler.profiler is None:
+                    raise
+                raise AssertionError("the profiler didn't finish running") from error
+
+        profile.export_memory_timeline = watched
