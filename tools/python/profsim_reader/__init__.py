@@ -1,0 +1,1 @@
+"""Reads a Python program without running it, and says which profiler calls it makes."""

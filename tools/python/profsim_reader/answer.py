@@ -1,0 +1,125 @@
+"""Reads a program as often as it takes, and gives the answer for the core."""
+
+from __future__ import annotations
+
+from . import limits
+from .flow.events import Doubt, Mark, walk
+from .machine import Request
+from .output import simplify
+from .output.wording import Wording
+from .outside.facts import Hints
+from .outside.sites import profiler_sites
+from .program import Reading
+from .source import Place
+from .values.unknown import Cause, Value
+
+
+def _learns(reading: Reading, hints: Hints, known_lengths: int) -> bool:
+    """Whether another reading would know more."""
+    m = reading.m
+    keys = list(hints.length_keys.values())[known_lengths:]
+    work = m.survey.likely_work() if m.profilers else {}
+    doubts = (event for event in walk(m.events) if isinstance(event, Doubt))
+    lossy = {doubt.cause.loop for doubt in doubts if doubt.cause.loop} - hints.exact_loops
+    has_news = bool(work.keys() - hints.work.keys() or lossy or m.facts.given.keys() & keys)
+    hints.work = {**work, **hints.work}
+    hints.exact_loops |= lossy
+    return has_news
+
+
+def _settled_reading(request: Request, hints: Hints) -> Reading:
+    for _ in range(limits.READINGS):
+        known_lengths = len(hints.length_keys)
+        reading = Reading(request, hints)
+        if reading.is_halted or not _learns(reading, hints, known_lengths):
+            break
+    return reading
+
+
+def _no_profiler(reading: Reading) -> dict[str, Value]:
+    sources = [reading.m.request.source, *reading.m.request.sources.values()]
+    places = [Place(source, site) for source in sources for site in profiler_sites(source)]
+    if places:
+        note = (
+            f"the profiler at {places[0]} is never made in this run; give the flags that turn it on after --"
+        )
+    else:
+        note = "this program makes no PyTorch profiler"
+    scenario = {"host": "script", "profiler": {"enabled": False}, "script": []}
+    return {
+        "scenario": scenario,
+        "origins": {"profiler": places[0].position()} if places else {},
+        "notes": [note],
+    }
+
+
+def _written(reading: Reading) -> dict[str, Value]:
+    m = reading.m
+    if not reading.has_profiler and m.unseen_profiling:
+        subject = "`{code}` at {here} seems to profile, and its code is not beside this file"
+        m.events = [Doubt(Cause(m.unseen_profiling, subject), [], escapes=True)]
+    if not reading.has_profiler and not reading.failure:
+        return _no_profiler(reading)
+    from .output.script import ScriptWriter
+
+    wording = Wording(m.facts)
+    events = simplify.amended(m.events)
+    if any(isinstance(event, Mark) for event in walk(events)):
+        from .output.trainer_job import write_trainer_job
+
+        answer = write_trainer_job(events, wording)
+    else:
+        events, cut = simplify.without_idle_tail(events)
+        answer = ScriptWriter(events, wording).write(None if cut else reading.failure)
+        if not reading.has_profiler:
+            answer["scenario"]["profiler"] = {}
+        if cut:
+            note = f"the schedule is over by {cut.place}, so the batches from there on are not counted"
+            answer["notes"] = [note]
+    return answer
+
+
+def _is_certain(reading: Reading) -> bool:
+    events, _ = simplify.without_idle_tail(simplify.amended(reading.m.events))
+    return not any(isinstance(event, Doubt) for event in walk(events))
+
+
+def _calls(answer: dict[str, Value]) -> Value:
+    """What decides the traces. Which devices are recorded does not."""
+
+    def essence(value: Value) -> Value:
+        if not isinstance(value, dict):
+            return value
+        return {key: essence(item) for key, item in value.items() if key != "extra_arguments"}
+
+    return essence(answer["scenario"])
+
+
+def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Value]) -> dict[str, Value]:
+    """CUDA is assumed, unless the job also runs without it and profiles differently."""
+    m, place = reading.m, reading.m.asked_for_cuda
+    assert place is not None
+    if _is_certain(reading):
+        m.hints.has_cuda = False
+        other = _settled_reading(request, m.hints)
+        if _calls(_written(other)) == _calls(answer):
+            return answer
+        if other.has_profiler and not other.failure and _is_certain(other):
+            cause = Cause(place, "whether CUDA is available at {here} (true or false)", "values.cuda")
+            m.events = [Doubt(cause, [], escapes=True)]
+            return _written(reading)
+    m.notes["cuda"] = f"assumes that CUDA is available ({place}); --set values.cuda=false says that it is not"
+    return answer
+
+
+def read(request: Request) -> dict[str, Value]:
+    reading = _settled_reading(request, Hints())
+    m, answer = reading.m, _written(reading)
+    if m.asked_for_cuda:
+        answer = _weigh_cuda(request, reading, answer)
+    notes = [*answer.get("notes", []), *m.notes.values()]
+    if m.assumed_guards and reading.has_profiler:
+        places = list(m.assumed_guards)
+        listed = ", ".join(places[:3]) + (f" and {len(places) - 3} more" if len(places) > 3 else "")
+        notes.append(f"assumes that the job does not fail at {listed}")
+    return {"origins": {}, "names": {}, **answer, "notes": notes, "used": list(m.facts.used)}

@@ -1,0 +1,1 @@
+"""Paths through the program: forks, joins and loops."""

@@ -1,0 +1,183 @@
+"""Which passes of which loops are batches.
+
+A pass that calls a model is one batch, placed at that call. Where a profiled loop calls nothing that is known
+to be a model, a later reading takes its most likely call for the work.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from ..values.lattice import same
+from ..values.objects import Mutable
+from ..values.unknown import Cause, Unknown, Value
+from .events import Batch, Doubt, walk
+from .paths import Arm
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+# How likely a call is to be the work.
+PREPARATION, COMPUTATION, TRAINING = 1, 2, 3
+
+
+class Pass(Mutable):
+    """One pass of a loop. Its slot `batch` holds the batch that further work belongs to."""
+
+    def __init__(self, loop: ast.AST | None, is_trainers: bool = False) -> None:
+        super().__init__()
+        self.is_trainers = is_trainers
+        self.loop = loop
+        self.phase = ""
+        # The iterables of unknown length that it drew from, and whether each looks like a loader.
+        self.drawn: dict[Hashable, bool] = {}
+
+
+class Survey:
+    """Where one reading saw work, steps and loaders. A profiler's session counts as a region, like a loop."""
+
+    def __init__(self) -> None:
+        self.with_model: set[Value] = set()
+        self.stepping: set[Value] = set()
+        self.over_loader: set[Value] = set()
+        self.sessions: set[Value] = set()
+        self.candidates: dict[Value, tuple[int, dict[ast.AST, tuple[Value, ...]]]] = {}
+
+    def likely_work(self) -> dict[ast.AST, ast.AST | None]:
+        """The calls to take for work, each with the loop whose pass it belongs to."""
+        work: dict[ast.AST, ast.AST | None] = {}
+        covered = set(self.with_model)
+        loaders = [loop for loop in self.over_loader if self.candidates.get(loop, (0,))[0] == TRAINING]
+        for regions in (loaders, self.stepping, self.sessions):
+            for region in [region for region in regions if region not in covered]:
+                for call, around in self.candidates.get(region, (0, {}))[1].items():
+                    loops = [loop for loop in around if loop not in self.sessions]
+                    inside = [loop for loop in loops if loop not in self.around_session(region)]
+                    work[call] = region if region in loops else next(iter(inside), None)
+                    covered.update(around)
+        return work
+
+    def around_session(self, session: Value) -> tuple[Value, ...]:
+        return session[1] if isinstance(session, tuple) else ()
+
+
+def _regions(m: Machine) -> tuple[Value, ...]:
+    session = m.world.slots.get("session")
+    loops = tuple(one.loop for one in m.passes if one.loop)
+    return (*loops, session) if type(session) is tuple and session[1:] else loops
+
+
+def begin_session(m: Machine) -> None:
+    session = (m.node, tuple(one.loop for one in m.passes if one.loop))
+    m.survey.sessions.add(session)
+    m.write(m.world, "session", session)
+
+
+def end_session(m: Machine) -> None:
+    m.write(m.world, "session", None)
+
+
+def close_batch(m: Machine) -> None:
+    for one in m.passes:
+        if one.slots.get("batch") is not None and not one.is_trainers:
+            m.write(one, "batch", None)
+
+
+def as_pass(m: Machine, loop: ast.AST, body: Arm) -> Arm:
+    def one_pass() -> None:
+        depth = len(m.passes)
+        m.passes.append(Pass(loop))
+        try:
+            body()
+        finally:
+            if len(m.passes) > depth:
+                _finish_pass(m)
+
+    return one_pass
+
+
+def _finish_pass(m: Machine) -> None:
+    one = m.passes.pop()
+    if not one.phase:
+        return
+    for site in one.drawn:
+        m.facts.used_in_phase(site, one.phase)
+    outer = m.passes[-1]
+    if not one.drawn and one.loop not in m.survey.over_loader and any(outer.drawn.values()):
+        outer.phase = outer.phase or one.phase
+
+
+def emit_batch(m: Machine, phase: str) -> None:
+    """A trainer's step function runs."""
+    m.survey.with_model.update(_regions(m))
+    m.events.append(Batch(phase, m.here()))
+
+
+def trainer_batch(m: Machine, phase: str, step: Arm) -> None:
+    """A trainer calls the program's step function. The batch stands where that first calls a model."""
+    first, outer = len(m.events), m.trainer_phase
+    m.trainer_phase = phase
+    m.passes.append(Pass(m.node, is_trainers=True))
+    try:
+        step()
+    finally:
+        m.passes.pop()
+        m.trainer_phase = outer
+    if not any(isinstance(event, Batch) for event in walk(m.events[first:])):
+        m.survey.with_model.update(_regions(m))
+        has_own_calls = len(m.events) > first
+        m.events.append(Batch(phase, m.here()))
+        if has_own_calls:
+            subject = (
+                "where the work stands among the profiler's calls in the step function at {here} is not known"
+            )
+            m.events.insert(first, Doubt(Cause(m.here(), subject), []))
+
+
+def _work(m: Machine, one: Pass, model: Value, data: Value) -> None:
+    if m.trainer_phase:
+        one, grad = next(one for one in reversed(m.passes) if one.is_trainers), True
+    else:
+        grad = m.world.slots["grad"]
+    if isinstance(grad, Unknown):
+        m.events.append(Doubt(grad.cause, [Batch("train", m.here())]))
+        return
+    phase = m.trainer_phase or ("train" if grad else "val")
+    if one.phase != "train":
+        one.phase = phase
+    batch, amends = one.slots.get("batch"), False
+    if isinstance(batch, tuple) and isinstance(batch[0], str):
+        is_other_data = batch[0] != phase and same(batch[1], model) and not same(batch[2], data)
+        amends = not is_other_data
+        if amends and (batch[0] == phase or phase == "val"):
+            return
+    elif batch is not None:
+        amends = True
+    m.events.append(Batch(phase, m.here(), amends))
+    if one.loop or model is None:
+        m.write(one, "batch", (phase, model, data))
+
+
+def model_called(m: Machine, model: Value, data: Value) -> None:
+    if m.inside_model == 0:
+        m.survey.with_model.update(_regions(m))
+        _work(m, m.passes[-1], model, data)
+
+
+def maybe_work(m: Machine, rank: int) -> None:
+    if m.inside_model:
+        return
+    if m.node in m.hints.work:
+        loop = m.hints.work[m.node]
+        owner = next((one for one in reversed(m.passes) if one.loop is loop), None)
+        if owner and (loop or m.world.slots.get("session") is not None):
+            _work(m, owner, None, None)
+    regions = _regions(m)
+    for region in regions:
+        best, calls = m.survey.candidates.get(region, (0, {}))
+        if rank > best:
+            m.survey.candidates[region] = rank, {m.node: regions}
+        elif rank == best:
+            calls[m.node] = regions

@@ -1,0 +1,95 @@
+"""What a reading puts out: the calls that matter, in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Union
+
+from ..source import Place
+from ..values.affine import Variable
+from ..values.lattice import same
+from ..values.unknown import Cause, Value
+
+if TYPE_CHECKING:
+    from ..libraries.profiler.calls import Profiler
+
+
+class Call:
+    """A call on a profiler. `handled` records a run of its handler, and `escape` any calls at all."""
+
+    def __init__(self, action: str, profiler: Profiler, place: Place, argument: Value = None) -> None:
+        self.action = action
+        self.profiler = profiler
+        self.place = place
+        self.argument = argument
+
+
+class Batch:
+    def __init__(self, phase: str, place: Place, amends: bool = False) -> None:
+        self.phase = phase
+        self.place = place
+        # It takes the place of the batch before it, which was the same pass of the loop.
+        self.amends = amends
+
+
+class Mark:
+    """A value of interest to whoever asked for this stretch of the program to be read."""
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+
+class Repeat:
+    def __init__(self, count: int, events: list[Event], variable: Variable | None = None) -> None:
+        self.count = count
+        self.events = events
+        self.variable = variable
+
+
+class Doubt:
+    """Events that may or may not happen."""
+
+    def __init__(self, cause: Cause, events: list[Event], escapes: bool = False) -> None:
+        self.cause = cause
+        self.events = events
+        # Any call may be made on any profiler.
+        self.escapes = escapes
+
+
+Event = Union[Call, Batch, Mark, Repeat, Doubt]
+
+
+def same_event(a: Event, b: Event) -> bool:
+    if a is b:
+        return True
+    if isinstance(a, Call) and isinstance(b, Call):
+        return a.action == b.action and a.profiler is b.profiler and same(a.argument, b.argument)
+    if isinstance(a, Batch) and isinstance(b, Batch):
+        return a.phase == b.phase and a.amends == b.amends
+    if isinstance(a, Mark) and isinstance(b, Mark):
+        return same(a.value, b.value)
+    if isinstance(a, Repeat) and isinstance(b, Repeat):
+        return a.count == b.count and same_events(a.events, b.events)
+    if isinstance(a, Doubt) and isinstance(b, Doubt):
+        return a.escapes == b.escapes and same_events(a.events, b.events)
+    return False
+
+
+def same_events(a: Sequence[Event], b: Sequence[Event]) -> bool:
+    return len(a) == len(b) and all(map(same_event, a, b))
+
+
+def shared_start(lists: Sequence[Sequence[Event]]) -> int:
+    count = 0
+    for first, *others in zip(*lists):
+        if not all(same_event(first, other) for other in others):
+            break
+        count += 1
+    return count
+
+
+def walk(events: Sequence[Event]) -> Iterator[Event]:
+    for event in events:
+        yield event
+        if isinstance(event, (Repeat, Doubt)):
+            yield from walk(event.events)

@@ -1,0 +1,208 @@
+"""Runs a loop, skipping the passes that only repeat earlier ones.
+
+One period is run as it stands, to guess each counter's stride. The next is run on base + stride * k. If it
+leaves each counter one stride on and nothing else changed, it stands for every k that its comparisons allow.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NoReturn
+
+from .. import limits
+from ..source import Place
+from ..values.affine import Affine, Variable, add, current
+from ..values.lattice import blur, covers, held, same
+from ..values.objects import LENGTH, REST, List
+from ..values.unknown import MISSING, Cause, Unknown, Value
+from .events import Doubt, Repeat, walk
+from .paths import Arm, Location, Path, Point
+from .signals import Abandon, Signal
+from .widening import end_endless, run_uncertain
+
+if TYPE_CHECKING:
+    from ..machine import Machine
+
+_STEPS_BEFORE_SKIPPING = 400
+_FEWEST_PERIODS = 4
+_MOST_LEVELS = 5
+
+
+class _MayEnd(Exception):
+    def __init__(self, cause: Cause) -> None:
+        self.cause = cause
+
+
+def _is_integer(value: Value) -> bool:
+    return type(value) is int or type(value) is Affine
+
+
+def _settled(value: Value) -> Value:
+    if type(value) is tuple:
+        return tuple(map(_settled, value))
+    return current(value) if type(value) is Affine else value
+
+
+class Loop:
+    """`one_pass` ends the loop by a signal, which `run` lets through."""
+
+    def __init__(self, m: Machine, place: Place, one_pass: Arm, may_be_endless: bool = False) -> None:
+        self.m = m
+        self.place = place
+        self.one_pass = one_pass
+        self.may_be_endless = may_be_endless
+        self.pending = len(m.pending)
+        self.first_step = m.steps
+        self.first_event = len(m.events)
+        self.periods = [1]
+        self.failures = 0
+        self.rest = 1
+        self.sightings: dict[Value, tuple[int, int]] = {}
+        self.lost = Cause(place, "a value that changes in the loop at {here} is not followed past its limit")
+        self.lost.loop = place.node
+
+    def run(self) -> NoReturn:
+        m, passes = self.m, 0
+        try:
+            while True:
+                passes += self._round(len(self.periods) - 1, 2 * limits.PASSES, passes)
+                is_quiet = len(m.events) == self.first_event
+                if is_quiet and m.steps - self.first_step > limits.QUIET_LOOP_STEPS:
+                    raise _MayEnd(self.lost)
+        except _MayEnd as doubt:
+            cause = doubt.cause
+        run_uncertain(m, self.one_pass, cause)
+
+    def _once(self) -> None:
+        self.m.spend(1)
+        self.one_pass()
+        if len(self.m.pending) > self.pending:
+            raise _MayEnd(self.m.pending[self.pending].cause)
+
+    def _advance(self, level: int, count: int) -> None:
+        for lower in range(level, -1, -1):
+            while count > _FEWEST_PERIODS * self.periods[lower]:
+                count -= self._round(lower, count, None)
+        for _ in range(count):
+            self._once()
+
+    def _round(self, level: int, most: int, passes: int | None) -> int:
+        """Run a period, then as many more as one attempt can. `passes` is given at the top level."""
+        m, period = self.m, self.periods[level]
+        start = m.point()
+        self._advance(level - 1, period)
+        if m.steps - self.first_step < _STEPS_BEFORE_SKIPPING or self.place.node in m.hints.exact_loops:
+            return period
+        changes = {
+            (target, key): old
+            for (target, key), old in m.earlier_values(start).items()
+            if old is not MISSING and not same(old, target.slots.get(key, MISSING))
+        }
+        if passes is not None and self._notice_reset(changes, len(m.events) - start.events, passes):
+            return period
+        if self.rest > 0:
+            self.rest -= 1
+            return period
+        variable = Variable(most // period - 1, self.lost)
+        count = self._attempt(level, changes, variable)
+        self.failures = 0 if count > 2 else self.failures + 1
+        self.rest = min(self.failures**2 // 4, 200)
+        if passes is not None and variable.multipliers:
+            self._lengthen(period * min(variable.multipliers))
+        return period * (1 + count)
+
+    def _lengthen(self, period: int) -> bool:
+        if len(self.periods) == _MOST_LEVELS or period > limits.PASSES:
+            return False
+        self.periods.append(period)
+        self.sightings.clear()
+        self.failures = self.rest = 0
+        return True
+
+    def _notice_reset(self, changes: dict[Location, Value], events: int, passes: int) -> bool:
+        """A counter that is reset shows its period by the same unusual pass, at equal gaps."""
+        if len(changes) > 64:
+            return False
+        strides = frozenset(
+            (location, stride)
+            for location, old in changes.items()
+            if type(stride := self._stride(location, old)) is int
+        )
+        last, last_gap = self.sightings.get((strides, events), (passes, 0))
+        gap = passes - last
+        self.sightings[strides, events] = passes, gap
+        return gap == last_gap and gap > self.periods[-1] and self._lengthen(gap)
+
+    @staticmethod
+    def _stride(location: Location, old: Value) -> Value:
+        now = location[0].slots.get(location[1])
+        return add(now, old, -1) if now is not None and _is_integer(old) and _is_integer(now) else None
+
+    def _generalize(self, changes: dict[Location, Value], variable: Variable) -> dict[Location, Value]:
+        """Write the state after k more periods. Return what each slot must hold a period later."""
+        m, due = self.m, {}
+        for (target, key), old in changes.items():
+            now, stride = target.slots.get(key, MISSING), self._stride((target, key), old)
+            if type(stride) is int:
+                general = add(now, Affine(0, {variable: stride}))
+                m.write(target, key, general)
+                due[target, key] = add(general, stride)
+                if key is LENGTH and isinstance(target, List) and REST not in target.slots:
+                    last = target.slots.get(old)
+                    m.write(target, REST, blur(last, last, self.lost))
+            elif now is not MISSING and key is not REST:
+                blurred = blur(old, now, self.lost)
+                if held((old, now)):
+                    blurred = Unknown(self.lost, "stale", blurred.holds)
+                m.write(target, key, blurred)
+                due[target, key] = blurred
+        return due
+
+    def _is_inductive(self, due: dict[Location, Value], start: Point) -> bool:
+        m = self.m
+        for (target, key), wanted in {**m.earlier_values(start), **due}.items():
+            value = target.slots.get(key, MISSING)
+            if (target, key) not in due and key is not REST:
+                holds = same(wanted, value)
+            else:
+                holds = getattr(wanted, "kind", "") == "stale" or covers(wanted, value, start.time)
+            if not holds:
+                return False
+        events = walk(m.events[start.events :])
+        return not any(isinstance(event, Doubt) and event.cause is self.lost for event in events)
+
+    def _attempt(self, level: int, changes: dict[Location, Value], variable: Variable) -> int:
+        m = self.m
+        before, depth = m.point(), len(m.tentative)
+        originals = {(target, key): target.slots.get(key, MISSING) for target, key in changes}
+        due = self._generalize(changes, variable)
+        start = m.point()
+        m.tentative.append(before)
+        m.skipping += 1
+        try:
+            self._advance(level - 1, self.periods[level])
+            holds = self._is_inductive(due, start)
+        except (Signal, Abandon, _MayEnd):
+            holds = False
+        finally:
+            m.skipping -= 1
+        del m.tentative[depth:]
+        if not holds:
+            del m.pending[self.pending :]
+            m.rewind(before)
+            return 0
+        events = m.events[start.events :]
+        del m.events[start.events :]
+        if variable.bound * self.periods[level] > limits.PASSES and not self.may_be_endless:
+            path = Path(start, self.lost, None)
+            path.events = events
+            end_endless(m, path, self.lost)
+        variable.close()
+        written = {(target, key): None for target, key, _ in m.log[start.writes :]}
+        for target, key in written:
+            if type(target.slots.get(key)) in (Affine, tuple):
+                m.write(target, key, _settled(target.slots[key]))
+        for location in due.keys() - written.keys():
+            m.write(*location, originals[location])
+        if events:
+            m.events.append(Repeat(variable.bound, events, variable))
+        return variable.bound

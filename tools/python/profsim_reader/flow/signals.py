@@ -1,0 +1,53 @@
+"""The ways in which a path leaves a statement early."""
+
+from __future__ import annotations
+
+from ..source import Place
+from ..values.unknown import Value
+
+
+class Signal(Exception):
+    value: Value = None
+
+
+class Return(Signal):
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+
+class Yielded(Signal):
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+
+class Break(Signal):
+    pass
+
+
+class Continue(Signal):
+    pass
+
+
+class Exhausted(Signal):
+    """An iterator has no more items, or a `while` test is false."""
+
+
+class Vanished(Signal):
+    """Other paths already stand for this one."""
+
+
+class Ended(Signal):
+    """The program goes no further, and runs no clean-up."""
+
+
+class Raise(Signal):
+    def __init__(self, exception: Value, place: Place, is_explicit: bool) -> None:
+        self.value = exception
+        self.place = place
+        self.is_explicit = is_explicit
+        # It is an error that ends the job, so a guard that raises it may be assumed not to.
+        self.is_fatal = False
+
+
+class Abandon(Exception):
+    """An attempt to skip a loop's passes has met something that it cannot follow."""

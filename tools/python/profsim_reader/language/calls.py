@@ -1,0 +1,95 @@
+"""Calling anything."""
+
+from __future__ import annotations
+
+import ast
+
+from ..machine import Machine
+from ..outside import unseen
+from ..values.derive import over
+from ..values.lattice import held
+from ..values.objects import REST, Arguments, Bound, Class, Dict, Function, Native
+from ..values.unknown import MISSING, Choice, External, Unknown, Value
+from . import attributes, classes, containers, errors, expressions, functions, iteration
+
+
+def invoke(m: Machine, callee: Value, *positional: Value) -> Value:
+    return call(m, callee, Arguments(m.here(), list(positional)))
+
+
+def invoke_method(m: Machine, receiver: Value, name: str, *positional: Value) -> Value:
+    return call_method(m, receiver, name, Arguments(m.here(), list(positional)))
+
+
+def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    kind = type(callee)
+    if kind is Function:
+        return functions.call_function(m, callee, arguments)
+    if kind is Bound:
+        return call(m, callee.function, arguments.replace([callee.receiver, *arguments.positional]))
+    if kind is Native:
+        return callee.model(m, arguments)
+    if kind is Class:
+        return classes.instantiate(m, callee, arguments)
+    if kind is Choice:
+        return over(m, callee, lambda option: call(m, option, arguments))
+    if isinstance(callee, Unknown):
+        return unseen.call(m, callee, arguments)
+    method = attributes.special(m, callee, "__call__")
+    if method is MISSING:
+        errors.fail(m, "TypeError", f"'{attributes.type_name(callee)}' object is not callable")
+    return call(m, method, arguments)
+
+
+def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
+    if isinstance(receiver, Choice):
+        return over(m, receiver, lambda option: call_method(m, option, name, arguments))
+    if isinstance(receiver, Unknown) and not isinstance(receiver, External):
+        return unseen.call_method(m, receiver, name, arguments)
+    return call(m, attributes.get(m, receiver, name), arguments)
+
+
+def spread_named(m: Machine, arguments: Arguments, source: Value) -> None:
+    if not isinstance(source, Dict):
+        whole, source = source, Dict()
+        containers.update(m, source, whole)
+    for key, value in source.slots.items():
+        if key is REST:
+            arguments.more_named = value if isinstance(value, Unknown) else m.unknown()
+        elif isinstance(value, Choice) and MISSING in value.holds:
+            arguments.named[key] = Unknown(value.cause, holds=held([value]))
+        else:
+            arguments.named[key] = value
+
+
+def _arguments(m: Machine, node: ast.Call) -> Arguments:
+    arguments = Arguments(m.here(node), [])
+    for argument in node.args:
+        is_starred = isinstance(argument, ast.Starred)
+        value = expressions.evaluate(m, argument.value if isinstance(argument, ast.Starred) else argument)
+        if is_starred and not isinstance(value, Unknown):
+            value = containers.to_list(m, value)
+        items = iteration.known_items(value) if is_starred else [value]
+        if items is None or arguments.more:
+            arguments.more = m.unknown(holds=held([arguments.more, value]))
+        else:
+            arguments.positional += items
+    for keyword in node.keywords:
+        value = expressions.evaluate(m, keyword.value)
+        if keyword.arg is None:
+            spread_named(m, arguments, value)
+        else:
+            arguments.named[keyword.arg] = value
+    return arguments
+
+
+def evaluate_call(m: Machine, node: ast.Call) -> Value:
+    if isinstance(node.func, ast.Attribute):
+        receiver = expressions.evaluate(m, node.func.value)
+        arguments = _arguments(m, node)
+        m.node = node
+        return call_method(m, receiver, node.func.attr, arguments)
+    callee = expressions.evaluate(m, node.func)
+    arguments = _arguments(m, node)
+    m.node = node
+    return call(m, callee, arguments)

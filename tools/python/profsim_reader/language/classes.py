@@ -1,0 +1,93 @@
+"""Defining the program's classes, and making instances."""
+
+from __future__ import annotations
+
+import ast
+
+from ..machine import Machine
+from ..outside import unseen
+from ..values.derive import derive
+from ..values.objects import Arguments, Class, Decorated, Descriptor, Function, Instance, Scope
+from ..values.unknown import MISSING, Cause, External, Value
+from . import attributes, calls, comparisons, errors, expressions, statements
+
+_EMPTY_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+
+
+def _linearize(bases: list[Value]) -> list[Value]:
+    """Each base's order in turn, keeping a class's last mention. For a diamond that is Python's order."""
+    order: dict[Value, Value] = {}
+    for base in bases:
+        for cls in base.order if isinstance(base, Class) else [base]:
+            key = getattr(cls, "path", id(cls))
+            order.pop(key, None)
+            order[key] = cls
+    return list(order.values())
+
+
+def define(m: Machine, node: ast.ClassDef) -> Value:
+    bases = [expressions.evaluate(m, base) for base in node.bases]
+    paths = [base.path for base in bases if isinstance(base, External)]
+    cls = Class(node.name)
+    cls.order += _linearize([base for base in bases if getattr(base, "path", "") not in _EMPTY_BASES])
+    scope = Scope(m.scope.source, m.scope)
+    scope.is_class, scope.owner = True, cls
+    outer, m.scope = m.scope, scope
+    try:
+        statements.run_block(m, node.body)
+    finally:
+        m.scope = outer
+    cls.slots.update(scope.slots)
+    for item in node.body:
+        if isinstance(item, ast.AnnAssign) and isinstance(item.target, ast.Name):
+            annotation = ast.dump(item.annotation)
+            if "ClassVar" not in annotation and "KW_ONLY" not in annotation:
+                cls.annotated.append(item.target.id)
+            if "InitVar" in annotation:
+                cls.init_only.append(item.target.id)
+    if any(path.startswith(("enum.", "typing.NamedTuple", "typing.TypedDict", "pydantic")) for path in paths):
+        from ..libraries.standard.records import finish_class
+
+        return finish_class(m, cls, paths)
+    for keyword in node.keywords:
+        metaclass = expressions.evaluate(m, keyword.value) if keyword.arg == "metaclass" else None
+        if metaclass is not None and getattr(metaclass, "path", "") != "abc.ABCMeta":
+            cause = Cause(m.here(node), "the class at {here} has a metaclass, which is not followed")
+            return unseen.skip_call(m, [cls, metaclass], cause)
+    inherited = [
+        base for base in cls.order[1:] if isinstance(base, Class) and "__init_subclass__" in base.slots
+    ]
+    if inherited:
+        named = {word.arg: expressions.evaluate(m, word.value) for word in node.keywords if word.arg}
+        calls.call(m, inherited[0].slots["__init_subclass__"], Arguments(m.here(node), [cls], named))
+    return cls
+
+
+def is_method(value: Value) -> bool:
+    return isinstance(value, (Function, Decorated, Descriptor))
+
+
+def _member(m: Machine, cls: Class, value: Value) -> Value:
+    for member in cls.members or ():
+        matches = member is value or comparisons.equal(m, member.slots["value"], value)
+        if matches is not False:
+            return member if matches is True else derive(m, value)
+    errors.fail(m, "ValueError", f"{value!r} is not a valid {cls.name}")
+
+
+def instantiate(m: Machine, cls: Class, arguments: Arguments) -> Value:
+    if cls.members is not None:
+        return _member(m, cls, arguments.get(0))
+    instance: Value = Instance(cls, (m.node, m.context))
+    if (new := attributes.defined(cls, "__new__")) is not MISSING:
+        instance = calls.call(m, new, arguments.replace([cls, *arguments.positional]))
+        if not isinstance(instance, Instance):
+            return instance
+    if errors.is_a(instance, "BaseException"):
+        m.write(instance, "args", tuple(arguments.positional))
+    if attributes.defined(cls, "__del__") is not MISSING:
+        m.exposed.setdefault(id(instance), (attributes.special(m, instance, "__del__"), m.here(), False))
+    initializer = attributes.special(m, instance, "__init__")
+    if initializer is not MISSING:
+        calls.call(m, initializer, arguments)
+    return instance

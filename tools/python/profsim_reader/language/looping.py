@@ -1,0 +1,109 @@
+"""`for` and `while`."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+from typing import Callable
+
+from ..flow import batches
+from ..flow.loops import Loop
+from ..flow.signals import Break, Continue, Exhausted, Raise, Return, Signal
+from ..machine import Machine
+from ..values.objects import Instance
+from ..values.unknown import Unknown, Value
+from . import attributes, expressions, generators, iteration, names, statements
+
+
+@cache
+def _yields(loop: ast.AST) -> bool:
+    return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in ast.walk(loop))
+
+
+def _is_layer(item: Value) -> bool:
+    if isinstance(item, tuple):
+        return any(map(_is_layer, item))
+    if isinstance(item, Instance):
+        return any(path.startswith("torch.nn.") for path in attributes.outside_bases(item.cls))
+    return isinstance(item, Unknown) and item.kind == "module"
+
+
+def _as_pass(m: Machine, node: ast.AST, body: Callable[[], Value]) -> Callable[[], Value]:
+    """A loop that yields only feeds the loop that does the work."""
+    return body if m.scope.function and _yields(node) else batches.as_pass(m, node, body)
+
+
+def _draw(m: Machine, node: ast.AST, iterator: Value) -> Value:
+    m.node = getattr(node, "iter", node)
+    item = iteration.draw(m, iterator)
+    # A loop over a model's layers is part of one batch.
+    if m.passes[-1].loop is node and len(m.passes) > 2 and _is_layer(item):
+        m.passes.pop()
+    return item
+
+
+def run_over(m: Machine, node: ast.AST, iterator: Value, body: Callable[[Value], Value]) -> None:
+    loop = Loop(m, m.here(node), _as_pass(m, node, lambda: body(_draw(m, node, iterator))))
+    m.then(loop.run, (Exhausted,), lambda signal, _: None)
+
+
+def _run_body(m: Machine, node: ast.For | ast.While) -> None:
+    m.then(lambda: statements.run_block(m, node.body), (Continue,), lambda signal, _: None)
+
+
+def _run(m: Machine, node: ast.For | ast.While, begin_pass: Callable[[], None]) -> None:
+    if m.resuming is not None and not generators.encloses_any(node.body, m.resuming):
+        return statements.run_block(m, node.orelse)
+
+    def one_pass() -> None:
+        begin_pass()
+        _run_body(m, node)
+
+    def passes() -> None:
+        if m.resuming is not None:
+            _run_body(m, node)
+        Loop(m, m.here(node), _as_pass(m, node, one_pass)).run()
+
+    def after(signal: Signal | None, _: Value) -> None:
+        if isinstance(signal, Exhausted):
+            statements.run_block(m, node.orelse)
+
+    m.then(passes, (Break, Exhausted), after)
+    return None
+
+
+def run_while(m: Machine, node: ast.While) -> None:
+    def begin_pass() -> None:
+        answer = expressions.test(m, node.test)
+        if answer is False:
+            raise Exhausted
+        if answer is not True:
+            m.perhaps(Exhausted(), answer)
+
+    _run(m, node, begin_pass)
+
+
+def run_for(m: Machine, node: ast.For) -> None:
+    scope, made = m.scope, len(m.generators)
+    if m.resuming is None:
+        source = expressions.evaluate(m, node.iter)
+        m.node = node.iter
+        iterator = iteration.iterate(m, source)
+        if scope.function and _yields(node):
+            m.write(scope, node, iterator)
+    else:
+        iterator = scope.slots.get(node)
+    # Nothing else holds a generator made in the loop's head, so Python closes it as the loop is left.
+    own = m.generators[made:]
+
+    def loop() -> None:
+        _run(m, node, lambda: names.assign(m, node.target, _draw(m, node, iterator)))
+
+    def close(signal: Signal | None, _: Value) -> None:
+        for generator in own:
+            if generator.is_suspended:
+                generator.close(m)
+        if signal is not None:
+            raise signal
+
+    m.then(loop, (Return, Raise) if own else (), close)

@@ -1,0 +1,213 @@
+"""Running statements."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+from typing import Callable
+
+from ..flow.signals import Break, Continue, Return, Signal
+from ..limits import Halt
+from ..machine import Machine
+from ..outside import unseen
+from ..values.derive import over
+from ..values.objects import Class, Dict, Instance, List
+from ..values.unknown import MISSING, Choice, Unknown, Value
+from . import (
+    attributes,
+    calls,
+    classes,
+    cleanup,
+    containers,
+    errors,
+    expressions,
+    functions,
+    generators,
+    imports,
+    looping,
+    names,
+    operators,
+)  # fmt: skip
+
+
+def run_block(m: Machine, body: list[ast.stmt]) -> None:
+    m.spend(1)
+    for node in body:
+        if m.resuming is None or generators.encloses(node, m.resuming):
+            m.node = node
+            _RUNNERS.get(type(node), _other)(m, node)
+
+
+def _other(m: Machine, node: ast.stmt) -> None:
+    if type(node).__name__ == "Match":
+        from .patterns import run_match
+
+        run_match(m, node)
+    elif type(node).__name__ != "TypeAlias":
+        raise Halt("the statement at {here} is of a kind that is not read")
+
+
+@cache
+def _has_remainder(test: ast.expr) -> bool:
+    return any(isinstance(node, ast.Mod) for node in ast.walk(test))
+
+
+def _branch(m: Machine, node: ast.If) -> None:
+    answer = expressions.test(m, node.test)
+    m.ignores_remainders = False
+    if isinstance(answer, bool):
+        run_block(m, node.body if answer else node.orelse)
+    else:
+        m.fork([lambda: run_block(m, node.body), lambda: run_block(m, node.orelse)], answer)
+
+
+def _is_idle(m: Machine, node: ast.If) -> bool:
+    """Run both arms of a guard such as `i % 100 == 0`. If they only log, its period need not be followed."""
+    start, losses, pending, depth = m.point(), m.losses, len(m.pending), len(m.tentative)
+    guards = dict(m.assumed_guards)
+    m.ignores_remainders = True
+    try:
+        _branch(m, node)
+        if (m.losses, len(m.pending), len(m.events), m.assumed_guards) == (
+            losses,
+            pending,
+            start.events,
+            guards,
+        ):
+            return True
+    except Signal:
+        del m.tentative[depth:]
+    finally:
+        m.ignores_remainders = False
+    m.hints.live_guards.add(node)
+    m.assumed_guards = guards
+    del m.pending[pending:]
+    m.rewind(start)
+    return False
+
+
+def _if(m: Machine, node: ast.If) -> None:
+    if m.resuming is not None:
+        run_block(m, node.body if generators.encloses_any(node.body, m.resuming) else node.orelse)
+    elif not (
+        m.skipping and _has_remainder(node.test) and node not in m.hints.live_guards and _is_idle(m, node)
+    ):
+        _branch(m, node)
+
+
+def _assign(m: Machine, node: ast.Assign) -> None:
+    value = expressions.evaluate(m, node.value)
+    for target in node.targets:
+        names.assign(m, target, value)
+
+
+def _annotated(m: Machine, node: ast.AnnAssign) -> None:
+    if node.value:
+        names.assign(m, node.target, expressions.evaluate(m, node.value))
+
+
+def _in_place(m: Machine, op: type, old: Value, operand: Value) -> Value:
+    if isinstance(old, Choice):
+        return over(m, old, lambda option: _in_place(m, op, option, operand))
+    if isinstance(old, List) and op is ast.Add:
+        containers.extend(m, old, operand)
+        return old
+    if isinstance(old, Dict) and op is ast.BitOr:
+        containers.update(m, old, operand)
+        return old
+    if isinstance(old, Instance):
+        method = attributes.special(m, old, f"__i{operators.operator_name(op)}__", own_only=True)
+        if method is not MISSING:
+            return calls.invoke(m, method, operand)
+    result = operators.binary(m, op, old, operand)
+    if isinstance(old, (List, Dict)):
+        containers.scramble(m, old, m.unknown().cause)
+    return result
+
+
+def _augmented(m: Machine, node: ast.AugAssign) -> None:
+    def updated(old: Value) -> Value:
+        operand = expressions.evaluate(m, node.value)
+        m.node = node
+        return _in_place(m, type(node.op), old, operand)
+
+    target = node.target
+    if isinstance(target, ast.Name):
+        names.store(m, target.id, updated(names.look_up(m, target.id)))
+        return
+    owner = expressions.evaluate(m, target.value)
+    if isinstance(target, ast.Attribute):
+        m.node = target
+        attributes.assign(m, owner, target.attr, updated(attributes.get(m, owner, target.attr)))
+    else:
+        key = expressions.evaluate(m, target.slice)
+        containers.set_item(m, owner, key, updated(containers.get_item(m, owner, key)))
+
+
+def _define(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:
+    decorators = [(item, expressions.evaluate(m, item)) for item in node.decorator_list]
+    value = classes.define(m, node) if isinstance(node, ast.ClassDef) else functions.define(m, node)
+    for item, decorator in reversed(decorators):
+        m.node = item
+        if isinstance(decorator, Unknown):
+            value = unseen.decorate(m, decorator, value)
+        else:
+            value = calls.invoke(m, decorator, value)
+    names.store(m, node.name, value)
+
+
+def _raise(m: Machine, node: ast.Raise) -> None:
+    if node.exc is None:
+        errors.throw(m, m.handling[-1] if m.handling else errors.new_exception(m, "RuntimeError"))
+    exception = expressions.evaluate(m, node.exc)
+    if isinstance(exception, Class):
+        exception = calls.invoke(m, exception)
+    m.node = node
+    errors.throw(m, exception)
+
+
+def _assert(m: Machine, node: ast.Assert) -> None:
+    def failing() -> None:
+        m.node = node
+        errors.throw(m, errors.new_exception(m, "AssertionError"))
+
+    answer = expressions.test(m, node.test)
+    if answer is False:
+        failing()
+    elif answer is not True and errors.is_handled(m, errors.new_exception(m, "AssertionError")):
+        m.fork([failing, lambda: None], answer)
+
+
+def _return(m: Machine, node: ast.Return) -> None:
+    raise Return(expressions.evaluate(m, node.value) if node.value else None)
+
+
+def _break(m: Machine, node: ast.Break | ast.Continue) -> None:
+    raise Break if isinstance(node, ast.Break) else Continue
+
+
+def _delete(m: Machine, node: ast.Delete) -> None:
+    for target in node.targets:
+        names.assign(m, target, MISSING)
+
+
+_RUNNERS: dict[type, Callable[[Machine, Value], Value]] = {
+    ast.Expr: lambda m, node: expressions.evaluate(m, node.value),
+    ast.Assign: _assign,
+    ast.AnnAssign: _annotated,
+    ast.AugAssign: _augmented,
+    ast.Delete: _delete,
+    ast.If: _if,
+    ast.Return: _return,
+    ast.Raise: _raise,
+    ast.Assert: _assert,
+    ast.For: lambda m, node: looping.run_for(m, node),
+    ast.While: lambda m, node: looping.run_while(m, node),
+    ast.Try: lambda m, node: cleanup.run_try(m, node),
+    ast.With: lambda m, node: cleanup.run_with(m, node),
+    ast.Import: lambda m, node: imports.run_import(m, node),
+    ast.ImportFrom: lambda m, node: imports.run_import_from(m, node),
+    **dict.fromkeys((ast.Break, ast.Continue), _break),
+    **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef), _define),
+    **dict.fromkeys((ast.Pass, ast.Global, ast.Nonlocal), lambda m, node: None),
+}

@@ -1,0 +1,192 @@
+"""A torch.profiler.profile object. Its calls become events; what they do is for the simulator to say."""
+
+from __future__ import annotations
+
+import ast
+
+from ...flow import batches
+from ...flow.events import Call, Doubt, Event
+from ...flow.signals import Raise, Signal
+from ...language import calls, errors, operators, text
+from ...machine import Machine
+from ...outside import unseen
+from ...values import affine
+from ...values.objects import Arguments, Modelled, Native
+from ...values.unknown import MISSING, Cause, Unknown, Value
+from .schedules import OwnSchedule, Schedule, action_name, action_value
+
+_HARMLESS = ("add_metadata", "add_metadata_json", "preset_metadata_json", "set_custom_trace_id_callback",
+             "get_trace_id", "wait_for_exports")  # fmt: skip
+_SETTINGS = ("record_shapes", "profile_memory", "with_stack", "with_flops", "with_modules", "activities")
+_INNER = ("profiler", "current_action", "schedule", "toggle_collection_dynamic", "record_steps", "action_map",
+          "acc_events", "prepare_trace", "start_trace", "stop_trace", "mem_tl", "use_device")  # fmt: skip
+_READS = ("key_averages", "export_chrome_trace", "export_memory_timeline")
+
+
+class TensorBoardHandler(Modelled):
+    def do_call(self, m: Machine, arguments: Arguments) -> None:
+        calls.invoke_method(m, arguments.get(0), "export_chrome_trace", m.unknown("clock"))
+
+
+class Handled:
+    """The calls of one run of a handler."""
+
+    def __init__(self, events: list[Event]) -> None:
+        self.calls = [event for event in events if isinstance(event, Call)]
+
+
+class Profiler(Modelled):
+    is_profiler = True
+    type_path = "torch.profiler.profile"
+
+    def __init__(self, arguments: Arguments) -> None:
+        super().__init__()
+        self.arguments = arguments
+        self.place = arguments.place
+        self.spelling = ""
+        self.schedule: Schedule | OwnSchedule | None = None
+        self.unread: list[str] = []
+        # Keys of its section in the scenario.
+        self.keys: dict[str, Value] = {}
+        # What a handler is given: the instance of a subclass, if there is one.
+        self.face: Value = self
+        # The calls that the handler would make, in case it never runs.
+        self.idle_handler: list[Event] = []
+        self.slots.update(step_num=0, scheduled_step=0, on_trace_ready=arguments.named.get("on_trace_ready"))
+
+    @property
+    def has_own_handler(self) -> bool:
+        return "handler" not in self.keys and "handler" not in self.unread
+
+    def emit(self, m: Machine, action: str, argument: Value = None) -> None:
+        m.events.append(Call(action, self, m.here(), argument))
+
+    def lacks(self, m: Machine, part: str, cause: Cause) -> None:
+        self.unread += [part] if part not in self.unread else []
+        m.events.append(Doubt(cause, []))
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name in _HARMLESS:
+            return Native(lambda m, arguments: m.unknown())
+        if name in _SETTINGS:
+            return self.arguments.named.get(name, m.unknown())
+        if name == "current_action" and (action := self._action()):
+            return action_value(m, action)
+        found = super().attribute(m, name)
+        if found is MISSING and (name in _INNER or (name[0] == "_" and name[:2] != "__")):
+            return m.unknown(holds=(self,))
+        return found
+
+    def assign(self, m: Machine, name: str, value: Value) -> None:
+        if name == "step_num" and operators.is_integer(value):
+            self.emit(m, "set_step", affine.pin(value))
+        elif name == "step_num" and isinstance(value, Unknown):
+            m.events.append(Doubt(value.cause, [Call("set_step", self, m.here(), 0)]))
+        elif name not in self.slots.keys() - {"on_trace_ready"} and self.attribute(m, name) is not MISSING:
+            m.doubt(f"the profiler's `{name}` is replaced at {{here}}")
+        m.write(self, name, value)
+
+    def _action(self) -> str | None:
+        step = self.slots["scheduled_step"]
+        if "schedule" in self.unread or not operators.is_integer(step):
+            return None
+        return self.schedule.action(step) if self.schedule else "RECORD"
+
+    def _run_handler(self, m: Machine, due: tuple[str, ...], action: str | None) -> None:
+        """The call just made runs the handler if `action` is one of `due`."""
+        if action is not None and action not in due:
+            return
+        node, first, pending = m.node, len(m.events), len(m.pending)
+        step, place = self.slots["step_num"], m.here()
+
+        def failed(signal: Signal | None, _: Value) -> None:
+            if isinstance(signal, Raise):
+                reason = errors.describe(signal.value)
+                m.events.append(
+                    Doubt(Cause(signal.place, f"the handler raises at {{here}} ({reason})"), [], True)
+                )
+
+        def run() -> None:
+            m.inside_model += 1
+            try:
+                m.then(lambda: calls.invoke(m, self.slots["on_trace_ready"], self.face), (Raise,), failed)
+            finally:
+                m.inside_model -= 1
+
+        if action is None:
+            m.fork([run, lambda: None], Cause(place, "it is not known when the handler runs after {here}"))
+        else:
+            run()
+        m.node = node
+        made = m.events[first:]
+        del m.events[first:], m.pending[pending:]
+        if all(isinstance(one, Call) and one.profiler is self and one.action in _READS for one in made):
+            m.events.append(Call("handled", self, place, (step, Handled(made))))
+        elif action is not None:
+            doubts = [one.cause for one in made if isinstance(one, Doubt)]
+            cause = doubts[0] if doubts else Cause(place, "the handler that runs at {here} drives a profiler")
+            m.events.insert(first - 1, Doubt(cause, made, escapes=not doubts))
+
+    def do_start(self, m: Machine, arguments: Arguments) -> None:
+        if "checked" not in self.slots:
+            m.write(self, "checked", True)
+            unseen.check_exposed(m)
+        batches.close_batch(m)
+        batches.begin_session(m)
+        self.emit(m, "start")
+
+    def do_enter(self, m: Machine, arguments: Arguments) -> Value:
+        self.do_start(m, arguments)
+        return self.face
+
+    def do_stop(self, m: Machine, arguments: Arguments) -> None:
+        batches.close_batch(m)
+        batches.end_session(m)
+        self.emit(m, "leave" if m.cleaning_up else "stop")
+        if self.has_own_handler:
+            self._run_handler(m, ("RECORD", "RECORD_AND_SAVE"), self._action())
+
+    def do_exit(self, m: Machine, arguments: Arguments) -> None:
+        self.do_stop(m, arguments)
+
+    def do_step(self, m: Machine, arguments: Arguments) -> None:
+        if arguments.positional or arguments.named:
+            errors.throw(m, errors.new_exception(m, "TypeError", "profile.step() takes no arguments"))
+        batches.close_batch(m)
+        m.survey.stepping.update(one.loop for one in m.passes[-1:] if one.loop)
+        action = self._action() if self.has_own_handler else None
+        step = operators.binary(m, ast.Add, self.slots["step_num"], 1)
+        self.check_schedule(m, step)
+        m.write(self, "step_num", step)
+        m.write(self, "scheduled_step", step)
+        self.emit(m, "step")
+        if self.has_own_handler:
+            self._run_handler(m, ("RECORD_AND_SAVE",), action)
+
+    def check_schedule(self, m: Machine, step: Value) -> None:
+        """The program's own schedule may read variables that have changed since it was tabulated."""
+        if isinstance(self.schedule, OwnSchedule) and "schedule" not in self.unread:
+            node, answer = m.node, calls.invoke(m, self.schedule.function, step)
+            m.node = node
+            if operators.is_integer(step) and (action_name(answer) or "") != self.schedule.action(step):
+                subject = "the schedule at {here} depends on more than the step, or has no pattern"
+                cause = answer.cause if getattr(answer, "cause", None) and answer.cause.loop else None
+                m.events.append(Doubt(cause or Cause(self.schedule.place, subject), []))
+
+    def _read(self, m: Machine, action: str, argument: Value = None) -> Value:
+        self.emit(m, action, argument)
+        return m.unknown("events", "logging")
+
+    def do_key_averages(self, m: Machine, arguments: Arguments) -> Value:
+        return self._read(m, "key_averages")
+
+    do_events = do_export_stacks = do_key_averages
+
+    def do_export_memory_timeline(self, m: Machine, arguments: Arguments) -> None:
+        self._read(m, "export_memory_timeline")
+
+    def do_export_chrome_trace(self, m: Machine, arguments: Arguments) -> None:
+        name, folder = text.to_text(m, arguments.get(0, "path")), m.world.slots.get("folder")
+        self._read(
+            m, "export_chrome_trace", name if folder is None else text.concatenate(m, [folder, "/", name])
+        )

@@ -1,0 +1,181 @@
+"""Schedules. The reader follows one only to know when the program's own handler runs, and when it is over."""
+
+from __future__ import annotations
+
+import ast
+
+from ... import libraries, limits
+from ...flow.events import Event, Mark, Repeat
+from ...flow.loops import Loop
+from ...flow.signals import Exhausted
+from ...language import calls, comparisons, errors, operators
+from ...machine import Machine
+from ...source import Place
+from ...values import affine
+from ...values.derive import derive, part_of
+from ...values.objects import Arguments, Modelled, Mutable
+from ...values.unknown import Value
+
+NAMES = ("wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait")
+_PREFIX = "torch.profiler.ProfilerAction."
+_MOST_STRETCHES = 2000
+_PROBE_STEPS = 60_000
+_LONGEST_CYCLE = 1000
+
+
+class Schedule(Modelled):
+    """What torch.profiler.schedule returns."""
+
+    def __init__(self, numbers: dict[str, Value], arguments: Arguments) -> None:
+        super().__init__()
+        self.numbers = numbers
+        self.arguments = arguments
+
+    @property
+    def is_valid(self) -> bool:
+        return (
+            all(type(one) is int and one >= 0 for one in self.numbers.values()) and self.numbers["active"] > 0
+        )
+
+    def last_step(self) -> int | None:
+        """The first step from which nothing more is recorded."""
+        wait, warmup, active, repeat, skip_first, skips_wait = (self.numbers.get(name, 0) for name in NAMES)
+        if not self.is_valid or not repeat:
+            return None
+        return int(skip_first + repeat * (wait + warmup + active) - (wait if skips_wait else 0))
+
+    def action(self, step: affine.Integer) -> str | None:
+        if not self.is_valid:
+            return None
+        wait, warmup, active, _, skip_first, skips_wait = (self.numbers.get(name, 0) for name in NAMES)
+        end = self.last_step()
+        if affine.is_less(step, skip_first) or (end is not None and not affine.is_less(step, end)):
+            return "NONE"
+        _, place = affine.divide(
+            affine.add(step, (wait if skips_wait else 0) - skip_first), wait + warmup + active
+        )
+        for name, limit in (
+            ("NONE", wait),
+            ("WARMUP", wait + warmup),
+            ("RECORD", wait + warmup + active - 1),
+        ):
+            if affine.is_less(place, limit):
+                return name
+        return "RECORD_AND_SAVE"
+
+    def do_call(self, m: Machine, arguments: Arguments) -> Value:
+        step = arguments.get(0)
+        name = self.action(step) if operators.is_integer(step) else None
+        if name and affine.is_less(step, 0):
+            errors.fail(m, "AssertionError", "Step must be non-negative")
+        return action_value(m, name) if name else derive(m, step, *self.numbers.values())
+
+
+def action_value(m: Machine, name: str) -> Value:
+    return libraries.external(m, _PREFIX + name)
+
+
+def action_name(value: Value) -> str | None:
+    path = getattr(value, "path", "")
+    return path[len(_PREFIX) :] if path.startswith(_PREFIX) else None
+
+
+def make_schedule(m: Machine, arguments: Arguments) -> Value:
+    numbers = {name: operators.unwrapped(value) for name, value in arguments.named.items()}
+    if arguments.more_named:
+        numbers = {**{name: part_of(m, arguments.more_named, name) for name in NAMES}, **numbers}
+    problems = [f"got an unexpected keyword argument '{name}'" for name in numbers if name not in NAMES]
+    problems += ["takes its numbers by keyword only"] if arguments.positional else []
+    problems += [f"is missing the argument '{name}'" for name in NAMES[:3] if name not in numbers]
+    if problems:
+        errors.throw(m, errors.new_exception(m, "TypeError", "schedule() " + problems[0]))
+    for name, number in numbers.items():
+        if operators.is_integer(number):
+            numbers[name] = int(affine.pin(number))
+    return Schedule(numbers, arguments)
+
+
+class OwnSchedule:
+    """A function of the program's, tabulated. Past `horizon` the table says nothing."""
+
+    def __init__(self, function: Value, place: Place) -> None:
+        self.function = function
+        self.place = place
+        self.stretches: list[tuple[str, int]] = []
+        self.is_cycle = False
+        self.horizon: int | None = None
+
+    def last_step(self) -> int | None:
+        is_finite = self.horizon is None and not self.is_cycle and self.stretches[-1][0] == "NONE"
+        return sum(count for _, count in self.stretches[:-1]) if is_finite else None
+
+    def action(self, step: affine.Integer) -> str | None:
+        if self.is_cycle:
+            _, step = affine.divide(step, sum(count for _, count in self.stretches))
+        if self.horizon is not None and not affine.is_less(step, self.horizon):
+            return None
+        end = 0
+        for name, count in self.stretches[:-1]:
+            end += count
+            if affine.is_less(step, end):
+                return name
+        return self.stretches[-1][0]
+
+    def _add(self, events: list[Event]) -> bool:
+        """Returns whether all could be added."""
+        for event in events:
+            if isinstance(event, Repeat) and len(set(_actions(event.events))) > 1:
+                if not all(self._add(event.events) for _ in range(event.count)):
+                    return False
+                continue
+            name, count = _actions([event])[0], _count([event])
+            if name is None or len(self.stretches) == _MOST_STRETCHES:
+                return False
+            if self.stretches and self.stretches[-1][0] == name:
+                count += self.stretches.pop()[1]
+            self.stretches.append((name, count))
+        return True
+
+    def tabulate(self, m: Machine) -> None:
+        counter, first_step = Mutable(), m.steps
+        counter.slots[0] = 0
+
+        def one_step() -> None:
+            step = counter.slots[0]
+            if not comparisons.ordered(m, ast.Lt, step, limits.PASSES) or m.steps - first_step > _PROBE_STEPS:
+                raise Exhausted
+            name = action_name(calls.invoke(m, self.function, step))
+            if name is None:
+                raise Exhausted
+            m.events.append(Mark(name))
+            m.write(counter, 0, affine.add(step, 1))
+
+        events = m.try_out(lambda: Loop(m, self.place, one_step, may_be_endless=True).run()).events
+        if not self._add(events) or _count(events) < limits.PASSES:
+            self.horizon = sum(count for _, count in self.stretches)
+            self._look_for_cycle()
+
+    def _look_for_cycle(self) -> None:
+        """A table that repeats is taken for a cycle. Each step is still held against the function."""
+        if any(count >= _LONGEST_CYCLE for _, count in self.stretches):
+            return
+        steps = [name for name, count in self.stretches[:-1] for _ in range(count)][: 3 * _LONGEST_CYCLE]
+        for period in range(2, len(steps) // 3):
+            if steps[period:] == steps[:-period]:
+                self.stretches, self.is_cycle, self.horizon = (
+                    [(name, 1) for name in steps[:period]],
+                    True,
+                    None,
+                )
+                return
+
+
+def _actions(events: list[Event]) -> list[Value]:
+    nested = (
+        _actions(one.events) if isinstance(one, Repeat) else [getattr(one, "value", None)] for one in events
+    )
+    return [name for names in nested for name in names]
+
+
+def _count(events: list[Event]) -> int:
+    return sum(one.count * _count(one.events) if isinstance(one, Repeat) else 1 for one in events)

@@ -1,0 +1,53 @@
+"""Progress bars, which pass their items through."""
+
+from __future__ import annotations
+
+import ast
+
+from ..language import iteration, operators
+from ..machine import Machine
+from ..values.objects import Arguments, Iterator, Modelled, Native
+from ..values.unknown import MISSING, Value
+from .library import Library
+from .standard.builtin_functions import make_range
+
+LIBRARY = Library()
+LIBRARY.canonical = lambda path: (
+    "tqdm." + path.rpartition(".")[2] if path.endswith((".tqdm", ".trange")) else path
+)
+
+
+class Bar(Modelled):
+    def __init__(self, source: Value, arguments: Arguments) -> None:
+        super().__init__()
+        self.slots.update(iterable=source, given_total=arguments.named.get("total"))
+        # A bar that is switched off, or wraps a loop, does not keep its count up to date.
+        if source is None and arguments.named.get("disable", False) is False:
+            self.slots["n"] = arguments.named.get("initial", 0)
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        found = super().attribute(m, name)
+        return m.unknown(library="logging") if found is MISSING and name[0] != "_" else found
+
+    def do_iter(self, m: Machine, arguments: Arguments) -> Value:
+        return iteration.iterate(m, self.slots["iterable"])
+
+    def do_len(self, m: Machine, arguments: Arguments) -> Value:
+        source, total = self.slots["iterable"], self.slots["given_total"]
+        return total if source is None or isinstance(source, Iterator) else iteration.length(m, source)
+
+    def do_enter(self, m: Machine, arguments: Arguments) -> Value:
+        return self
+
+    def do_exit(self, m: Machine, arguments: Arguments) -> None:
+        return None
+
+    def do_update(self, m: Machine, arguments: Arguments) -> None:
+        if "n" in self.slots:
+            m.write(self, "n", operators.binary(m, ast.Add, self.slots["n"], arguments.get(0, "n", 1)))
+
+
+LIBRARY.model("tqdm", "tqdm")(lambda m, arguments: Bar(arguments.get(0, "iterable"), arguments))
+LIBRARY.model("tqdm", "trange")(lambda m, arguments: Bar(make_range(m, arguments), arguments))
+LIBRARY.model("rich", "progress.track")(lambda m, arguments: Bar(arguments.get(0, "sequence"), arguments))
+LIBRARY.constants["tqdm.tqdm.write"] = lambda m: Native(lambda m, arguments: None)

@@ -1,0 +1,138 @@
+"""torch.utils.data: how many batches a loader has."""
+
+from __future__ import annotations
+
+import ast
+import math
+from functools import partial
+
+from ...language import attributes, containers, iteration, operators
+from ...machine import Machine
+from ...outside import unseen
+from ...outside.reach import reaches_profiler
+from ...values.objects import Arguments, Instance, Model, is_plain
+from ...values.unknown import MISSING, Unknown, Value
+
+
+def sized(m: Machine, kind: str, count: Value, **fields: Value) -> Unknown:
+    result = m.unknown(kind, "torch")
+    result.shape = (count,) if operators.is_integer(count) else None
+    result.fields = fields
+    return result
+
+
+def is_stream(source: Value) -> bool:
+    return isinstance(source, Instance) and any(
+        "Iterable" in one for one in attributes.outside_bases(source.cls)
+    )
+
+
+def length_of(m: Machine, source: Value) -> Value:
+    """A dataset's length, or None. An iterable dataset yields what it likes, whatever its __len__ says."""
+    if isinstance(source, Instance) and (
+        is_stream(source) or attributes.defined(source.cls, "__len__") is MISSING
+    ):
+        return None
+    return None if source is None else iteration.length(m, source)
+
+
+def batch_count(m: Machine, count: Value, size: Value, drops_last: Value) -> Value:
+    if size is None or count is None:
+        return count
+    if not operators.is_integer(count) or not isinstance(size, int) or size < 1 or not is_plain(drops_last):
+        return None
+    padded = count if drops_last else operators.binary(m, ast.Add, count, size - 1)
+    return operators.binary(m, ast.FloorDiv, padded, size)
+
+
+def _yielded(m: Machine, source: Value) -> Value:
+    """Count what an object of the program's yields, and undo the counting."""
+    if not isinstance(source, Instance) or attributes.defined(source.cls, "__iter__") is MISSING:
+        return None
+    path = m.try_out(lambda: iteration.length(m, containers.to_list(m, source)))
+    return None if path.signal or path.events or path.changes_older_objects else path.value
+
+
+def _loader(m: Machine, arguments: Arguments) -> Value:
+    dataset, size = arguments.get(0, "dataset"), arguments.get(1, "batch_size", 1)
+    sampler, batch_sampler = arguments.get(3, "sampler"), arguments.get(4, "batch_sampler")
+    if reaches_profiler(m, [one for one in (dataset, sampler, batch_sampler) if isinstance(one, Instance)]):
+        m.doubt("the dataset or sampler of the loader at {here} can reach a profiler")
+    unseen.hand_to_library(m, [arguments.named.get("collate_fn")])
+    source = next((one for one in (batch_sampler, sampler) if one is not None), dataset)
+    if isinstance(source, Instance) and (source is not dataset or is_stream(source)):
+        count = (
+            _yielded(m, source) if source is not dataset or arguments.get(5, "num_workers", 0) == 0 else None
+        )
+    else:
+        count = length_of(m, source)
+    if batch_sampler is None:
+        count = batch_count(m, count, size, arguments.get(8, "drop_last", False))
+    return sized(m, "loader", count, dataset=dataset, batch_size=size, sampler=m.unknown("sampler", "torch"))
+
+
+def is_unsized(dataset: Value) -> bool:
+    return is_stream(dataset) and attributes.defined(dataset.cls, "__len__") is MISSING
+
+
+def _tensor_dataset(m: Machine, arguments: Arguments) -> Value:
+    counts = [one.shape[0] for one in arguments.positional if getattr(one, "shape", None)]
+    known = [count for count in counts if operators.is_integer(count)]
+    return sized(m, "dataset", known[0] if known else None, tensors=tuple(arguments.positional))
+
+
+def _random_split(m: Machine, arguments: Arguments) -> Value:
+    total, lengths = (
+        length_of(m, arguments.get(0, "dataset")),
+        iteration.known_items(arguments.get(1, "lengths")),
+    )
+    if lengths is None:
+        return MISSING
+    if is_plain(tuple(lengths)) and math.isclose(sum(lengths), 1) and sum(lengths) <= 1:
+        if not isinstance(total, int):
+            lengths = [None] * len(lengths)
+        else:
+            lengths = [math.floor(total * share) for share in lengths]
+            for index in range(total - sum(lengths)):
+                lengths[index % len(lengths)] += 1
+    parts = [sized(m, "dataset", count) for count in lengths]
+    for index, part in enumerate(parts):
+        part.site = (part.site, index)
+    return containers.new_list(m, parts)
+
+
+def _concatenated(m: Machine, arguments: Arguments) -> Value:
+    counts = [length_of(m, part) for part in iteration.known_items(arguments.get(0, "datasets")) or [None]]
+    return sized(m, "dataset", sum(counts) if all(isinstance(count, int) for count in counts) else None)
+
+
+def _as_long_as(index: int, name: str, m: Machine, arguments: Arguments) -> Value:
+    samples = arguments.get(2, "num_samples") if name == "data_source" else None
+    return sized(m, "dataset", length_of(m, arguments.get(index, name)) if samples is None else samples)
+
+
+def _batch_sampler(m: Machine, arguments: Arguments) -> Value:
+    count = length_of(m, arguments.get(0, "sampler"))
+    return sized(
+        m, "dataset", batch_count(m, count, arguments.get(1, "batch_size"), arguments.get(2, "drop_last"))
+    )
+
+
+def _distributed_sampler(m: Machine, arguments: Arguments) -> Value:
+    ranks, count = arguments.get(1, "num_replicas"), length_of(m, arguments.get(0, "dataset"))
+    return sized(m, "dataset", ranks and batch_count(m, count, ranks, arguments.get(5, "drop_last", False)))
+
+
+MODELS: dict[str, Model] = {
+    "DataLoader": _loader,
+    "TensorDataset": _tensor_dataset,
+    "random_split": _random_split,
+    "ConcatDataset": _concatenated,
+    "Subset": partial(_as_long_as, 1, "indices"),
+    "SubsetRandomSampler": partial(_as_long_as, 0, "indices"),
+    "RandomSampler": partial(_as_long_as, 0, "data_source"),
+    "SequentialSampler": partial(_as_long_as, 0, "data_source"),
+    "WeightedRandomSampler": lambda m, arguments: sized(m, "dataset", arguments.get(1, "num_samples")),
+    "BatchSampler": _batch_sampler,
+    "DistributedSampler": _distributed_sampler,
+}

@@ -1,0 +1,101 @@
+"""torch.nn: which calls are a model's, and so mark a batch."""
+
+from __future__ import annotations
+
+import re
+
+from ...flow import batches
+from ...language import attributes, calls, containers
+from ...machine import Machine
+from ...outside import unseen
+from ...outside.reach import reachable, reaches_profiler
+from ...values.objects import Arguments, Dict, Instance, Native
+from ...values.unknown import MISSING, Unknown, Value
+from .tensors import MODULE_RETURNS_ITSELF
+
+_NO_PARAMETERS = re.compile(
+    r".*(Loss|Pool\dd|Pad\dd|ELU|ReLU6?|Dropout.*|Softmax|Shuffle|Similarity|Distance)|"
+    r"SiLU|Mish|Tanh|Sigmoid|Softplus|Softsign|Hard.*|GLU|Identity|Flatten|Unflatten|Upsample|Fold|Unfold"
+)
+_WRAPPERS = ("DistributedDataParallel", "DataParallel", "FullyShardedDataParallel")
+
+
+def is_module(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return any(
+            path.startswith(("torch.nn.", "lightning.")) for path in attributes.outside_bases(value.cls)
+        )
+    return isinstance(value, Unknown) and value.kind == "module"
+
+
+def has_parameters(m: Machine, module: Value) -> bool:
+    """An unknown attribute counts, since it may be a layer."""
+    if not isinstance(module, Instance):
+        return getattr(module, "kind", "") != "function"
+    if attributes.outside_bases(module.cls) != ["torch.nn.Module"]:
+        return True
+    parts = reachable(m, module.slots.values(), through_code=False)
+    return any(type(part) is Unknown and part.kind in ("module", "parameter", "") for part in parts)
+
+
+def layer(m: Machine, name: str, arguments: Arguments) -> Value:
+    """An instance of one of torch.nn's classes."""
+    values = arguments.values()
+    if name in _WRAPPERS:
+        wrapped = arguments.get(0, "module")
+        if isinstance(wrapped, Instance) and "module" not in wrapped.slots:
+            m.write(wrapped, "module", wrapped)
+        return wrapped if is_module(wrapped) else m.unknown("module", "torch")
+    if name in ("ModuleList", "ParameterList"):
+        return containers.to_list(m, values[0] if values and values[0] is not None else ())
+    if name == "ModuleDict":
+        return values[0] if values else Dict()
+    inner = [one for one in reachable(m, values, through_code=False) if isinstance(one, Instance)]
+    if inner and reaches_profiler(m, inner):
+        m.doubt("a layer of the model made at {here} can reach a profiler")
+    is_empty = bool(_NO_PARAMETERS.fullmatch(name)) and name != "PReLU"
+    if is_empty or (name == "Sequential" and values and not any(has_parameters(m, part) for part in values)):
+        return m.unknown("function", "torch")
+    return m.unknown("parameter" if name == "Parameter" else "module", "torch")
+
+
+def _call(m: Machine, module: Instance, arguments: Arguments) -> Value:
+    is_model = m.inside_model == 0 and has_parameters(m, module)
+    if is_model:
+        batches.model_called(m, module, arguments.get(0))
+    if attributes.defined(module.cls, "forward") is MISSING and "forward" not in module.slots:
+        return m.unknown("data", "torch")
+    m.inside_model += is_model
+    try:
+        return calls.call_method(m, module, "forward", arguments)
+    finally:
+        m.inside_model -= is_model
+
+
+def _set_mode(m: Machine, module: Instance, mode: Value) -> None:
+    for part in list(reachable(m, [module], through_code=False)):
+        if isinstance(part, Instance) and is_module(part):
+            m.write(part, "training", mode)
+
+
+def inherited(m: Machine, module: Value, name: str) -> Value:
+    """What a subclass of torch.nn.Module has from it."""
+    if not isinstance(module, Instance):
+        return m.unknown(library="torch")
+    if name == "__call__":
+        return Native(lambda m, arguments: _call(m, module, arguments), module)
+    if name == "training":
+        return True
+
+    def method(m: Machine, arguments: Arguments) -> Value:
+        if name in ("train", "eval"):
+            _set_mode(m, module, name == "train" and arguments.get(0, "mode", True))
+        elif name in ("register_buffer", "register_parameter", "add_module", "__setattr__"):
+            if isinstance(arguments.get(0), str):
+                m.write(module, arguments.get(0), arguments.get(1))
+        elif name not in MODULE_RETURNS_ITSELF and name != "__init__":
+            return unseen.outside_result(m, "torch", arguments, name)
+        return module
+
+    is_method = name in MODULE_RETURNS_ITSELF or name.startswith(("register_", "add_", "__init", "__setattr"))
+    return Native(method, module) if is_method else m.unknown(library="torch")

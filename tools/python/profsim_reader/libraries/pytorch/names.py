@@ -1,0 +1,232 @@
+"""torch: grad mode, devices and ranks, and the ways to its profiler, modules, loaders and tensors."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+
+from ...flow import batches
+from ...language import calls, iteration, operators
+from ...machine import Machine
+from ...outside import unseen, work
+from ...values.objects import Arguments, Instance, List, Modelled, Native, Range, is_plain
+from ...values.unknown import MISSING, Unknown, Value
+from ..library import Library
+from ..profiler import arguments as profiler_arguments
+from ..profiler import schedules
+from ..profiler.calls import TensorBoardHandler
+from . import loaders, modules, tensors
+
+LIBRARY = Library()
+model = partial(LIBRARY.model, "torch")
+LIBRARY.models.update({f"torch.utils.data.{name}": one for name, one in loaders.MODELS.items()})
+_ALIASES = {
+    "torch.profiler.profiler": "torch.profiler",
+    "torch.autograd.grad_mode": "torch",
+    "torch.autograd.no_grad": "torch.no_grad",
+    "torch.nn.modules.module": "torch.nn",
+    **{
+        f"torch.utils.data.{name}": "torch.utils.data"
+        for name in ("dataloader", "dataset", "sampler", "distributed")
+    },
+}
+LIBRARY.canonical = lambda path: _ALIASES.get(path, path)
+
+model("profiler.profile")(profiler_arguments.make_profiler)
+model("profiler.schedule")(schedules.make_schedule)
+model("profiler.tensorboard_trace_handler")(lambda m, arguments: TensorBoardHandler())
+model("profiler.ProfilerAction profiler.ProfilerActivity")(lambda m, arguments: MISSING)
+
+
+class GradMode(Modelled):
+    def __init__(self, enabled: Value, before: Value = None) -> None:
+        super().__init__()
+        self.enabled = enabled
+        # set_grad_enabled acts as it is made.
+        self.before = before
+        self.slots["outer"] = ()
+
+    def do_enter(self, m: Machine, arguments: Arguments) -> None:
+        outer = m.world.slots["grad"] if self.before is None else self.before
+        m.write(self, "outer", (outer, self.slots["outer"]))
+        m.write(m.world, "grad", self.enabled)
+
+    def do_exit(self, m: Machine, arguments: Arguments) -> None:
+        outer, rest = iteration.unpack(m, self.slots["outer"], 2)
+        m.write(m.world, "grad", outer)
+        m.write(self, "outer", rest)
+
+    def do_call(self, m: Machine, arguments: Arguments) -> Value:
+        from ..standard.contexts import as_decorator
+
+        if self.before is not None:
+            m.write(m.world, "grad", self.before)
+        return as_decorator(lambda m: GradMode(self.enabled), arguments.get(0))
+
+
+def _grad_mode(enabled: bool, m: Machine, arguments: Arguments) -> Value:
+    first = arguments.get(0, "mode", True)
+    if not is_plain(first) and not isinstance(first, Unknown):
+        return GradMode(enabled).do_call(m, arguments)
+    return GradMode(enabled if first is True else operators.unary(m, ast.Not, first))
+
+
+model("no_grad inference_mode")(partial(_grad_mode, False))
+model("enable_grad")(partial(_grad_mode, True))
+model("is_grad_enabled")(lambda m, arguments: m.world.slots["grad"])
+
+
+@model("set_grad_enabled autograd.set_grad_enabled")
+def _set_grad_enabled(m: Machine, arguments: Arguments) -> Value:
+    mode = GradMode(
+        operators.as_value(m, operators.truth(m, arguments.get(0, "mode"))), m.world.slots["grad"]
+    )
+    m.write(m.world, "grad", mode.enabled)
+    return mode
+
+
+@model("profiler.record_function autograd.profiler.record_function autocast amp.autocast cuda.amp.autocast")
+def _harmless_block(m: Machine, arguments: Arguments) -> Value:
+    block = m.unknown("range", "torch")
+    block.fields = {"made_by": "torch.autocast"}
+    return block
+
+
+@model(
+    "autograd.profiler.profile autograd.profiler.emit_nvtx autograd.profiler.emit_itt profiler._KinetoProfile"
+)
+def _other_profiler(m: Machine, arguments: Arguments) -> Value:
+    is_on = operators.truth(m, arguments.get(0, "enabled", True))
+    subject = "`{code}` at {here} is another profiler than torch.profiler.profile, and is not modelled"
+    if is_on is True:
+        m.doubt(subject)
+    elif is_on is not False:
+        m.fork([lambda: m.doubt(subject), lambda: None], is_on)
+    return m.unknown("profiler", "torch")
+
+
+@model("cuda.is_available")
+def _has_cuda(m: Machine, arguments: Arguments) -> Value:
+    fact = m.facts.get("values.cuda")
+    if isinstance(fact, bool):
+        return fact
+    m.asked_for_cuda = m.asked_for_cuda or m.here()
+    return m.hints.has_cuda
+
+
+@model("device")
+def _device(m: Machine, arguments: Arguments) -> Value:
+    device, name = m.unknown("device", "torch"), arguments.get(0)
+    device.fields = {"type": name.partition(":")[0]} if isinstance(name, str) else None
+    device.truth = True
+    return device
+
+
+model("distributed.get_rank")(lambda m, arguments: m.assume_rank_zero())
+model("distributed.get_world_size")(
+    lambda m, arguments: m.facts.named(m.unknown("count"), "world_size", m.here())
+)
+model("utils.checkpoint.checkpoint")(lambda m, arguments: calls.invoke(m, *arguments.positional))
+
+
+@model("multiprocessing.spawn multiprocessing.start_processes multiprocessing.spawn.spawn")
+def _spawn(m: Machine, arguments: Arguments) -> Value:
+    extra = iteration.known_items(arguments.get(1, "args", ()))
+    return MISSING if extra is None else calls.invoke(m, arguments.get(0, "fn"), m.assume_rank_zero(), *extra)
+
+
+@model("compile jit.script jit.trace")
+def _compile(m: Machine, arguments: Arguments) -> Value:
+    target = arguments.get(0, "model")
+    if isinstance(target, Instance):
+        m.write(target, "_orig_mod", target)
+    return Native(_compile) if target is None else target
+
+
+@model("randn rand zeros ones empty")
+def _filled(m: Machine, arguments: Arguments) -> Value:
+    given = arguments.positional or [arguments.named.get("size", ())]
+    return tensors.tensor(m, None if arguments.more else tensors.sizes(given))
+
+
+@model("randint full normal")
+def _with_size(m: Machine, arguments: Arguments) -> Value:
+    given = [
+        one for one in (arguments.named.get("size"), *arguments.positional) if isinstance(one, (tuple, List))
+    ]
+    return tensors.tensor(m, iteration.known_items(given[0]) if given else None)
+
+
+@model("tensor as_tensor from_numpy")
+def from_data(m: Machine, arguments: Arguments) -> Value:
+    return tensors.tensor(m, tensors.nested_shape(arguments.get(0, "data")))
+
+
+@model("arange")
+def arange(m: Machine, arguments: Arguments) -> Value:
+    bounds = arguments.positional
+    if (
+        not bounds
+        or not all(isinstance(bound, int) for bound in bounds)
+        or arguments.named.keys() & {"step", "end", "stop"}
+    ):
+        return tensors.tensor(m)
+    start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
+    return tensors.tensor(m, (iteration.length(m, Range(start, stop, step or 1)),))
+
+
+model("linspace")(lambda m, arguments: tensors.tensor(m, (arguments.get(2, "steps", m.unknown()),)))
+model("randperm")(lambda m, arguments: tensors.tensor(m, (arguments.get(0, "n"),)))
+model("randn_like rand_like zeros_like ones_like empty_like full_like")(
+    lambda m, arguments: tensors.tensor(m, tensors.shape_of(arguments.get(0)))
+)
+
+
+@model("stack")
+def _stack(m: Machine, arguments: Arguments) -> Value:
+    return tensors.tensor(
+        m, tensors.nested_shape(arguments.get(0)) if arguments.get(1, "dim", 0) == 0 else None
+    )
+
+
+@model("cat")
+def _cat(m: Machine, arguments: Arguments) -> Value:
+    shapes = [tensors.shape_of(part) for part in iteration.known_items(arguments.get(0)) or [None]]
+    if arguments.get(1, "dim", 0) != 0 or not all(shape and is_plain(shape) for shape in shapes):
+        return tensors.tensor(m)
+    return tensors.tensor(m, (sum(shape[0] for shape in shapes), *shapes[0][1:]))
+
+
+def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
+    folder, _, name = path.rpartition(".")
+    if (folder.startswith("torch.nn") and name[:1].isupper()) or name == "FullyShardedDataParallel":
+        return modules.layer(m, name, arguments)
+    first = arguments.get(0)
+    if folder == "torch" and getattr(first, "kind", "") == "data":
+        result = tensors.tensor_method(m, first, name, arguments.replace(arguments.positional[1:]))
+        if result is not MISSING:
+            batches.maybe_work(m, batches.COMPUTATION)
+            return result
+    if folder in ("torch", "torch.nn.functional", "torch.linalg") and name not in ("load", "vmap"):
+        work.note_call(m, "torch", name)
+        m.outside_calls += 1
+        return m.unknown("data", "torch")
+    if folder == "torch.optim" or path == "torch.hub.load":
+        result = unseen.outside_result(m, "torch", arguments, name)
+        result.kind, result.fields = "module" if name == "load" else "optimizer", {"made_by": path}
+        return result
+    return MISSING
+
+
+def _inherited(m: Machine, receiver: Value, base: str, name: str) -> Value:
+    if base.startswith("torch.nn."):
+        return modules.inherited(m, receiver, name)
+    if base == "torch.profiler.profile":
+        return profiler_arguments.inherited(m, receiver, name)
+    if base.startswith("torch.profiler."):
+        m.doubt("a subclass of one of the profiler's inner classes is used at {here}")
+    return m.unknown(library="torch") if name != "__init__" else MISSING
+
+
+LIBRARY.other_calls = _other_calls
+LIBRARY.inherited = _inherited

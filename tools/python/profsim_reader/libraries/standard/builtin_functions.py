@@ -1,0 +1,228 @@
+"""Python's built-in functions."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from functools import partial
+
+from ...flow.signals import Break
+from ...language import attributes, calls, comparisons, containers, errors, iteration, operators, text
+from ...machine import Machine
+from ...outside import unseen
+from ...values.affine import Affine
+from ...values.derive import derive
+from ...values.lattice import held
+from ...values.objects import Arguments, Class, Descriptor, Dict, Instance, Mutable, Range, Set, is_plain
+from ...values.unknown import MISSING, Unknown, Value
+from ..library import Library
+from . import introspection, streams
+
+LIBRARY = Library()
+model = partial(LIBRARY.model, "builtins")
+
+model("type")(introspection.type_of)
+model("getattr")(introspection.get_attribute)
+model("hasattr")(introspection.has_attribute)
+model("setattr delattr")(introspection.set_attribute)
+model("object.__setattr__")(introspection.set_plain_attribute)
+model("callable")(introspection.is_callable)
+model("vars locals")(introspection.variables)
+model("super")(introspection.make_super)
+model("exec")(partial(introspection.run_text, True))
+model("eval")(partial(introspection.run_text, False))
+model("enumerate")(streams.enumerated)
+model("zip")(streams.zipped)
+model("map")(streams.mapped)
+model("filter")(streams.filtered)
+model("print")(lambda m, arguments: None)
+model("repr ascii id hash input dir open")(
+    lambda m, arguments: unseen.outside_result(m, "os", arguments, "A")
+)
+model("globals")(lambda m, arguments: attributes.attribute_dict(m.scope.module))
+model("len")(lambda m, arguments: iteration.length(m, arguments.get(0)))
+model("list")(lambda m, arguments: containers.to_list(m, arguments.get(0, default=())))
+model("bool")(lambda m, arguments: operators.as_value(m, operators.truth(m, arguments.get(0))))
+model("str")(lambda m, arguments: text.to_text(m, arguments.get(0, default="")))
+model("format")(lambda m, arguments: text.to_text(m, arguments.get(0), arguments.get(1, default="")))
+model("next")(lambda m, given: iteration.next_item(m, given.get(0), given.get(1, default=MISSING)))
+model("object")(lambda m, arguments: Instance(Class("object")))
+model("staticmethod")(lambda m, arguments: Descriptor("staticmethod", arguments.get(0)))
+model("classmethod")(lambda m, arguments: Descriptor("classmethod", arguments.get(0)))
+model("property")(lambda m, given: Descriptor("property", given.get(0, "fget"), given.get(1, "fset")))
+model("isinstance")(lambda m, given: operators.as_value(m, introspection.is_instance(m, *given.positional)))
+model("slice")(lambda m, arguments: slice(*arguments.positional))
+
+
+@model("exit quit")
+def exit_program(m: Machine, arguments: Arguments) -> Value:
+    errors.throw(m, errors.new_exception(m, "SystemExit", *arguments.positional))
+
+
+@model("__notebook_magic__")
+def _magic(m: Machine, arguments: Arguments) -> Value:
+    name, code = arguments.get(0), arguments.get(1, default="")
+    if name in ("run", "load") or (name and (m.profilers or "prof" in code)):
+        m.doubt(f"what %{name} runs at {{here}} is not followed")
+    return m.unknown()
+
+
+@model("iter")
+def _iter(m: Machine, arguments: Arguments) -> Value:
+    if len(arguments.positional) != 1:
+        return MISSING
+    source = arguments.get(0)
+    if isinstance(source, Instance) and attributes.defined(source.cls, "__iter__") is not MISSING:
+        return calls.invoke_method(m, source, "__iter__")
+    return iteration.iterate(m, source)
+
+
+@model("range")
+def make_range(m: Machine, arguments: Arguments) -> Value:
+    if arguments.more:
+        return Range(0, arguments.more, 1)
+    bounds = [operators.unwrapped(bound) for bound in arguments.positional]
+    for bound in bounds:
+        if is_plain(bound) and not isinstance(bound, int):
+            name = attributes.type_name(bound)
+            errors.fail(m, "TypeError", f"'{name}' object cannot be interpreted as an integer")
+    start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
+    if step == 0:
+        errors.fail(m, "ValueError", "range() arg 3 must not be zero")
+    return Range(start, stop, step)
+
+
+def _numeric(name: str, m: Machine, arguments: Arguments) -> Value:
+    values = tuple(map(operators.unwrapped, arguments.values()))
+    if name == "pow" and len(values) == 2:
+        return operators.binary(m, ast.Pow, *values)
+    if name == "divmod":
+        return operators.binary(m, ast.FloorDiv, *values), operators.binary(m, ast.Mod, *values)
+    if is_plain(values) and not (name == "round" and len(values) == 2 and abs(values[1] or 0) > 1000):
+        try:
+            return operators.bounded(m, getattr(builtins, name)(*values))
+        except (ValueError, TypeError, OverflowError) as error:
+            errors.fail(m, type(error).__name__, str(error))
+    if isinstance(values[0], Affine) and len(values) == 1 and name in ("int", "round", "abs"):
+        is_negative = name == "abs" and comparisons.ordered(m, ast.Lt, values[0], 0)
+        return operators.unary(m, ast.USub, values[0]) if is_negative else values[0]
+    m.outside_calls += 1
+    return values[0] if getattr(values[0], "kind", "") == "length" and name == "int" else derive(m, *values)
+
+
+for _name in ("int", "float", "round", "abs", "pow", "divmod", "ord", "chr", "bin", "hex"):
+    model(_name)(partial(_numeric, _name))
+
+
+@model("tuple")
+def _tuple(m: Machine, arguments: Arguments) -> Value:
+    items = containers.to_list(m, arguments.get(0, default=()))
+    known = iteration.known_items(items)
+    return items if known is None else tuple(known)
+
+
+@model("dict")
+def make_dict(m: Machine, arguments: Arguments) -> Value:
+    result = Dict()
+    for source in arguments.values():
+        if source is arguments.get(0, default=MISSING) or source is arguments.more_named:
+            containers.update(m, result, source)
+    for name, value in arguments.named.items():
+        m.write(result, name, value)
+    return result
+
+
+@model("dict.fromkeys")
+def _from_keys(m: Machine, arguments: Arguments) -> Value:
+    result = Dict()
+    iteration.for_each(m, arguments.get(0), lambda key: containers.put(m, result, key, arguments.get(1)))
+    return result
+
+
+@model("set frozenset")
+def _set(m: Machine, arguments: Arguments) -> Value:
+    result = Set()
+    iteration.for_each(m, arguments.get(0, default=()), lambda key: containers.put(m, result, key, True))
+    return result
+
+
+def _keyed(m: Machine, items: list[Value], arguments: Arguments) -> list[Value]:
+    key = arguments.named.get("key")
+    return items if key is None else [calls.invoke(m, key, item) for item in items]
+
+
+def _extreme(op: type, m: Machine, arguments: Arguments) -> Value:
+    source = arguments.get(0) if len(arguments.positional) == 1 else tuple(arguments.positional)
+    items = None if arguments.more or isinstance(source, Unknown) else iteration.all_items(m, source)
+    if items is None:
+        unseen.hand_to_library(m, [arguments.named.get("key")])
+        return m.unknown(holds=held(source.slots.values() if isinstance(source, Mutable) else [source]))
+    if not items:
+        return arguments.named["default"] if "default" in arguments.named else m.unknown()
+    keys, best = _keyed(m, items, arguments), 0
+    for index in range(1, len(items)):
+        answer = comparisons.ordered(m, op, keys[index], keys[best])
+        if not isinstance(answer, bool):
+            result = derive(m, *keys)
+            result.holds = held(items)
+            return result
+        best = index if answer else best
+    return items[best]
+
+
+model("min")(partial(_extreme, ast.Lt))
+model("max")(partial(_extreme, ast.Gt))
+
+
+@model("sum")
+def _sum(m: Machine, arguments: Arguments) -> Value:
+    total = Mutable()
+    total.slots[0] = arguments.get(1, "start", 0)
+    iteration.for_each(
+        m,
+        arguments.get(0),
+        lambda item: m.write(total, 0, operators.binary(m, ast.Add, total.slots[0], item)),
+    )
+    return total.slots[0]
+
+
+def _quantifier(decisive: bool, m: Machine, arguments: Arguments) -> Value:
+    def inspect(item: Value) -> None:
+        answer = operators.truth(m, item)
+        if answer is decisive:
+            raise Break
+        if not isinstance(answer, bool):
+            m.perhaps(Break(), answer)
+
+    def search() -> None:
+        iteration.for_each(m, arguments.get(0), inspect)
+
+    return m.then(search, (Break,), lambda signal, _: decisive == (signal is not None))
+
+
+model("any")(partial(_quantifier, True))
+model("all")(partial(_quantifier, False))
+
+
+@model("sorted")
+def _sorted(m: Machine, arguments: Arguments) -> Value:
+    result = containers.to_list(m, arguments.get(0))
+    items, reverse = iteration.known_items(result), arguments.named.get("reverse", False)
+    keys = None if items is None else _keyed(m, items, arguments)
+    if items is None or keys is None or not is_plain((*keys, reverse)):
+        containers.scramble(m, result, m.unknown().cause, resize=False)
+        return result
+    order = sorted(range(len(items)), key=keys.__getitem__, reverse=bool(reverse))
+    return containers.new_list(m, [items[index] for index in order])
+
+
+@model("reversed")
+def _reversed(m: Machine, arguments: Arguments) -> Value:
+    source = arguments.get(0)
+    if not isinstance(source, Range):
+        return iteration.iterate(
+            m, containers.get_item(m, containers.to_list(m, source), slice(None, None, -1))
+        )
+    last = iteration.range_item(m, source, operators.binary(m, ast.Sub, iteration.length(m, source), 1))
+    step = operators.unary(m, ast.USub, source.step)
+    return iteration.iterate(m, Range(last, operators.binary(m, ast.Add, source.start, step), step))

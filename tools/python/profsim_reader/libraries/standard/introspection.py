@@ -1,0 +1,164 @@
+"""The built-in functions that look at a value's type and attributes."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+
+from ... import libraries
+from ...language import attributes, calls, comparisons, expressions, operators, statements
+from ...machine import Machine
+from ...outside import unseen
+from ...outside.reach import is_profiler
+from ...values.derive import cause_of, derive
+from ...values.lattice import held
+from ...values.objects import Arguments, Bound, Class, Function, Instance, Modelled, Mutable, Native, Scope
+from ...values.unknown import MISSING, Cause, Choice, External, Text, Truth, Unknown, Value
+
+_KINDS = {"loader": "DataLoader", "module": "Module"}
+
+
+def is_instance(m: Machine, value: Value, cls: Value) -> Truth:
+    if isinstance(cls, tuple):
+        return comparisons.any_of(is_instance(m, value, one) for one in cls)
+    if isinstance(value, Choice):
+        answers = {is_instance(m, option, cls) for option in value.holds}
+        return answers.pop() if answers in ({True}, {False}) else value.cause
+    path = getattr(cls, "path", "")
+    name = path.rpartition(".")[2]
+    if path == "builtins.object" or (isinstance(value, Text) and path == "builtins.str"):
+        return True
+    if isinstance(value, Unknown):
+        if _KINDS.get(value.kind) == name or (value.shape and value.kind == "data" and name == "Tensor"):
+            return True
+        return False if value.kind in _KINDS and path.startswith("builtins.") else Cause(m.here())
+    if isinstance(cls, Class):
+        return isinstance(value, Instance) and cls in value.cls.order
+    if not isinstance(cls, External):
+        return cause_of(m, cls)
+    if isinstance(value, Instance):
+        bases = attributes.outside_bases(value.cls)
+        if path in bases or (value.cls.is_tuple and name == "tuple"):
+            return True
+        is_settled = not bases or (
+            cls.library == "builtins" and all(one.startswith("torch.") for one in bases)
+        )
+        return False if is_settled and cls.library in ("builtins", "torch") else Cause(m.here())
+    if isinstance(value, Modelled):
+        if path == getattr(value, "type_path", None):
+            return True
+        return False if cls.library == "builtins" or path == "torch.profiler.profile" else Cause(m.here())
+    if path == "builtins.type":
+        return isinstance(value, Class)
+    if cls.library == "builtins" and isinstance(getattr(builtins, name, None), type):
+        return issubclass(attributes.python_type(value), getattr(builtins, name))
+    return Cause(m.here()) if cls.library in ("collections", "typing", "numbers", "types") else False
+
+
+def type_of(m: Machine, arguments: Arguments) -> Value:
+    value = arguments.get(0)
+    if len(arguments.positional) == 1 and isinstance(value, Instance):
+        return value.cls
+    name = attributes.python_type(value).__name__
+    if len(arguments.positional) == 1 and name.islower() and hasattr(builtins, name):
+        return libraries.external(m, "builtins." + name)
+    return m.unknown("class", holds=held(arguments.positional[1:]))
+
+
+def get_attribute(m: Machine, arguments: Arguments) -> Value:
+    owner, name, default = arguments.get(0), arguments.get(1), arguments.get(2, default=MISSING)
+    if not isinstance(name, str):
+        result = derive(m, name)
+        result.present, result.library = False, getattr(owner, "library", "")
+        result.holds = held([owner, default])
+        return result
+    if default is MISSING:
+        return attributes.get(m, owner, name)
+    found = attributes.find(m, owner, name)
+    if isinstance(owner, Choice) and None in owner.holds:
+        found = Choice(owner.cause, holds=(*(found.holds if isinstance(found, Choice) else [found]), MISSING))
+    if isinstance(found, Choice):
+        return Choice(found.cause, holds=tuple(default if one is MISSING else one for one in found.holds))
+    return default if found is MISSING else found
+
+
+def has_attribute(m: Machine, arguments: Arguments) -> Value:
+    owner, name = arguments.get(0), arguments.get(1)
+    if isinstance(owner, External) and isinstance(name, str):
+        path = f"{owner.path}.{name}"
+        if libraries.has_model(path) or path == "torch.profiler":
+            return True
+    if not isinstance(name, str) or isinstance(owner, Unknown):
+        return m.unknown("flag")
+    found = attributes.find(m, owner, name)
+    if isinstance(found, Choice) and MISSING in found.holds:
+        return operators.as_value(m, found.cause)
+    is_guessed = isinstance(found, Unknown) and name not in getattr(owner, "slots", ())
+    if is_guessed and isinstance(owner, Instance) and attributes.defined(owner.cls, name) is MISSING:
+        return m.unknown("flag")
+    return found is not MISSING
+
+
+def set_attribute(m: Machine, arguments: Arguments) -> None:
+    owner, name, value = arguments.get(0), arguments.get(1), arguments.get(2, default=MISSING)
+    if isinstance(name, str):
+        attributes.assign(m, owner, name, value)
+        return
+    if is_profiler(owner) or is_profiler(value):
+        unseen.escape(m)
+    unseen.forget_attributes(m, owner, Cause(m.here()))
+
+
+def set_plain_attribute(m: Machine, arguments: Arguments) -> None:
+    if isinstance(arguments.get(0), Instance) and isinstance(arguments.get(1), str):
+        m.write(*arguments.positional)
+    else:
+        set_attribute(m, arguments)
+
+
+def is_callable(m: Machine, arguments: Arguments) -> Value:
+    value = arguments.get(0)
+    if isinstance(value, Unknown):
+        return True if value.kind in ("module", "function") or value.truth else m.unknown("flag")
+    is_function = isinstance(value, (Function, Bound, Native, Class))
+    return is_function or attributes.special(m, value, "__call__") is not MISSING
+
+
+def variables(m: Machine, arguments: Arguments) -> Value:
+    owner = arguments.get(0, default=m.scope)
+    if isinstance(owner, (Instance, Scope, Class)):
+        return attributes.attribute_dict(owner)
+    return owner if isinstance(owner, Unknown) else m.unknown(holds=held([owner]))
+
+
+def make_super(m: Machine, arguments: Arguments) -> Value:
+    cls, receiver = arguments.get(0), arguments.get(1)
+    scope: Scope | None = m.scope
+    while scope and not arguments.positional:
+        function = scope.function
+        if function and function.scope.owner and not scope.is_comprehension:
+            first = [*function.node.args.posonlyargs, *function.node.args.args][0]
+            cls, receiver = function.scope.owner, scope.slots[first.arg]
+            break
+        scope = scope.parent
+    if isinstance(cls, Class) and isinstance(receiver, Mutable):
+        return attributes.Super(cls, receiver)
+    return m.unknown(holds=held([receiver]))
+
+
+def run_text(is_exec: bool, m: Machine, arguments: Arguments) -> Value:
+    """exec and eval. Text that is known is read like the rest of the program."""
+    code, call = arguments.get(0), m.node
+    if isinstance(code, str) and len(arguments.values()) == 1 and not (is_exec and m.scope.function):
+        try:
+            tree: Value = ast.parse(code.strip(), mode="exec" if is_exec else "eval")
+        except (SyntaxError, ValueError):
+            return m.unknown()
+        m.spend(len(code) >> 2)
+        for node in ast.walk(tree):
+            ast.copy_location(node, call)
+        return statements.run_block(m, tree.body) if is_exec else expressions.evaluate(m, tree.body)
+    cause = Cause(m.here(), "the code that `{code}` runs at {here} is not known")
+    if m.profilers or (is_exec and not m.facts.trusts_unseen_code()):
+        m.doubt(cause.subject or "")
+    return calls.call(m, m.unknown(library=""), arguments.replace(arguments.positional[1:]))

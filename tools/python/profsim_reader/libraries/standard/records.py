@@ -1,0 +1,189 @@
+"""dataclasses, named tuples, enumerations, namespaces and collections."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...language import attributes, calls, classes, containers, errors, iteration
+from ...machine import Machine
+from ...values.derive import part_of
+from ...values.objects import REST, Arguments, Class, Decorated, Instance, Modelled, Native
+from ...values.unknown import MISSING, Value
+from ..library import Library
+from .builtin_functions import make_dict
+
+LIBRARY = Library()
+model = partial(LIBRARY.model, "dataclasses")
+_AUTO = Class("auto")
+
+
+class Field(Modelled):
+    def __init__(self, options: dict[str, Value]) -> None:
+        super().__init__()
+        self.slots.update(options)
+
+
+def namespace(values: dict[Value, Value]) -> Instance:
+    result = Instance(Class("Namespace"))
+    result.slots.update(values)
+    return result
+
+
+def _initial(m: Machine, name: str, default: Value, arguments: Arguments) -> Value:
+    if arguments.more_named or arguments.more:
+        return part_of(m, arguments.more_named or m.unknown(), name)
+    if not isinstance(default, Field):
+        return default
+    factory = default.slots.get("default_factory")
+    return calls.invoke(m, factory) if factory else default.slots.get("default", MISSING)
+
+
+def _give_fields(cls: Class, fields: dict[str, Value]) -> None:
+    cls.fields = fields
+    accepted = [
+        name for name, one in fields.items() if not isinstance(one, Field) or one.slots.get("init", True)
+    ]
+
+    def initialize(m: Machine, arguments: Arguments) -> None:
+        instance, *positional = arguments.positional
+        given = {**dict(zip(accepted, positional)), **arguments.named}
+        for name in given.keys() - fields.keys():
+            if not attributes.outside_bases(cls):
+                errors.fail(m, "TypeError", f"{cls.name}() got an unexpected keyword argument '{name}'")
+            m.write(instance, name, given[name])
+        for name, default in fields.items():
+            value = given[name] if name in given else _initial(m, name, default, arguments)
+            if value is MISSING and name in accepted:
+                errors.fail(m, "TypeError", f"{cls.name}() is missing the argument '{name}'")
+            m.write(instance, name, value)
+        hook = attributes.special(m, instance, "__post_init__", own_only=True)
+        if hook is not MISSING:
+            calls.invoke(m, hook, *(instance.slots[name] for name in fields if name in cls.init_only))
+
+    cls.slots.setdefault("__init__", Decorated(None, initialize))
+
+
+def _own_fields(m: Machine, cls: Class) -> dict[str, Value]:
+    fields: dict[str, Value] = {}
+    for base in reversed(cls.order[1:]):
+        if isinstance(base, Class):
+            fields.update(base.fields or {})
+    for name in cls.annotated:
+        fields[name] = default = cls.slots.get(name, fields.get(name, MISSING))
+        if isinstance(default, Field):
+            m.write(cls, name, default.slots.get("default", MISSING))
+    return fields
+
+
+@model("dataclass")
+def _dataclass(m: Machine, arguments: Arguments) -> Value:
+    cls = arguments.get(0)
+    if cls is None:
+        return Native(_dataclass)
+    if isinstance(cls, Class):
+        _give_fields(cls, _own_fields(m, cls))
+    return cls
+
+
+model("field")(lambda m, arguments: Field(arguments.named))
+
+
+def _field_values(m: Machine, instance: Value) -> dict[str, Value] | None:
+    if not isinstance(instance, Instance) or instance.cls.fields is None:
+        return None
+    return {name: attributes.get(m, instance, name) for name in instance.cls.fields}
+
+
+@model("asdict")
+def _as_dict(m: Machine, arguments: Arguments) -> Value:
+    def convert(value: Value) -> Value:
+        values = _field_values(m, value)
+        return (
+            value if values is None else containers.new_dict(m, [(k, convert(v)) for k, v in values.items()])
+        )
+
+    return convert(arguments.get(0))
+
+
+@model("astuple")
+def _as_tuple(m: Machine, arguments: Arguments) -> Value:
+    values = _field_values(m, arguments.get(0))
+    return MISSING if values is None else tuple(values.values())
+
+
+@model("replace")
+def _replace(m: Machine, arguments: Arguments) -> Value:
+    values = _field_values(m, arguments.get(0))
+    if values is None:
+        return MISSING
+    kept = {} if arguments.more_named else values
+    return calls.call(m, arguments.get(0).cls, arguments.replace([], {**kept, **arguments.named}))
+
+
+def _make_tuple(cls: Class, fields: dict[str, Value]) -> Class:
+    cls.is_tuple = True
+    _give_fields(cls, fields)
+    cls.slots.update(
+        _asdict=Decorated(None, _as_dict), _replace=Decorated(None, _replace), _fields=tuple(fields)
+    )
+    return cls
+
+
+@LIBRARY.model("collections", "namedtuple")
+def _named_tuple(m: Machine, arguments: Arguments) -> Value:
+    listed = arguments.get(1, "field_names")
+    names = listed.replace(",", " ").split() if isinstance(listed, str) else iteration.known_items(listed)
+    defaults = iteration.known_items(arguments.named.get("defaults") or ())
+    if names is None or defaults is None:
+        return MISSING
+    fields = dict(zip(names, [MISSING] * (len(names) - len(defaults)) + defaults))
+    return _make_tuple(Class(str(arguments.get(0))), fields)
+
+
+def _make_enumeration(cls: Class, paths: list[str]) -> None:
+    cls.members = []
+    is_mixed = any(path.endswith(("IntEnum", "StrEnum", "IntFlag", ".int", ".str")) for path in paths)
+    last: Value = 0
+    for name, value in list(cls.slots.items()):
+        if name.startswith("_") or classes.is_method(value):
+            continue
+        if value is _AUTO:
+            value = name.lower() if "enum.StrEnum" in paths else last + 1
+        last = value if isinstance(value, int) else last
+        member = cls.slots[name] = Instance(cls)
+        member.slots.update(name=name, value=value, **({"_mixed_in": True} if is_mixed else {}))
+        cls.members.append(member)
+
+
+def finish_class(m: Machine, cls: Class, paths: list[str]) -> Value:
+    """A class whose base from outside gives its body a meaning."""
+    if "typing.TypedDict" in paths:
+        return Native(make_dict)
+    if any(path.startswith("pydantic") for path in paths):
+        return m.unknown("class", "", holds=(cls,))
+    cls.order = [base for base in cls.order if isinstance(base, Class)]
+    if "typing.NamedTuple" in paths:
+        return _make_tuple(cls, _own_fields(m, cls))
+    _make_enumeration(cls, paths)
+    return cls
+
+
+LIBRARY.model("enum", "auto")(lambda m, arguments: _AUTO)
+LIBRARY.model("enum", "unique")(lambda m, arguments: arguments.get(0))
+LIBRARY.model("collections", "OrderedDict")(make_dict)
+LIBRARY.model("types", "MappingProxyType")(lambda m, arguments: arguments.get(0))
+
+
+@LIBRARY.model("types", "SimpleNamespace")
+def make_namespace(m: Machine, arguments: Arguments) -> Value:
+    result = namespace(dict(arguments.named))
+    if arguments.more_named:
+        result.slots[REST] = arguments.more_named
+    return result
+
+
+@LIBRARY.model("collections", "defaultdict")
+def _default_dict(m: Machine, arguments: Arguments) -> Value:
+    result = make_dict(m, arguments.replace(arguments.positional[1:]))
+    result.factory = arguments.get(0)
+    return result

@@ -1,0 +1,200 @@
+"""The process and its surroundings: the environment, paths and clocks."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from functools import partial
+
+from ...language import comparisons, containers, errors, operators, text
+from ...machine import Machine
+from ...outside import unseen
+from ...values.lattice import same
+from ...values.objects import Arguments, Modelled, Native
+from ...values.unknown import MISSING, Cause, Unknown, Value, negate
+from ..library import Library
+from .builtin_functions import exit_program
+
+LIBRARY = Library()
+_RANKS = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID", "SLURM_LOCALID", "OMPI_COMM_WORLD_RANK")
+
+
+def _singleton(name: str, make: Value, m: Machine) -> Value:
+    if name not in m.singletons:
+        m.singletons[name] = make(m)
+        m.singletons[name].born = 0
+    return m.singletons[name]
+
+
+class Environment(Modelled):
+    def read(self, m: Machine, name: Value, default: Value) -> Value:
+        if not isinstance(name, str):
+            return m.unknown()
+        key = f"env.{name}"
+        if ("variable", name) in self.slots:
+            value = self.slots["variable", name]
+        elif key in m.facts.given:
+            value = None if m.facts.get(key) is None else m.facts.given[key]
+        elif name in _RANKS:
+            rank = m.assume_rank_zero()
+            value = str(rank) if default is MISSING else None
+        else:
+            subject = f"the environment variable {name}, read at {{here}} (null if it is not set)"
+            value = Unknown(Cause(m.here(), subject, key), "text")
+            value.present, value.site, value.serial, value.library = default is not None, key, 0, "builtins"
+        if value is None and default is MISSING:
+            errors.fail(m, "KeyError", repr(name))
+        return default if value is None else value
+
+    def do_get(self, m: Machine, arguments: Arguments) -> Value:
+        return self.read(m, arguments.get(0, "key"), arguments.get(1, "default"))
+
+    def do_getitem(self, m: Machine, arguments: Arguments) -> Value:
+        m.outside_calls += 1
+        return self.read(m, arguments.get(0), MISSING)
+
+    def do_contains(self, m: Machine, arguments: Arguments) -> Value:
+        is_unset = comparisons.identical(m, self.read(m, arguments.get(0), None), None)
+        return operators.as_value(m, negate(is_unset))
+
+    def do_setitem(self, m: Machine, arguments: Arguments) -> None:
+        if isinstance(arguments.get(0), str):
+            m.write(self, ("variable", arguments.get(0)), arguments.get(1))
+
+    do_delitem = do_setitem
+
+    def do_setdefault(self, m: Machine, arguments: Arguments) -> Value:
+        value = self.do_get(m, arguments)
+        self.do_setitem(m, arguments.replace([arguments.get(0), value]))
+        return value
+
+    def do_pop(self, m: Machine, arguments: Arguments) -> Value:
+        value = self.do_get(m, arguments)
+        self.do_setitem(m, arguments.replace([arguments.get(0), None]))
+        return value
+
+    def do_update(self, m: Machine, arguments: Arguments) -> None:
+        for pair in [*getattr(arguments.get(0), "slots", {}).items(), *arguments.named.items()]:
+            self.do_setitem(m, arguments.replace(list(pair)))
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        found = super().attribute(m, name)
+        return m.unknown(library="os") if found is MISSING and name[0] != "_" else found
+
+
+class SearchPath(Modelled):
+    def attribute(self, m: Machine, name: str) -> Value:
+        def add(m: Machine, arguments: Arguments) -> Value:
+            folder = text.to_text(m, arguments.positional[-1]) if arguments.positional else None
+            if name in ("insert", "append") and isinstance(folder, str) and os.path.isabs(folder):
+                m.search_path.append(folder)
+            return m.unknown()
+
+        return Native(add)
+
+
+def joined(m: Machine, parts: list[Value]) -> Value:
+    texts = [text.to_text(m, part) for part in parts]
+    if all(isinstance(part, str) for part in texts):
+        return operators.bounded(m, posixpath.join(*texts))
+    return text.concatenate(m, [piece for part in texts for piece in ("/", part)][1:])
+
+
+class FilePath(Modelled):
+    def __init__(self, name: Value) -> None:
+        super().__init__()
+        self.name = posixpath.normpath(name) if isinstance(name, str) else name
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if isinstance(self.name, str) and name in ("parent", "name", "stem", "suffix"):
+            folder, base = posixpath.split(self.name)
+            stem, suffix = posixpath.splitext(base)
+            return {"parent": FilePath(folder), "name": base, "stem": stem, "suffix": suffix}[name]
+        if isinstance(self.name, str) and name == "parents" and self.name.startswith("/"):
+            parts = self.name.split("/")
+            return tuple(FilePath("/".join(parts[:count]) or "/") for count in range(len(parts) - 1, 0, -1))
+        found = super().attribute(m, name)
+        return m.unknown(library="os") if found is MISSING and name[0] != "_" else found
+
+    def do_str(self, m: Machine, arguments: Arguments) -> Value:
+        return self.name
+
+    def do_resolve(self, m: Machine, arguments: Arguments) -> Value:
+        return self
+
+    def do_truediv(self, m: Machine, arguments: Arguments) -> Value:
+        return FilePath(joined(m, [self.name, *arguments.positional]))
+
+    def do_rtruediv(self, m: Machine, arguments: Arguments) -> Value:
+        return FilePath(joined(m, [arguments.get(0), self.name]))
+
+    def do_with_suffix(self, m: Machine, arguments: Arguments) -> Value:
+        stem = posixpath.splitext(self.name)[0] if isinstance(self.name, str) else self.name
+        return FilePath(text.concatenate(m, [stem, text.to_text(m, arguments.get(0))]))
+
+    def do_eq(self, m: Machine, arguments: Arguments) -> Value:
+        return same(self.name, getattr(arguments.get(0), "name", None)) or m.unknown("flag")
+
+    do_as_posix = do_fspath = do_str
+    do_absolute = do_expanduser = do_resolve
+    do_joinpath = do_truediv
+
+
+environment = partial(_singleton, "environ", lambda m: Environment())
+program_arguments = partial(
+    _singleton, "argv", lambda m: containers.new_list(m, [m.request.source.path, *m.request.flags])
+)
+LIBRARY.constants.update(
+    {"os.environ": environment, "sys.argv": program_arguments, "sys.path": lambda m: SearchPath()}
+)
+LIBRARY.constants["os.sep"] = LIBRARY.constants["os.path.sep"] = lambda m: "/"
+LIBRARY.model("sys", "exit")(exit_program)
+LIBRARY.model("os", "getenv")(lambda m, arguments: environment(m).do_get(m, arguments))
+LIBRARY.model("os", "path.join")(lambda m, given: MISSING if given.more else joined(m, given.positional))
+LIBRARY.model("pathlib", "Path PurePath PosixPath")(
+    lambda m, given: FilePath(joined(m, given.values() or ["."]))
+)
+LIBRARY.model("os", "fspath path.abspath path.realpath path.expanduser path.normpath")(
+    lambda m, arguments: text.to_text(m, arguments.get(0))
+)
+LIBRARY.model("os", "chdir")(
+    lambda m, arguments: m.write(m.world, "folder", text.to_text(m, arguments.get(0)))
+)
+
+
+def _path_function(name: str, m: Machine, arguments: Arguments) -> Value:
+    path = text.to_text(m, arguments.get(0))
+    return getattr(posixpath, name)(path) if isinstance(path, str) else MISSING
+
+
+for _name in ("dirname", "basename", "splitext"):
+    LIBRARY.model("os.path", _name)(partial(_path_function, _name))
+
+
+@LIBRARY.model("os", "_exit abort kill execv execvp fork")
+def _leave_at_once(m: Machine, arguments: Arguments) -> Value:
+    m.doubt("the process is ended or replaced at {here}, with no clean-up")
+    return m.unknown()
+
+
+def _constant_of_the_process(path: str, m: Machine, arguments: Arguments) -> Value:
+    value = m.unknown("text")
+    value.site, value.serial = path, 0
+    return FilePath(value) if path.startswith("pathlib") else value
+
+
+for (
+    _name
+) in "os.getpid os.getcwd socket.gethostname tempfile.gettempdir pathlib.Path.cwd pathlib.Path.home".split():
+    LIBRARY.models[_name] = partial(_constant_of_the_process, _name)
+
+
+@LIBRARY.model("time", "time time_ns monotonic monotonic_ns perf_counter perf_counter_ns")
+@LIBRARY.model("datetime", "datetime.now datetime.utcnow")
+@LIBRARY.model("uuid", "uuid1 uuid4")
+@LIBRARY.model("tempfile", "mkdtemp mktemp")
+def _new_each_time(m: Machine, arguments: Arguments) -> Value:
+    value = unseen.outside_result(m, "os", arguments, "")
+    value.kind, value.present = "clock", True
+    value.fields = {"hex": value.copy()}
+    return value

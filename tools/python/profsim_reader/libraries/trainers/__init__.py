@@ -1,0 +1,1 @@
+"""Trainers, which run the loop for the program."""

@@ -1,0 +1,111 @@
+"""Accelerate, whose profile() is a `with` block around a torch profiler."""
+
+from __future__ import annotations
+
+from ...language import attributes, calls, iteration, text
+from ...machine import Machine
+from ...values.derive import over
+from ...values.objects import Arguments, Modelled
+from ...values.unknown import MISSING, Choice, Unknown, Value
+from ..library import Library
+from ..profiler.arguments import make_profiler
+from ..profiler.schedules import make_schedule
+
+LIBRARY = Library()
+LIBRARY.canonical = lambda path: (
+    "accelerate." + path.rpartition(".")[2] if path.endswith(("ProfileKwargs", ".Accelerator")) else path
+)
+_FIELDS = ("activities", "schedule_option", "on_trace_ready", "record_shapes", "profile_memory", "with_stack",
+           "with_flops", "with_modules", "output_trace_dir")  # fmt: skip
+
+
+class ProfileOptions(Modelled):
+    def __init__(self, m: Machine, arguments: Arguments) -> None:
+        super().__init__()
+        self.arguments = arguments
+        self.slots.update({name: arguments.get(index, name) for index, name in enumerate(_FIELDS)})
+
+    def do_build(self, m: Machine, arguments: Arguments) -> Value:
+        schedule = self.slots["schedule_option"]
+        if schedule is not None:
+            numbers = Arguments(self.arguments.place_of("schedule_option"), [])
+            calls.spread_named(m, numbers, schedule)
+            schedule = make_schedule(m, numbers)
+        named = {name: self.slots[name] for name in _FIELDS[2:-1] if self.slots[name]}
+        return make_profiler(m, Arguments(self.arguments.place, [], {**named, "schedule": schedule}))
+
+
+class ProfileBlock(Modelled):
+    def __init__(self, options: Value) -> None:
+        super().__init__()
+        self.slots["options"] = options
+
+    def do_enter(self, m: Machine, arguments: Arguments) -> Value:
+        m.write(self, "profiler", calls.invoke_method(m, self.slots["options"], "build"))
+        return calls.invoke_method(m, self.slots["profiler"], "__enter__")
+
+    def do_exit(self, m: Machine, arguments: Arguments) -> None:
+        profiler, folder = (
+            self.slots["profiler"],
+            attributes.get(m, self.slots["options"], "output_trace_dir"),
+        )
+        calls.invoke_method(m, profiler, "__exit__")
+
+        def export() -> None:
+            name = text.concatenate(m, [text.to_text(m, folder), "/profile_0.json"])
+            calls.invoke_method(m, profiler, "export_chrome_trace", name)
+
+        if folder is None or arguments.get(1) is not None:
+            return
+        if isinstance(folder, Unknown) and not folder.present:
+            m.fork([export, lambda: None], folder.cause)
+        else:
+            export()
+
+
+class Accelerator(Modelled):
+    def __init__(self, m: Machine, arguments: Arguments) -> None:
+        super().__init__()
+        self.is_on_cpu = arguments.named.get("cpu") is True
+        self.slots["profile_handler"] = self._options(m, arguments.get(None, "kwargs_handlers") or ())
+        self.slots["gradient_accumulation_steps"] = arguments.named.get("gradient_accumulation_steps", 1)
+
+    def _options(self, m: Machine, handlers: Value) -> Value:
+        if isinstance(handlers, Choice):
+            return over(m, handlers, lambda option: self._options(m, option))
+        items = iteration.known_items(handlers)
+        if items is None:
+            return m.unknown(library="", holds=(handlers,))
+        return next((one for one in items if isinstance(one, (ProfileOptions, Choice))), None)
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name in ("process_index", "local_process_index", "is_main_process", "is_local_main_process"):
+            return m.assume_rank_zero() == 0 if name.startswith("is_") else m.assume_rank_zero()
+        if name == "sync_gradients":
+            return self.slots["gradient_accumulation_steps"] == 1 or m.unknown("flag")
+        found = super().attribute(m, name)
+        return m.unknown(library="logging") if found is MISSING and not name.startswith("__") else found
+
+    def do_profile(self, m: Machine, arguments: Arguments) -> Value:
+        options = arguments.get(0, "profile_handler") or self.slots["profile_handler"]
+        if type(options) is Unknown:
+            m.doubt("the options of the profiler at {here} are not known")
+        return ProfileBlock(options or ProfileOptions(m, arguments.replace([], {})))
+
+    def do_prepare(self, m: Machine, arguments: Arguments) -> Value:
+        if not self.is_on_cpu and any(
+            getattr(one, "kind", "") == "loader" and one.shape for one in arguments.positional
+        ):
+            m.note("devices", "assumes one process, so that prepare() at {here} does not divide the loader")
+        if arguments.more:
+            return m.unknown()
+        return arguments.get(0) if len(arguments.positional) == 1 else tuple(arguments.positional)
+
+    do_prepare_model = do_prepare_data_loader = do_prepare_optimizer = do_unwrap_model = do_prepare
+
+    def do_backward(self, m: Machine, arguments: Arguments) -> Value:
+        return calls.invoke_method(m, arguments.get(0), "backward")
+
+
+LIBRARY.model("accelerate", "ProfileKwargs")(ProfileOptions)
+LIBRARY.model("accelerate", "Accelerator")(Accelerator)

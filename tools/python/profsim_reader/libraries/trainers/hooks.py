@@ -1,0 +1,93 @@
+"""Running the program's hooks in the order that the core gives for a trainer."""
+
+from __future__ import annotations
+
+import ast
+from typing import Callable
+
+from ...flow.events import Doubt
+from ...flow.loops import Loop
+from ...flow.signals import Exhausted
+from ...language import attributes, errors, iteration, operators
+from ...machine import Machine
+from ...outside import unseen
+from ...values.objects import Class, Function, Instance, Modelled, Range
+from ...values.unknown import MISSING, Cause, Unknown, Value
+
+STOPS_EARLY = "values.stops_early"
+
+
+class Progress(Modelled):
+    """A trainer's counters, as its hooks see them."""
+
+    def count(self, m: Machine, name: str) -> None:
+        m.write(self, name, operators.binary(m, ast.Add, self.slots[name], 1))
+
+
+def _run(m: Machine, entries: list[Value], perform: Callable[[str], None], cause: Cause) -> None:
+    node = m.node
+    for entry in entries:
+        m.node = node
+        if isinstance(entry, str):
+            perform(entry)
+        else:
+            _repeat(m, entry, perform, cause)
+
+
+def _repeat(m: Machine, entry: Value, perform: Callable[[str], None], cause: Cause) -> None:
+    node = m.node
+    count = Unknown(cause) if entry["repeat"] is None else entry["repeat"]
+    rounds = iteration.iterate(m, Range(0, count, 1))
+
+    def one_round() -> None:
+        m.node = node
+        iteration.draw(m, rounds)
+        _run(m, entry["calls"], perform, cause)
+
+    m.then(Loop(m, m.here(), one_round).run, (Exhausted,), lambda *_: None)
+
+
+def run_hooks(m: Machine, order: Value, perform: Callable[[str], None], outline: list[Value]) -> None:
+    """`order` is the core's answer, or a cause. Without an order, `outline` lists the calls that may follow."""
+    if isinstance(order, dict) and "fail" in order:
+        errors.throw(m, errors.new_exception(m, "ValueError", order["fail"]))
+    if isinstance(order, dict) and "hooks" in order:
+        _run(m, order["hooks"], perform, Cause(m.here()))
+        return
+    cause = order if isinstance(order, Cause) else Cause(m.here(), order["unknown"], order.get("set"))
+    m.events.append(Doubt(cause, []))
+    _run(m, outline, perform, cause)
+
+
+def own_methods(owner: Value) -> dict[str, Function]:
+    classes = (
+        [cls for cls in reversed(owner.cls.order) if isinstance(cls, Class)]
+        if isinstance(owner, Instance)
+        else []
+    )
+    return {name: one for cls in classes for name, one in cls.slots.items() if isinstance(one, Function)}
+
+
+def own_hook(m: Machine, owner: Value, name: str) -> Value:
+    """The hook, if the program defines it."""
+    if not isinstance(owner, Instance):
+        return MISSING
+    return owner.slots[name] if name in owner.slots else attributes.special(m, owner, name, own_only=True)
+
+
+def expose_untimed(m: Machine, owners: list[Value], is_untimed: Callable[[str], bool]) -> None:
+    """Hooks whose timing is not modelled may run at any time."""
+    for owner in owners:
+        for name, function in own_methods(owner).items():
+            if is_untimed(name):
+                outer = m.scope, m.node
+                m.scope, m.node = function.scope.module, function.node
+                subject = f"{name} ({{here}}) uses a profiler, and when the trainer calls it is not modelled"
+                unseen.call_back(m, own_hook(m, owner, name), subject)
+                m.scope, m.node = outer
+
+
+def may_stop_early(m: Machine, what: str) -> Cause | None:
+    if m.facts.get(STOPS_EARLY) is False:
+        return None
+    return Cause(m.here(), f"whether {what} ends the run early (false if it does not)", STOPS_EARLY)

@@ -1,0 +1,70 @@
+"""A trainer's run with a profiler of the trainer's own, which the core simulates whole."""
+
+from __future__ import annotations
+
+from ...flow.events import Call, Event
+from ...language import calls
+from ...machine import Machine
+from ...source import Place
+from ...values.objects import Arguments, Native
+from ...values.unknown import MISSING, Cause, Value
+from ..profiler.calls import Handled, Profiler
+
+# Steps at which to try a handler, so as to see how it names its files.
+_TRIAL_STEPS = (9173, 9281)
+
+
+class TrainerProfiler(Profiler):
+    """Only the trainer steps it."""
+
+    def __init__(self, arguments: Arguments) -> None:
+        super().__init__(arguments)
+        self.is_in_handler = True
+        self.trial_runs: list[Event] = []
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if self.is_in_handler:
+            return super().attribute(m, name)
+        if name in ("profile", "dirpath", "filename"):
+            return m.unknown(library="logging")
+        return MISSING if name.startswith("__") else m.unknown(holds=(self,))
+
+    def try_handler(self, m: Machine) -> None:
+        def run() -> None:
+            for step in _TRIAL_STEPS:
+                first = len(m.events)
+                m.write(self, "step_num", step)
+                calls.invoke(m, self.slots["on_trace_ready"], self)
+                made = m.events[first:]
+                if all(isinstance(one, Call) and one.action.startswith(("export", "key")) for one in made):
+                    m.events[first:] = [Call("handled", self, self.place, (step, Handled(made)))]
+
+        if self.has_own_handler:
+            path = m.try_out(run)
+            self.trial_runs = path.events
+            if path.signal or any(getattr(one, "action", "") != "handled" for one in path.events):
+                causes = [one.cause for one in path.events if hasattr(one, "cause")]
+                place = self.arguments.place_of("on_trace_ready")
+                self.lacks(
+                    m,
+                    "handler",
+                    (*causes, Cause(place, "what the handler at {here} does is not followed"))[0],
+                )
+        self.is_in_handler = False
+
+
+class TrainerJob:
+    def __init__(self, host: str, trainer: Value, profiler: TrainerProfiler, place: Place) -> None:
+        self.host = host
+        self.trainer = trainer
+        self.profiler = profiler
+        self.place = place
+        self.call = ""
+        # Top-level keys of the scenario, and where their values stand.
+        self.sections: dict[str, Value] = {}
+        self.places: dict[str, Place] = {}
+        self.gaps: dict[str, Cause] = {}
+
+
+def nothing(*holds: Value) -> Native:
+    return Native(lambda m, arguments: None, *holds)

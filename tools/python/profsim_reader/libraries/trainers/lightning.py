@@ -1,0 +1,271 @@
+"""Lightning, under both of its package names."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...flow.events import Doubt, Mark
+from ...language import attributes, calls, containers, iteration, operators
+from ...machine import Machine
+from ...outside.reach import reaches_profiler
+from ...values.derive import over
+from ...values.objects import Arguments, Instance, List, Native
+from ...values.unknown import MISSING, Cause, Choice, Unknown, Value
+from ..library import Library
+from ..profiler.arguments import read_options
+from ..pytorch import modules
+from ..standard.records import namespace
+from . import hooks, lightning_options
+from .job import TrainerJob, TrainerProfiler, nothing
+from .lightning_options import Plan
+
+LIBRARY = Library()
+model = partial(LIBRARY.model, "lightning")
+_PHASES = {"fit": ("train", "val"), "validate": ("val",), "test": ("test",), "predict": ("predict",)}
+_KINDS = {"AdvancedProfiler": "advanced", "SimpleProfiler": "simple"}
+
+
+def _canonical(path: str) -> str:
+    """A class is known by its name alone, since releases move it from module to module."""
+    name = path.rpartition(".")[2]
+    return (
+        f"lightning.{name}"
+        if name[:1].isupper() and not name.isupper()
+        else path.replace("pytorch_lightning", "lightning", 1)
+    )
+
+
+LIBRARY.canonical = _canonical
+
+
+@model("PyTorchProfiler")
+def make_profiler(m: Machine, arguments: Arguments) -> Value:
+    profiler = TrainerProfiler(arguments)
+    read_options(m, profiler, own=("dirpath", "filename", "record_module_names"))
+    for index, name in enumerate(("dirpath", "filename")):
+        if isinstance(arguments.get(index, name), str):
+            profiler.keys[name] = arguments.get(index, name)
+    for name in ("record_module_names", "export_to_chrome", "emit_nvtx"):
+        answer = operators.truth(m, arguments.named.get(name, False))
+        if isinstance(answer, Cause):
+            m.events.append(Doubt(answer, []))
+        elif name in arguments.named:
+            (profiler.keys if name == "record_module_names" else profiler.keys["extra_arguments"])[name] = (
+                answer
+            )
+    if len(arguments.positional) > 2:
+        m.doubt("the profiler at {here} is given options by position, which differs between releases")
+    profiler.try_handler(m)
+    return profiler
+
+
+def _other_kind(kind: str, m: Machine, arguments: Arguments) -> Value:
+    profiler = TrainerProfiler(Arguments(arguments.place, []))
+    profiler.keys.update(kind=kind, handler="default", enabled=False)
+    profiler.is_in_handler = False
+    return profiler
+
+
+for _name, _kind in _KINDS.items():
+    model(_name)(partial(_other_kind, _kind))
+model("PassThroughProfiler XLAProfiler")(lambda m, arguments: None)
+
+
+@model("LightningCLI")
+def _command_line(m: Machine, arguments: Arguments) -> Value:
+    m.doubt("LightningCLI ({here}) takes the job from a config; check that file instead")
+    return m.unknown()
+
+
+class Trainer(hooks.Progress):
+    def __init__(self, m: Machine, arguments: Arguments) -> None:
+        super().__init__()
+        self.arguments = arguments
+        given = arguments.named.get("callbacks")
+        callbacks = given if isinstance(given, (List, tuple, Choice)) else [given] * (given is not None)
+        self.slots.update(global_step=0, current_epoch=0, sanity_checking=False, profiler=self._profiler(m))
+        self.slots["callbacks"] = containers.to_list(
+            m, tuple(callbacks) if isinstance(callbacks, list) else callbacks
+        )
+        self.is_profiler = isinstance(self.slots["profiler"], TrainerProfiler)
+
+    def _profiler(self, m: Machine) -> Value:
+        given, place = self.arguments.named.get("profiler"), self.arguments.place_of("profiler")
+        if isinstance(given, str) and given.lower() in ("pytorch", "simple", "advanced"):
+            make = make_profiler if given.lower() == "pytorch" else partial(_other_kind, given.lower())
+            return make(m, Arguments(place, []))
+        if (
+            given is None
+            and self.arguments.more_named
+            and m.facts.get("values.other_trainer_options") is not False
+        ):
+            m.doubt(
+                "the Trainer at {here} takes options that the source does not show, and may be given a profiler"
+            )
+        if isinstance(given, Unknown):
+            m.events.append(Doubt(given.cause, [], escapes=True))
+        elif not isinstance(given, TrainerProfiler) and given not in (None, False, "xla"):
+            m.events.append(
+                Doubt(Cause(place, "the profiler `{code}` at {here} is not modelled"), [], escapes=True)
+            )
+        return given
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name in _PHASES:
+            return Native(partial(self._call, name), self)
+        if name in ("global_rank", "local_rank", "node_rank", "is_global_zero"):
+            return (m.assume_rank_zero() == 0) if name == "is_global_zero" else m.assume_rank_zero()
+        if name in ("max_epochs", "max_steps", "accumulate_grad_batches") and name in self.arguments.named:
+            return self.arguments.named[name]
+        if name == "profiler" and self.slots[name] is None:
+            return m.unknown(library="logging")
+        if name in ("tune", "fit_loop"):
+            return m.unknown(holds=(self,))
+        return self.slots.get(name, MISSING if name.startswith("__") else m.unknown(library="lightning"))
+
+    def assign(self, m: Machine, name: str, value: Value) -> None:
+        if name != "logger" and (name != "should_stop" or hooks.may_stop_early(m, "")):
+            m.doubt(f"the Trainer's {name} is set at {{here}}, which is not modelled")
+
+    def _plan(self, m: Machine, call: str, module: Value, arguments: Arguments) -> Plan:
+        plan, node = Plan(), m.node
+        lightning_options.read_options(m, plan, self.arguments)
+        names = ("train_dataloaders", "val_dataloaders") if call == "fit" else ("dataloaders",)
+        given = [
+            arguments.get(1 + index, name, arguments.named.get(name[:-1])) for index, name in enumerate(names)
+        ]
+        data = arguments.named.get("datamodule")
+        if isinstance(given[0], Instance) and "lightning.LightningDataModule" in attributes.outside_bases(
+            given[0].cls
+        ):
+            data, given[0] = given[0], None
+        elif isinstance(given[0], Unknown) and given[0].kind != "loader" and "loader" not in given[0].name:
+            data, given[0] = given[0], None
+        for owner in (data, module):
+            if isinstance(owner, Instance):
+                m.write(owner, "trainer", self)
+            for name, named in (("prepare_data", {}), ("setup", {"stage": call})):
+                if (hook := hooks.own_hook(m, owner, name)) is not MISSING:
+                    calls.call(m, hook, Arguments(m.here(node), [], named))
+        m.node = node
+        is_one = lightning_options.is_one_process(m, self.arguments)
+        for phase, loader in zip(_PHASES[call], given):
+            is_own = isinstance(module, Instance) and attributes.outside_bases(module.cls) == [
+                "lightning.LightningModule"
+            ]
+            if phase == "val" and is_own and hooks.own_hook(m, module, "validation_step") is MISSING:
+                continue
+            loader = lightning_options.find_loader(
+                m, phase, loader, [data, module] if data is None else [data]
+            )
+            m.node = node
+            if loader is not None or phase != "val" or call != "fit":
+                lightning_options.read_data(m, plan, phase, loader, is_one)
+        if (
+            arguments.get(None, "ckpt_path") is not None
+            and call == "fit"
+            and m.facts.get("values.resumes") is not False
+        ):
+            plan.doubt(
+                Cause(
+                    m.here(),
+                    "whether the run at {here} resumes from a checkpoint (false if not)",
+                    "values.resumes",
+                )
+            )
+        if isinstance(module, Instance) and module.slots.get(
+            "automatic_optimization", attributes.defined(module.cls, "automatic_optimization")
+        ) not in (True, MISSING):
+            if plan.trainer.get("max_steps", -1) != -1 or not self.is_profiler:
+                plan.doubt(
+                    Cause(m.here(), "under manual optimization ({here}), the count of steps is not modelled")
+                )
+        return plan
+
+    def _call(self, call: str, m: Machine, arguments: Arguments) -> Value:
+        module = arguments.get(0, "model") or self.slots.get("lightning_module")
+        if isinstance(module, Choice):
+            rest = arguments.positional[1:]
+            named = {name: value for name, value in arguments.named.items() if name != "model"}
+            return over(m, module, lambda one: self._call(call, m, arguments.replace([one, *rest], named)))
+        m.write(self, "lightning_module", module)
+        plan = self._plan(m, call, module, arguments)
+        callbacks = iteration.known_items(self.slots["callbacks"])
+        if callbacks is None or hooks.own_hook(m, module, "configure_callbacks") is not MISSING:
+            plan.doubt(Cause(m.here(), "which callbacks the Trainer has at {here} is not known"))
+            if reaches_profiler(m, [self.slots["callbacks"], module]):
+                m.doubt("which callbacks the Trainer has at {here} is not known")
+        for callback in callbacks or ():
+            lightning_options.read_callback(m, plan, callback)
+        if self.is_profiler and not (self.slots["profiler"].keys.get("kind") and m.profilers):
+            self._mark_job(m, call, plan, [module, *(callbacks or ())])
+        else:
+            from .lightning_hooks import HookRunner
+
+            for owner in (module, *(callbacks or ())):
+                lightning_options.scan_hooks(m, scanned := Plan(), owner)
+                plan.doubts += [cause for cause in scanned.doubts if cause.key is None]
+            if call == "fit" and self.slots["global_step"] != 0:
+                plan.doubt(Cause(m.here(), "a second fit with one Trainer ({here}) is not modelled"))
+            HookRunner(m, self, module, callbacks or [], call).run(plan)
+        return m.unknown(library="lightning")
+
+    def _mark_job(self, m: Machine, call: str, plan: Plan, owners: list[Value]) -> None:
+        for owner in owners:
+            lightning_options.scan_hooks(m, plan, owner)
+        methods = [function for owner in owners for function in hooks.own_methods(owner).values()]
+        if place := plan.others.pop("uses_profiler", None):
+            plan.doubt(Cause(place, "a hook ({here}) drives the Trainer's profiler itself"))
+        if len(m.profilers) > 1 or any(
+            reaches_profiler(m, [one]) for one in methods if one.name != "__init__"
+        ):
+            plan.doubt(Cause(m.here(), "hooks use a profiler beside the Trainer's own ({here})"))
+        m.events += [Doubt(cause, [], escapes=True) for cause in plan.doubts]
+        job = TrainerJob("lightning", self, self.slots["profiler"], self.arguments.place)
+        job.call, job.gaps, job.places = call, plan.gaps, plan.places
+        job.sections = {"trainer": plan.trainer, "data": plan.data, **plan.others}
+        if "_orig_mod" in getattr(owners[0], "slots", ()):
+            job.sections["model"] = {"compiled": True}
+        m.events.append(Mark(job))
+
+
+model("Trainer")(Trainer)
+model("Trainer.from_argparse_args")(lambda m, arguments: Trainer(m, arguments))
+
+
+def _save_hyperparameters(receiver: Instance, m: Machine, arguments: Arguments) -> None:
+    function = m.scope.function
+    if function is None or arguments.positional:
+        m.write(receiver, "hparams", m.facts.named(m.unknown(), "hparams", m.here()))
+        return
+    signature = function.node.args
+    values = {one.arg: m.scope.slots.get(one.arg) for one in (*signature.args[1:], *signature.kwonlyargs)}
+    if signature.kwarg:
+        values.update(getattr(m.scope.slots[signature.kwarg.arg], "slots", {}))
+    record = namespace(values)
+    record.cls.slots["__getitem__"] = Native(lambda m, given: attributes.get(m, record, given.get(0)))
+    record.cls.order.append(m.unknown())
+    m.write(receiver, "hparams", record)
+
+
+def _inherited(m: Machine, receiver: Value, base: str, name: str) -> Value:
+    if not isinstance(receiver, Instance):
+        return m.unknown("module" if name == "load_from_checkpoint" else "", "lightning")
+    if base == "lightning.Trainer":
+        if name == "__init__":
+            return Native(lambda m, arguments: m.write(receiver, " trainer", Trainer(m, arguments)), receiver)
+        return attributes.find(m, receiver.slots.get(" trainer"), name)
+    if name == "__init__":
+        return nothing()
+    if name == "save_hyperparameters":
+        return Native(partial(_save_hyperparameters, receiver), receiver)
+    if name in ("global_step", "current_epoch", "global_rank", "local_rank") and "trainer" in receiver.slots:
+        return attributes.get(m, receiver.slots["trainer"], name)
+    return (
+        modules.inherited(m, receiver, name)
+        if base == "lightning.LightningModule"
+        else m.unknown(library="logging")
+    )
+
+
+LIBRARY.inherited = _inherited

@@ -1,0 +1,319 @@
+"""Hugging Face's Trainer and its callbacks."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...flow import batches
+from ...flow.events import Doubt, Mark
+from ...language import attributes, calls, containers, iteration, operators
+from ...machine import Machine
+from ...outside import unseen
+from ...values.derive import part_of
+from ...values.objects import REST, Arguments, Class, Dict, Instance, Modelled, Native
+from ...values.unknown import MISSING, Cause, Unknown, Value
+from ..library import Library
+from ..pytorch import loaders, modules
+from ..standard.records import namespace
+from . import hooks
+from .job import TrainerJob, TrainerProfiler, nothing
+
+LIBRARY = Library()
+model = partial(LIBRARY.model, "transformers")
+_DEFAULTS = {
+    "max_steps": -1, "num_train_epochs": 3.0, "gradient_accumulation_steps": 1, "eval_strategy": "no",
+    "eval_steps": None, "eval_delay": 0, "eval_on_start": False,
+}  # fmt: skip
+_OTHER_DEFAULTS = {
+    "per_device_train_batch_size": 8, "per_device_eval_batch_size": 8, "dataloader_drop_last": False,
+    "logging_steps": 500, "auto_find_batch_size": False, "use_cpu": False, "resume_from_checkpoint": None,
+}  # fmt: skip
+_TIMED = frozenset(
+    "on_init_end on_train_begin on_train_end on_epoch_begin on_epoch_end on_step_begin on_step_end on_substep_end "
+    "on_pre_optimizer_step on_optimizer_step on_prediction_step on_evaluate on_predict".split()
+)
+_EVALUATION = [{"repeat": None, "calls": ["batch:val", "on_prediction_step"]}, "on_evaluate"]
+_STEP = ["on_step_begin", {"repeat": None, "calls": ["batch:train", "on_substep_end"]}, "batch:train",
+         "on_pre_optimizer_step", "on_optimizer_step", "update", "on_step_end"]  # fmt: skip
+
+
+def _canonical(path: str) -> str:
+    name = path.rpartition(".")[2]
+    return f"transformers.{name}" if name[:1].isupper() and not name.isupper() else path
+
+
+LIBRARY.canonical = _canonical
+
+
+@model("TrainingArguments Seq2SeqTrainingArguments SFTConfig")
+def _training_arguments(m: Machine, arguments: Arguments) -> Value:
+    values = {**_DEFAULTS, **_OTHER_DEFAULTS}
+    rest = arguments.more_named
+    if rest:
+        values = {name: part_of(m, rest, name) for name in values}
+    values.update(arguments.named, output_dir=arguments.get(0, "output_dir", "trainer_output"))
+    values["eval_strategy"] = arguments.named.get("evaluation_strategy", values["eval_strategy"])
+    record = namespace({**values, REST: m.unknown(library="transformers")})
+    record.slots.update(process_index=0, local_process_index=0)
+    return record
+
+
+class Control(Modelled):
+    def attribute(self, m: Machine, name: str) -> Value:
+        return MISSING if name.startswith("__") else m.unknown("flag")
+
+    def assign(self, m: Machine, name: str, value: Value) -> None:
+        if name not in ("should_log", "should_save"):
+            m.events.append(
+                Doubt(Cause(m.here(), f"a callback sets {name} at {{here}}, which is not modelled"), [], True)
+            )
+
+
+class State(hooks.Progress):
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name in ("is_world_process_zero", "is_local_process_zero"):
+            return m.assume_rank_zero() == 0
+        return self.slots.get(name, MISSING if name.startswith("__") else m.unknown(library="transformers"))
+
+
+class Trainer(Modelled):
+    def __init__(self, m: Machine, arguments: Arguments, is_plain: bool = True) -> None:
+        super().__init__()
+        self.place = arguments.place
+        # Its subclasses in trl pack and filter their data.
+        self.is_plain = is_plain
+        self.face: Value = self
+        state = State()
+        state.slots["global_step"] = 0
+        self.slots.update(model=arguments.get(0, "model"), state=state, control=Control())
+        self.slots["args"] = arguments.get(1, "args") or _training_arguments(m, Arguments(self.place, []))
+        self.slots.update(
+            train_dataset=arguments.get(3, "train_dataset"), eval_dataset=arguments.get(4, "eval_dataset")
+        )
+        self.slots["callbacks"] = containers.new_list(m)
+        given = iteration.all_items(m, arguments.named.get("callbacks") or ())
+        if given is None:
+            unseen.hand_over(m, [arguments.named["callbacks"]])
+        for callback in [m.unknown(library="")] if given is None else given:
+            self.do_add_callback(m, Arguments(self.place, [callback]))
+        self._hook(m, "on_init_end")
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        found = super().attribute(m, name)
+        if name in ("remove_callback", "pop_callback", "callback_handler", "hyperparameter_search"):
+            return m.unknown(holds=(self,))
+        return m.unknown(library="logging") if found is MISSING and not name.startswith("__") else found
+
+    def do_add_callback(self, m: Machine, arguments: Arguments) -> None:
+        callback = arguments.get(0, "callback")
+        containers.append(
+            m, self.slots["callbacks"], calls.invoke(m, callback) if isinstance(callback, Class) else callback
+        )
+
+    def _callbacks(self, m: Machine) -> list[Value]:
+        known = iteration.known_items(self.slots["callbacks"])
+        if known is None:
+            unseen.hand_over(m, [self.slots["callbacks"]], self.slots["callbacks"].slots[REST].cause)
+        return known or []
+
+    def _hook(self, m: Machine, name: str) -> None:
+        node, slots = m.node, self.slots
+        for callback in self._callbacks(m):
+            hook = hooks.own_hook(m, callback, name)
+            if hook is not MISSING:
+                arguments = Arguments(m.here(node), [slots["args"], slots["state"], slots["control"]])
+                arguments.named = {"model": slots["model"], "optimizer": m.unknown("optimizer", "torch")}
+                arguments.more_named = m.unknown(library="transformers")
+                m.inside_model += 1
+                try:
+                    calls.call(m, hook, arguments)
+                finally:
+                    m.inside_model -= 1
+                m.node = node
+            elif isinstance(callback, Unknown) and callback.holds:
+                unseen.hand_over(m, callback.holds)
+
+    def do_compute_loss(self, m: Machine, arguments: Arguments) -> Value:
+        network, inputs = self.slots["model"], Arguments(m.here(), [])
+        inputs.more_named = m.unknown("data", "torch")
+        if isinstance(network, Instance) and unseen.reaches_profiler(m, [network]):
+            return calls.call(m, network, inputs)
+        batches.model_called(m, network, None)
+        return inputs.more_named
+
+    def do_training_step(self, m: Machine, arguments: Arguments) -> Value:
+        return calls.invoke_method(
+            m, self.face, "compute_loss", self.slots["model"], m.unknown("data", "torch")
+        )
+
+    def _perform(self, m: Machine, name: str) -> None:
+        if name == "batch:train":
+            arguments = Arguments(m.here(), [self.slots["model"], m.unknown("data", "torch")])
+            arguments.more_named = m.unknown()
+            batches.trainer_batch(
+                m, "train", lambda: calls.call_method(m, self.face, "training_step", arguments)
+            )
+        elif name.startswith("batch:"):
+            batches.trainer_batch(m, name[6:], lambda: self.do_training_step(m, Arguments(m.here(), [])))
+        elif name == "update":
+            self.slots["state"].count(m, "global_step")
+        elif name != "epoch":
+            self._hook(m, name)
+        if name == "on_train_begin":
+            hooks.expose_untimed(
+                m, self._callbacks(m), lambda hook: hook.startswith("on_") and hook not in _TIMED
+            )
+            overrides = ("log", "prediction_step", "evaluation_loop", "save_model", "create_optimizer")
+            hooks.expose_untimed(
+                m,
+                [self.face],
+                lambda one: one in overrides or (one[0] == "_" and one[1] != "_" and "_maybe" in one),
+            )
+
+    def _option(self, m: Machine, name: str) -> Value:
+        fact = m.facts.get("transformers." + name)
+        value = attributes.get(m, self.slots["args"], name) if fact is MISSING else fact
+        if name == "eval_strategy" and getattr(value, "path", "").startswith(
+            "transformers.IntervalStrategy."
+        ):
+            return value.path.rpartition(".")[2].lower()
+        return operators.unwrapped(value)
+
+    def _length(self, m: Machine, phase: str, dataset: Value) -> Value:
+        fact = m.facts.get("data." + phase)
+        if isinstance(fact, int):
+            return fact
+        word = "train" if phase == "train" else "eval"
+        size, drops = (
+            self._option(m, f"per_device_{word}_batch_size"),
+            self._option(m, "dataloader_drop_last"),
+        )
+        is_own = hooks.own_hook(m, self.face, f"get_{word}_dataloader") is not MISSING
+        is_simple = self.is_plain and not is_own and not isinstance(dataset, Dict)
+        count = loaders.batch_count(m, loaders.length_of(m, dataset) if is_simple else None, size, drops)
+        if isinstance(count, int) and self._option(m, "use_cpu") is not True:
+            m.note("devices", "assumes one device; on several, --set data.train gives each rank's batches")
+        return count if isinstance(count, int) else "unknown"
+
+    def _doubts(self, m: Machine, options: dict[str, Value], arguments: Arguments) -> list[Cause | None]:
+        doubts: list[Cause | None] = [
+            Cause(self.place, f"the Trainer's {name} ({{here}})", "transformers." + name)
+            for name, value in options.items()
+            if not isinstance(value, (int, float, str))
+        ]
+        if operators.truth(m, arguments.get(0, "resume_from_checkpoint")) is not False:
+            if m.facts.get("values.resumes") is not False:
+                doubts.append(
+                    Cause(
+                        m.here(),
+                        "whether the run at {here} resumes from a checkpoint (false if not)",
+                        "values.resumes",
+                    )
+                )
+        if self._option(m, "auto_find_batch_size") is True or "_inner_training_loop" in hooks.own_methods(
+            self.face
+        ):
+            doubts.append(
+                Cause(self.place, "the Trainer at {here} changes its own loop, which is not modelled")
+            )
+        for callback in self._callbacks(m):
+            bases = attributes.outside_bases(callback.cls) if isinstance(callback, Instance) else [""]
+            if not isinstance(callback, TrainerProfiler) and set(bases) - {"transformers.TrainerCallback"}:
+                doubts.append(hooks.may_stop_early(m, "a callback whose code is not read"))
+        return doubts
+
+    def do_train(self, m: Machine, arguments: Arguments) -> Value:
+        options = {name: self._option(m, name) for name in _DEFAULTS}
+        if options["eval_strategy"] == "no":
+            options = {name: one for name, one in options.items() if name not in ("eval_steps", "eval_delay")}
+        elif options["eval_steps"] in (None, 0):
+            options["eval_steps"] = self._option(m, "logging_steps")
+        if isinstance(options["max_steps"], int) and options["max_steps"] > 0:
+            del options["num_train_epochs"]
+        options = {name: one for name, one in options.items() if one is not None}
+        data = {"train": self._length(m, "train", self.slots["train_dataset"])}
+        if loaders.is_unsized(self.slots["train_dataset"]):
+            data["train_unsized"] = True
+        evaluates = options.get("eval_strategy") != "no" or options.get("eval_on_start") is not False
+        if evaluates:
+            data["val"] = self._length(m, "val", self.slots["eval_dataset"])
+        doubts = [cause for cause in self._doubts(m, options, arguments) if cause]
+        safe = [callback for callback in self._callbacks(m) if isinstance(callback, TrainerProfiler)]
+        if safe:
+            m.events += [Doubt(cause, [], escapes=True) for cause in doubts]
+            job = TrainerJob("transformers", self, safe[0], self.place)
+            job.sections = {"transformers": options, "data": data}
+            m.events.append(Mark(job))
+            return m.unknown(library="transformers")
+        state = self.slots["state"]
+        m.write(state, "global_step", 0)
+        if "num_train_epochs" not in options:
+            m.write(state, "max_steps", options["max_steps"])
+        order = (
+            doubts[0]
+            if doubts
+            else m.request.ask({"host": "transformers", "transformers": options, "data": data})
+        )
+        epoch = ["on_epoch_begin", {"repeat": None, "calls": _STEP + _EVALUATION * evaluates}, "on_epoch_end"]
+        hooks.run_hooks(
+            m,
+            order,
+            partial(self._perform, m),
+            ["on_train_begin", {"repeat": None, "calls": epoch}, "on_train_end"],
+        )
+        return m.unknown(library="transformers")
+
+    def _evaluate(self, m: Machine, dataset: Value, last_hook: str) -> Value:
+        count = self._length(m, "val", dataset)
+        order = {"hooks": [{**_EVALUATION[0], "repeat": count}, last_hook]}
+        if count == "unknown":
+            order = Cause(m.here(), "how many batches the evaluation at {here} has on each rank", "data.val")
+        hooks.run_hooks(m, order, partial(self._perform, m), [_EVALUATION[0], last_hook])
+        return m.unknown(library="transformers")
+
+    def do_evaluate(self, m: Machine, arguments: Arguments) -> Value:
+        return self._evaluate(
+            m, arguments.get(0, "eval_dataset") or self.slots["eval_dataset"], "on_evaluate"
+        )
+
+    def do_predict(self, m: Machine, arguments: Arguments) -> Value:
+        return self._evaluate(m, arguments.get(0, "test_dataset"), "on_predict")
+
+
+model("Trainer Seq2SeqTrainer")(Trainer)
+model("SFTTrainer")(partial(Trainer, is_plain=False))
+
+
+def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
+    owner, _, name = path.rpartition(".")
+    is_model = any(word in owner for word in ("Model", "For")) and name in ("from_pretrained", "from_config")
+    if is_model or name.endswith(("Model", "ForCausalLM")):
+        return m.unknown("module", "torch")
+    if name.endswith("Trainer") and (m.profilers or unseen.reaches_profiler(m, arguments.values())):
+        m.doubt("the loop of `{code}` at {here} is not modelled")
+    return MISSING
+
+
+def _inherited(m: Machine, receiver: Value, base: str, name: str) -> Value:
+    def initialize(m: Machine, arguments: Arguments) -> None:
+        inner = Trainer(m, arguments, is_plain=base != "transformers.SFTTrainer")
+        inner.face = receiver
+        m.write(receiver, " trainer", inner)
+
+    if not isinstance(receiver, Instance):
+        return m.unknown(library="transformers")
+    if base in LIBRARY.models and base.endswith("Trainer"):
+        return (
+            Native(initialize, receiver)
+            if name == "__init__"
+            else attributes.find(m, receiver.slots.get(" trainer"), name)
+        )
+    if base.endswith("Callback"):
+        return (
+            nothing() if name == "__init__" or name.startswith("on_") else m.unknown(library="transformers")
+        )
+    return modules.inherited(m, receiver, name) if "Model" in base or "For" in base else MISSING
+
+
+LIBRARY.other_calls = _other_calls
+LIBRARY.inherited = _inherited

@@ -1,0 +1,117 @@
+"""A notebook's code cells as one Python text, with the position of each line in the .ipynb file."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+
+from .limits import InputError
+
+UNSEEN = "__notebook_magic__"
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+_MAGIC = re.compile(r"(\s*)((?:[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*)?)([%!?]+)(\w*)[ \t]*(.*)")
+_RUN_ONCE = ("time", "capture", "prun")
+_RUN_UNSEEN = ("run", "load", "timeit", "lprun", "mprun", "memit", "px")
+
+
+class _Located(str):
+    """A string that knows where it stands in the file."""
+
+    position = (1, 0)
+
+
+def _locate_strings(document: object, text: str) -> object:
+    """JSON keeps its order, so the document's strings are the text's string tokens, one for one."""
+    tokens = _STRING.finditer(text)
+    line, seen = 1, 0
+
+    def walk(value: object) -> object:
+        nonlocal line, seen
+        if isinstance(value, str):
+            start = next(tokens).start()
+            line, seen = line + text.count("\n", seen, start), start
+            located = _Located(value)
+            located.position = (line, start - text.rfind("\n", max(start - 200, 0), start))
+            return located
+        if isinstance(value, tuple):
+            return dict([(walk(key), walk(item)) for key, item in value])
+        return [walk(item) for item in value] if isinstance(value, list) else value
+
+    return walk(document)
+
+
+def _parses(lines: list[str]) -> bool:
+    try:
+        ast.parse("\n".join(lines))
+    except (SyntaxError, ValueError):
+        return False
+    return True
+
+
+def _without_magic(line: str) -> str:
+    if re.fullmatch(r"\s*[\w.]+\?\??\s*|(pip|conda|ls|cd|pwd|mkdir)( +[\w./~-].*)?", line):
+        return line if _parses([line.strip()]) else ""
+    magic = _MAGIC.fullmatch(line)
+    if not magic:
+        return line
+    indent, target, marks, name, rest = magic.groups()
+    if marks == "%" and name in _RUN_ONCE:
+        return indent + target + rest
+    if marks == "%" and name in _RUN_UNSEEN:
+        return f"{indent}{target}{UNSEEN}({name!r}, {rest!r})"
+    return f"{indent}{target}{UNSEEN}()"
+
+
+def _python_lines(lines: list[str]) -> list[str]:
+    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    if lines[first].lstrip().startswith("%%"):
+        name = (lines[first].lstrip()[2:].split() or [""])[0]
+        rest = lines[first + 1 :]
+        if name in _RUN_ONCE:
+            return [""] * (first + 1) + _python_lines(rest or [""])[: len(rest)]
+        call = f"{UNSEEN}({name!r}, {chr(10).join(rest)!r})" if name in _RUN_UNSEEN else ""
+        return [""] * first + [call] + [""] * len(rest)
+    if _parses(lines):
+        return lines
+    indent = lines[first][: len(lines[first]) - len(lines[first].lstrip())]
+    result: list[str] = []
+    continues = False
+    for line in (line.removeprefix(indent) for line in lines):
+        plain = "" if continues else _without_magic(line)
+        # Inside brackets, a line may begin with the operator % or !=.
+        if plain != line and re.match(r"\s*(% |!=)", line):
+            plain = line
+        continues = plain != line and line.endswith("\\")
+        result.append(plain)
+    return result
+
+
+def read_notebook(path: str, text: str) -> tuple[str, list[tuple[int, int]]]:
+    try:
+        document = _locate_strings(json.loads(text, object_pairs_hook=tuple), text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"not a valid notebook: {error.msg}", (path, error.lineno, error.colno)) from None
+    except (RecursionError, ValueError):
+        raise InputError("not a valid notebook: its JSON cannot be read", (path, 1, 1)) from None
+    cells = document.get("cells") if isinstance(document, dict) else None
+    if not isinstance(cells, list):
+        raise InputError("not a notebook of format 4: it has no list of cells", (path, 1, 1))
+    code: list[str] = []
+    positions: list[tuple[int, int]] = []
+    for cell in cells:
+        if not isinstance(cell, dict) or cell.get("cell_type") != "code":
+            continue
+        source = cell.get("source")
+        lines, is_open = [], False
+        for piece in source if isinstance(source, list) else [source]:
+            if not isinstance(piece, _Located):
+                raise InputError("not a valid notebook: a cell's source is not text", (path, 1, 1))
+            for line in re.findall(r"[^\n]*\n|[^\n]+", piece.replace("\r\n", "\n").replace("\r", "\n")):
+                if not is_open:
+                    lines.append("")
+                    positions.append(piece.position)
+                lines[-1] += line.rstrip("\n")
+                is_open = not line.endswith("\n")
+        code += _python_lines(lines) if lines else []
+    return "\n".join(code), positions or [(1, 0)]

@@ -1,0 +1,1 @@
+"""Code and values that the source does not show."""

@@ -1,0 +1,108 @@
+"""The names under which unknown values are asked for, and the answers given by --set."""
+
+from __future__ import annotations
+
+import ast
+import json
+import os
+import re
+from collections.abc import Hashable
+
+from ..source import Place, Source
+from ..values.unknown import MISSING, Cause, Unknown, Value
+
+HARMLESS = "values.unseen_code_is_harmless"
+_WORDS = {"true": True, "false": False, "null": None, "none": None, "~": None}
+
+
+class Hints:
+    """What one reading learns for the next."""
+
+    def __init__(self) -> None:
+        self.length_keys: dict[Hashable, str] = {}
+        self.work: dict[ast.AST, ast.AST | None] = {}
+        self.exact_loops: set[ast.AST] = set()
+        self.live_guards: set[ast.AST] = set()
+        self.has_cuda = True
+
+
+def parse(text: str) -> Value:
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if re.fullmatch(r"[-+]?\d[\d_]{0,30}(?<!_)", text):
+        return int(text.replace("_", ""))
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    if isinstance(value, float) and "e" in text.lower() and value.is_integer():
+        return int(value)
+    if isinstance(value, list) and not any(isinstance(item, (list, dict)) for item in value):
+        return tuple(value)
+    return text if isinstance(value, (list, dict)) else value
+
+
+class Facts:
+    def __init__(self, given: dict[str, str], hints: Hints, main: Source) -> None:
+        self.given = given
+        self.hints = hints
+        self.main = main
+        self.used: dict[str, None] = {}
+        self._own_length_keys: dict[Hashable, str] = {}
+
+    def get(self, key: str | None) -> Value:
+        if key is None or key not in self.given:
+            return MISSING
+        self.used[key] = None
+        return parse(self.given[key])
+
+    def trusts_unseen_code(self) -> bool:
+        return self.get(HARMLESS) is True
+
+    def _prefix(self, source: Source) -> str:
+        return "" if source is self.main else os.path.splitext(os.path.basename(source.path))[0] + "."
+
+    def line_key(self, word: str, place: Place) -> str:
+        return f"values.{self._prefix(place.source)}{word}_line_{place.line}"
+
+    def supplied(self, value: Unknown) -> Value:
+        fact = self.get("values." + value.name)
+        if fact is True:
+            # It may be a section of a config, whose own keys are still to be asked for.
+            value.truth = value.present = True
+            return value
+        return value if fact is MISSING else fact
+
+    def named(self, value: Unknown, name: str, place: Place) -> Value:
+        result = value.copy()
+        result.name = name
+        result.cause = Cause(place, "the value of `{code}` at {here}", "values." + name)
+        return self.supplied(result)
+
+    def assigned(self, value: Unknown, word: str, place: Place) -> Value:
+        suffix = "" if place.source.is_assigned_once(word) else f"_line_{place.line}"
+        return self.named(value, self._prefix(place.source) + word + suffix, place)
+
+    def length(self, value: Unknown) -> Value:
+        """How many items an outside thing has."""
+        place = value.cause.place
+        if value.site not in self._own_length_keys:
+            key = f"values.len_{value.name}" if value.name else self.line_key("len", place)
+            taken = list(self._own_length_keys.values())
+            self._own_length_keys[value.site] = key if key not in taken else f"{key}_{len(taken)}"
+        own = self._own_length_keys[value.site]
+        for candidate in (self.hints.length_keys.get(value.site), own):
+            fact = self.get(candidate)
+            if type(fact) is int and fact >= 0:
+                return fact
+        cause = Cause(place, "how many items `{code}` at {here} has", own)
+        cause.length_of = value.site
+        length = Unknown(cause, "length")
+        length.present, length.library, length.site = True, "builtins", value.site
+        return length
+
+    def used_in_phase(self, site: Hashable, phase: str) -> None:
+        """The first loader of a phase has that phase's key."""
+        keys = self.hints.length_keys
+        if site not in keys and f"data.{phase}" not in keys.values():
+            keys[site] = f"data.{phase}"

@@ -1,0 +1,90 @@
+"""What code that is handed a value could get at."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ..machine import Machine
+from ..values.objects import Bound, Class, Function, Instance, Mutable, Native, Scope
+from ..values.unknown import External, Unknown, Value
+
+_MAKERS = frozenset({"profile", "PyTorchProfiler", "ProfileKwargs", "ScheduledProfiler", "ProfilerCallback"})
+
+
+@cache
+def mentions(node: ast.AST) -> frozenset[str]:
+    """The variables, attributes and imports that code names."""
+    words = set()
+    for inner in ast.walk(node):
+        if isinstance(inner, ast.Name):
+            words.add(inner.id)
+        elif isinstance(inner, ast.Attribute):
+            words.add(inner.attr)
+        elif isinstance(inner, ast.alias):
+            words.update((inner.name, "import " + inner.name))
+    return frozenset(words)
+
+
+def _named_by(function: Function) -> Iterator[Value]:
+    words = mentions(function.node)
+    scopes: list[Scope] = []
+    scope: Scope | None = function.scope
+    while scope:
+        scopes.append(scope)
+        scope = scope.parent
+    for scope in scopes:
+        for word in words & scope.slots.keys():
+            value = scope.slots[word]
+            if isinstance(value, Scope):
+                if value not in scopes:
+                    scopes.append(value)
+            else:
+                yield value
+    yield from function.defaults.values()
+
+
+def reachable(m: Machine, values: Iterable[Value], through_code: bool = True) -> Iterator[Value]:
+    queue, seen = list(values), set()
+    while queue:
+        value = queue.pop()
+        if not isinstance(value, (Mutable, Unknown, tuple, Bound, Native)) or id(value) in seen:
+            continue
+        seen.add(id(value))
+        m.steps += 1
+        yield value
+        if isinstance(value, tuple):
+            queue += value
+        elif isinstance(value, (Unknown, Native)):
+            queue += value.holds
+        elif isinstance(value, Bound):
+            queue += (value.function, value.receiver) if through_code else ()
+        elif isinstance(value, (Function, Class, Scope)) and not through_code:
+            continue
+        else:
+            queue += value.slots.values()
+            if isinstance(value, Function):
+                queue += _named_by(value)
+            elif isinstance(value, (Instance, Class)):
+                queue += value.order if isinstance(value, Class) else [value.cls]
+
+
+def is_profiler(value: Value) -> bool:
+    return getattr(value, "is_profiler", False)
+
+
+def _makes_profiler(m: Machine, value: Value) -> bool:
+    if isinstance(value, External):
+        return value.path.rpartition(".")[2] in _MAKERS and value.library != "memory_profiler"
+    if not isinstance(value, Function) or not mentions(value.node) & _MAKERS:
+        return False
+    from .sites import profiler_sites
+
+    inside = set(ast.walk(value.node))
+    return any(site in inside for site in profiler_sites(value.scope.source))
+
+
+def reaches_profiler(m: Machine, values: Iterable[Value]) -> bool:
+    """Whether a profiler, or code that makes one, is in reach."""
+    return any(is_profiler(value) or _makes_profiler(m, value) for value in reachable(m, values))

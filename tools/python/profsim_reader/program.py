@@ -1,0 +1,95 @@
+"""One reading of a whole program, from its first line to its exit."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from . import limits
+from .flow.events import Call, Doubt, Mark, walk
+from .flow.signals import Abandon, Ended, Raise, Signal
+from .language import calls, errors, imports, statements
+from .machine import Machine, Request
+from .outside import unseen
+from .outside.facts import Hints
+from .outside.reach import reaches_profiler
+from .source import Place
+from .values.unknown import Cause, Choice, Value
+
+
+class Reading:
+    def __init__(self, request: Request, hints: Hints) -> None:
+        self.m = m = Machine(request, hints)
+        # The error that certainly ends the program.
+        self.failure: tuple[str, Place] | None = None
+        self.is_halted = False
+        imports.start_module(m.scope, "__main__")
+        try:
+            m.then(self._run, (Signal,), self._finish)
+        except limits.Halt as halt:
+            self._halt(str(halt))
+        except (RecursionError, MemoryError):
+            self._halt("the code or the data at {here} is nested past the reader's limit")
+        except limits.InputError:
+            raise
+        except (Exception, Abandon) as error:
+            if request.raises_own_errors:
+                raise
+            self._halt(f"the reader failed at {{here}} ({type(error).__name__}), which is a bug in profsim")
+
+    @property
+    def has_profiler(self) -> bool:
+        return any(
+            isinstance(event, (Call, Mark)) or (isinstance(event, Doubt) and event.escapes)
+            for event in walk(self.m.events)
+        )
+
+    def _run(self) -> None:
+        m = self.m
+        statements.run_block(m, m.request.source.tree.body)
+        if not self.has_profiler and not m.profilers:
+            from .outside.helper_file import read_uncalled
+
+            read_uncalled(m)
+
+    def _finish(self, signal: Signal | None, _: Value) -> None:
+        m = self.m
+        if isinstance(signal, Raise) and not errors.is_clean_exit(signal.value):
+            self._fail(signal)
+        if isinstance(signal, Ended):
+            return
+        self._run_at_exit(m.world.slots.get("at exit", ()))
+        for generator in m.generators[-100:]:
+            if generator.is_suspended and reaches_profiler(m, [generator]):
+                path = m.try_out(partial(generator.close, m))
+                if path.events:
+                    place = Place(generator.scope.source, generator.function.node)
+                    subject = "the generator at {here} is left unfinished, and stops a profiler when Python frees it"
+                    m.events.insert(generator.last_event, Doubt(Cause(place, subject), [], escapes=True))
+        for function, cause in m.decorated:
+            if getattr(function, "node", None) not in m.entered and unseen.reaches_profiler(m, [function]):
+                m.events.append(Doubt(cause, [], escapes=True))
+
+    def _run_at_exit(self, chain: Value) -> None:
+        m = self.m
+        if isinstance(chain, Choice):
+            m.fork([partial(self._run_at_exit, option) for option in chain.holds], chain.cause)
+        elif isinstance(chain, tuple) and chain:
+            m.then(lambda: calls.invoke(m, chain[0]), (Raise,), lambda *_: None)
+            self._run_at_exit(chain[1])
+
+    def _fail(self, signal: Raise) -> None:
+        """Errors that the reader infers are trusted only where a helper meets a profiler that is None."""
+        m, message = self.m, errors.describe(signal.value)
+        if m.tentative or not (signal.is_explicit or "NoneType" in message or "NameError" in message):
+            text = message.replace("{", "(").replace("}", ")")
+            cause = Cause(signal.place, f"the program may raise at {{here}} ({text})")
+            m.events.append(Doubt(cause, [], escapes=bool(m.profilers) or not m.tentative))
+        else:
+            self.failure = message, signal.place
+
+    def _halt(self, subject: str) -> None:
+        m = self.m
+        self.is_halted = True
+        starts = [point.events for point in m.tentative] + [path.start.events for path in m.pending]
+        del m.events[min(starts, default=len(m.events)) :]
+        m.events.append(Doubt(Cause(m.halted_at or m.here(), subject), [], escapes=True))

@@ -1,0 +1,105 @@
+"""A parsed file, and positions in it."""
+
+from __future__ import annotations
+
+import ast
+import sys
+import warnings
+from importlib.util import decode_source
+
+from . import limits
+from .limits import InputError
+
+
+class Source:
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.is_notebook = path.lower().endswith(".ipynb")
+        self.file_positions: list[tuple[int, int]] = []
+        if self.is_notebook:
+            from .notebook import read_notebook
+
+            text, self.file_positions = read_notebook(path, text)
+        if len(text) > limits.FILE_BYTES:
+            raise _too_large(path, limits.FILE_BYTES)
+        self.text = text
+        self.lines = text.split("\n")
+        self.tree = self._parse()
+        self._stores: dict[str, int] | None = None
+
+    def _parse(self) -> ast.Module:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse(self.text, self.path)
+        except SyntaxError as error:
+            release = "{}.{}".format(*sys.version_info)
+            message = (
+                f"not valid Python: {error.msg} (read with Python {release}; if the file is written for a "
+                "later one, put that first on PATH as python3)"
+            )
+            raise InputError(message, self.locate(error.lineno or 1, error.offset or 1)) from None
+        except (RecursionError, MemoryError):
+            raise InputError("the code is nested too deeply for Python to parse", (self.path, 1, 1)) from None
+        except ValueError as error:
+            raise InputError(f"not valid Python: {error}", (self.path, 1, 1)) from None
+
+    def locate(self, line: int, column: int) -> tuple[str, int, int]:
+        if self.file_positions:
+            line, indent = self.file_positions[min(line, len(self.file_positions)) - 1]
+            column += indent
+        return self.path, line, max(column, 1)
+
+    def is_assigned_once(self, name: str) -> bool:
+        if self._stores is None:
+            self._stores = {}
+            for node in ast.walk(self.tree):
+                if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
+                    word = node.id if isinstance(node, ast.Name) else node.attr
+                    self._stores[word] = self._stores.get(word, 0) + 1
+        return self._stores.get(name, 0) <= 1
+
+
+class Place:
+    __slots__ = ("node", "source")
+
+    def __init__(self, source: Source, node: ast.AST) -> None:
+        self.source = source
+        self.node = node
+
+    def position(self) -> tuple[str, int, int]:
+        line, offset = getattr(self.node, "lineno", 1), getattr(self.node, "col_offset", 0)
+        before = self.source.lines[line - 1].encode(errors="replace")[:offset]
+        return self.source.locate(line, len(before.decode(errors="ignore")) + 1)
+
+    @property
+    def line(self) -> int:
+        return self.source.locate(getattr(self.node, "lineno", 1), 1)[1]
+
+    @property
+    def text(self) -> str:
+        text = ast.unparse(self.node).split("\n")[0]
+        return text if len(text) <= 60 else text[:57] + "..."
+
+    def __str__(self) -> str:
+        return f"{self.source.path}:{self.line}"
+
+
+def _too_large(path: str, limit: int) -> InputError:
+    return InputError(f"the file is over the limit of {limit >> 20} MiB", (path, 1, 1))
+
+
+def load(path: str) -> Source:
+    limit = limits.NOTEBOOK_BYTES if path.lower().endswith(".ipynb") else limits.FILE_BYTES
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise _too_large(path, limit)
+        text = decode_source(data)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", (path, 1, 1)) from None
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        message = f"Python cannot decode this file ({error}); save it as UTF-8"
+        raise InputError(message, (path, 1, 1)) from None
+    return Source(path, text)

@@ -1,0 +1,1 @@
+"""What a variable of the program can hold."""

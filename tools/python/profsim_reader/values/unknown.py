@@ -1,0 +1,100 @@
+"""Values that the source does not settle. Each remembers why."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from itertools import count
+from typing import Any, Union
+
+from ..source import Place
+
+# None, numbers, text and tuples stand for themselves; the classes of this package stand for the rest.
+Value = Any
+
+MISSING: Value = object()
+tick = count(1).__next__
+
+
+class Cause:
+    """What is not known, and how the user can supply it."""
+
+    __slots__ = ("key", "length_of", "loop", "place", "subject")
+
+    def __init__(self, place: Place, subject: str | None = None, key: str | None = None) -> None:
+        self.place = place
+        # A noun phrase if there is a key, and else a sentence. {here} and {code} stand for the place.
+        self.subject = subject
+        self.key = key
+        self.length_of: Hashable = None
+        # The loop whose skipped passes lost this value.
+        self.loop: ast.AST | None = None
+
+
+# A cause stands for "either".
+Truth = Union[bool, Cause]
+
+
+def negate(answer: Truth) -> Truth:
+    return not answer if isinstance(answer, bool) else answer
+
+
+class Unknown:
+    __slots__ = (
+        "cause", "fields", "holds", "kind", "library", "name", "present", "serial", "shape", "site", "truth",
+    )  # fmt: skip
+
+    def __init__(self, cause: Cause, kind: str = "", holds: tuple[Value, ...] = ()) -> None:
+        self.cause = cause
+        self.kind = kind
+        # The program's own objects that this may be, or may lead to.
+        self.holds = holds
+        self.library = ""
+        # What follows `values.` in the --set that supplies it.
+        self.name = ""
+        # Certainly not None.
+        self.present = False
+        self.truth: bool | None = None
+        self.shape: tuple[Value, ...] | None = None
+        self.fields: dict[str, Value] | None = None
+        # `site` says where it was made, and is the same in each reading; `serial` says when.
+        self.site: Hashable = cause.place.node
+        self.serial = tick()
+
+    def copy(self) -> Unknown:
+        other = Unknown(self.cause)
+        for field in Unknown.__slots__:
+            setattr(other, field, getattr(self, field))
+        return other
+
+
+class Choice(Unknown):
+    """Exactly one of `holds`."""
+
+    __slots__ = ()
+
+
+class External(Unknown):
+    """A name in a module whose source is not read."""
+
+    __slots__ = ("path",)
+
+    def __init__(self, place: Place, path: str) -> None:
+        super().__init__(Cause(place, f"the value of {path} ({{here}})", "values." + path))
+        self.path = self.name = self.site = path
+        self.library = path.partition(".")[0]
+        self.serial = 0
+
+
+class Text(Unknown):
+    """A string whose parts are known or not, so that file names can be compared."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, cause: Cause, parts: tuple[Value, ...]) -> None:
+        super().__init__(cause, "text")
+        self.parts = parts
+        self.present = True
+        self.library = "builtins"
+        if any(isinstance(part, str) and part for part in parts):
+            self.truth = True
