@@ -7,6 +7,7 @@
 #include "document/overlay.hpp"
 #include "document/spelling.hpp"
 #include "findings/diagnose.hpp"
+#include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
@@ -67,11 +68,11 @@ std::optional<int> side_effects(const Trial& trial, Code code, const Result& res
   return weight;
 }
 
-std::optional<Trial> best_cure(Code code, const Scenario& scenario, const Result& result,
-                               const Findings& findings, const Dialect& dialect) {
+std::optional<Trial> best_cure(Code code, const Remedies& remedies, const Scenario& scenario,
+                               const Result& result, const Findings& findings, const Dialect& dialect) {
   std::optional<Trial> best;
   int least = 0;
-  for (const Remedy& remedy : rule_of(code).remedies({scenario, result})) {
+  for (const Remedy& remedy : remedies) {
     Trial trial{remedy.advice, scenario};
     try {
       remedy.apply(trial.scenario, result);
@@ -90,6 +91,17 @@ std::optional<Trial> best_cure(Code code, const Scenario& scenario, const Result
     if (least == 0) break;
   }
   return best;
+}
+
+/// A safe profiler turns many faults into warnings, so it counts as a cure only if it then delivers.
+std::optional<Trial> safe_cure(Code code, const Scenario& scenario, const Result& result,
+                               const Findings& findings, const Dialect& dialect) {
+  std::optional<Trial> cure =
+      best_cure(code, remedy::safe_replacements(scenario), scenario, result, findings, dialect);
+  const bool delivers = cure && cure->result.is_conclusive() && !cure->result.failure &&
+                        cure->result.recorded_batch_count > 0 &&
+                        std::ranges::count(cure->findings, Level::error, &Finding::level) == 0;
+  return delivers ? std::move(cure) : std::nullopt;
 }
 
 }  // namespace
@@ -111,11 +123,19 @@ std::vector<std::string> settings_for(const Scenario& before, const Scenario& af
 void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings, const Dialect& dialect) {
   for (Finding& finding : findings) {
     if (finding.caused_by) continue;
-    const std::optional<Trial> cure = best_cure(finding.code, scenario, result, findings, dialect);
+    const std::optional<Trial> cure =
+        best_cure(finding.code, rule_of(finding.code).remedies({scenario, result}), scenario, result,
+                  findings, dialect);
+    const std::optional<Trial> safe = safe_cure(finding.code, scenario, result, findings, dialect);
+    std::vector<std::string> offers;
+    for (const std::optional<Trial>* trial : {&cure, &safe}) {
+      if (*trial) offers.push_back(fmt::format("{}. Simulated: {}", (*trial)->advice, outcome_of(**trial)));
+    }
     finding.help =
-        cure ? fmt::format("{}. Simulated: {}", cure->advice, outcome_of(*cure))
-             : fmt::format("none of the changes that were simulated cures this; see 'profsim explain {}'",
-                           name(finding.code));
+        offers.empty()
+            ? fmt::format("none of the changes that were simulated cures this; see 'profsim explain {}'",
+                          name(finding.code))
+            : joined(offers, ". Or ");
     if (!cure) continue;
     finding.fix = settings_for(scenario, cure->scenario);
     finding.paste = dialect.write(scenario, cure->scenario);

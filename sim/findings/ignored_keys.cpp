@@ -38,6 +38,11 @@ std::vector<IgnoredKey> remove_ignored_keys(Scenario& scenario) {
       !behaviour_of(scenario.stack).has_acc_events) {
     reset(profiler.acc_events, standard.acc_events, "profiler.acc_events", dropped);
   }
+  if (profiler.policy != PolicyKind::safe) {
+    const std::string_view why = "only a safe profiler has it";
+    reset(profiler.on_trace_ready, standard.on_trace_ready, "profiler.on_trace_ready", why);
+    reset(profiler.count_from_resume, standard.count_from_resume, "profiler.count_from_resume", why);
+  }
   if (!uses_recorder(scenario) && profiling_is_on(scenario)) {
     const std::string_view why = "this kind of profiler records no trace";
     reset(profiler.schedule, standard.schedule, "profiler.schedule", why);

@@ -17,12 +17,26 @@ void file_per_cycle(Scenario& scenario, const Result& /*result*/) {
     scenario.profiler.set_handler(Handler::tensorboard);
 }
 
+void keep_arguments_safely(Scenario& scenario, const Result& /*result*/) {
+  ProfilerSpec& spec = scenario.profiler;
+  spec.policy = PolicyKind::safe;
+  spec.on_trace_ready =
+      spec.handler_calls || (spec.handler != Handler::not_passed && spec.handler != Handler::none);
+}
+
 constexpr Remedy whole_cycles{"set repeat to the cycles that the run completes", edit::limit_to_whole_cycles};
 constexpr Remedy longer_run{"run to the end of the first window", edit::run_to_end_of_window};
 constexpr Remedy skip_sanity{"turn the sanity check off, since its batches count as validation steps",
                              edit::by_host<&Advice::skip_sanity_check>};
 constexpr Remedy no_fault{"profile a run that gets past the fault, or a window that ends before it",
                           [](Scenario& scenario, const Result&) { scenario.faults = {}; }};
+constexpr Remedy count_anew{
+    "pass count_from_resume=True, so that the schedule starts at the checkpoint",
+    [](Scenario& scenario, const Result&) {
+      const bool resumes = scenario.resume_epoch || scenario.resume_step > 0;
+      if (resumes && scenario.host->counts_each_phase && scenario.profiler.policy == PolicyKind::safe)
+        scenario.profiler.count_from_resume = true;
+    }};
 constexpr Remedy more_epochs{"train for one more epoch", edit::by_host<&Advice::train_one_more_epoch>};
 
 }  // namespace
@@ -49,10 +63,27 @@ const Remedy drop_in{"use profsim.lightning.ScheduledProfiler, which keeps a sch
 const Remedy early_drop_in{"use profsim.lightning.ScheduledProfiler, with a window that fits the run",
                            edit::record_from_first_batch};
 
+Remedies safe_replacements(const Scenario& scenario) {
+  if (scenario.profiler.policy == PolicyKind::safe) return {};
+  const RegisteredHost& host = host_of(scenario);
+  if (host.package) {
+    if (host.advice.safe_profiler.empty()) return {};
+    return {{host.advice.safe_profiler, keep_arguments_safely}};
+  }
+  const bool changes_phase = any_entry(script_of(scenario), [](const ScriptEntry& entry) {
+    const Call* call = entry.as<Call>();
+    return call != nullptr && *call > Call::phase_train && *call < Call::raise;
+  });
+  return {{changes_phase
+               ? "import profile from profsim.torch, and call its set_phase() wherever the phase changes"
+               : "import profile from profsim.torch, which takes the same arguments",
+           keep_arguments_safely}};
+}
+
 Remedies window_changes(Remedies first) {
-  first.insert(first.end(), {save_each_window, skip_sanity, whole_cycles, longer_run, early_window,
-                             skip_validation, early_window_alone, ordered_calls, one_window, drop_in,
-                             early_drop_in, more_epochs, no_fault});
+  first.insert(first.end(), {count_anew, save_each_window, skip_sanity, whole_cycles, longer_run,
+                             early_window, skip_validation, early_window_alone, ordered_calls, one_window,
+                             drop_in, early_drop_in, more_epochs, no_fault});
   return first;
 }
 

@@ -18,6 +18,8 @@ extern const Remedy drop_in;
 extern const Remedy early_drop_in;
 extern const Remedy from_resume;
 
+/// The safe profiler, with the same arguments, where it can replace PyTorch's. It is tried for any finding.
+Remedies safe_replacements(const Scenario& scenario);
 /// `first`, and then every change to the schedule, the calls or the run that may mend a window.
 Remedies window_changes(Remedies first = {});
 /// `first`, and then the window moved later or earlier.

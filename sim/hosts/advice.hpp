@@ -57,6 +57,8 @@ struct Advice {
   // Remedies of its own.
   Remedies for_window;  ///< under a host with schedule keys
   Remedies for_rank_names;
+  /// How to take up profsim's own profiler in the place of a `torch.profiler.profile` that the user drives.
+  std::string_view safe_profiler;
 
   /// True and worth knowing, for a job whose profiling is on. `document` says which keys were given.
   std::vector<std::string> (*notes)(const Scenario& job, const Node& document,

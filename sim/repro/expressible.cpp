@@ -13,7 +13,8 @@ namespace {
 // clang-format off
 constexpr auto expressed_keys = words(
     "name", "description", "source", "stack.torch",  "host",
-    "profiler.policy",  "profiler.handler", "profiler.acc_events",
+    "profiler.policy",  "profiler.handler", "profiler.acc_events", "profiler.on_trace_ready",
+    "profiler.count_from_resume",
     "profiler.record_module_names", "profiler.extra_arguments", "profiler.dirpath", "profiler.filename",
     "profiler.schedule.wait", "profiler.schedule.warmup", "profiler.schedule.active",
     "profiler.schedule.repeat", "profiler.schedule.skip_first", "profiler.schedule.skip_first_wait",
@@ -46,9 +47,8 @@ void require_expressible(const Scenario& scenario, const Check& check) {
     }
     refuse(fmt::format("the {} host", host.name()), "scripts cover these hosts: " + joined(covered));
   }
-  if (scenario.profiler.policy == PolicyKind::safe && !host.repro) {
-    refuse("the safe policy outside Lightning", "there it is a C++ profiler, which `profsim record` runs");
-  }
+  if (scenario.profiler.policy == PolicyKind::safe && !host.repro && scenario.stack.torch < Version{2, 1})
+    refuse("the safe policy", "this release of torch is too old for profsim.torch");
   if (scenario.compiled && !host.repro && !behaviour_of(scenario.stack).has_compile) {
     refuse("model.compiled", "this release has no torch.compile");
   }

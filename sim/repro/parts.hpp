@@ -15,11 +15,15 @@ void require_expressible(const Scenario& scenario, const Check& check);
 /// Comment lines.
 std::string header(const Scenario& scenario, const Check& check);
 
+/// For a job that is the user's own code.
+std::string profile_class(const Scenario& scenario);
 /// The keyword arguments of the profiler's constructor.
 Arguments profiler_arguments(const Scenario& scenario, const Result& result);
 
 /// An expression that reads or exports the results of the object that `profiler` names.
 std::string reading_text(const ScriptEntry& entry, std::string_view profiler);
+/// Whether the scenario's safe profiler is one that cannot export. The script then leaves those calls out.
+bool ignores_exports(const Scenario& scenario);
 std::string call_text(const std::vector<Call>& calls);
 std::string script_job(const Scenario& scenario, const Result& result);
 std::string torch_job(const Scenario& scenario, const Result& result);

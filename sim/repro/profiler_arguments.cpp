@@ -102,12 +102,33 @@ void add_extra_arguments(const Scenario& scenario, const Result& result, Argumen
   if (!unknown.empty()) arguments.push_back("**{" + joined(unknown) + "}");
 }
 
+std::string handler_argument(const ProfilerSpec& spec) {
+  return "on_trace_ready=" +
+         (spec.handler_calls ? own_handler(*spec.handler_calls) : handler_value(spec.handler));
+}
+
 Arguments safe_arguments(const Scenario& scenario) {
-  const std::optional<ScheduleOptions> options = schedule_options(scenario);
-  if (!options) refuse("this profiler.schedule", "ScheduledProfiler takes a schedule as plain numbers");
-  ScheduleSpec spec = to_spec(*options);
-  spec.repeat = options->repeat;  // left out, it would be 1
-  return schedule_numbers(spec);
+  const ProfilerSpec& spec = scenario.profiler;
+  Arguments arguments;
+  if (!is_wrapped(scenario)) arguments.emplace_back("dirpath=folder");
+  if (const std::optional<ScheduleOptions> options = schedule_options(scenario);
+      options && is_wrapped(scenario)) {
+    ScheduleSpec numbers = to_spec(*options);
+    numbers.repeat = options->repeat;  // left out, it would be 1
+    arguments = schedule_numbers(numbers);
+  } else if (spec.schedule.kind != ScheduleSpec::Kind::not_passed) {
+    arguments.push_back("schedule=" + schedule_value(spec.schedule));
+  }
+  if (calls_own_handler(spec)) {
+    const bool does_nothing = spec.handler == Handler::none && !spec.handler_calls;
+    arguments.push_back(does_nothing ? "on_trace_ready=lambda done: None" : handler_argument(spec));
+  } else if (effective_handler(scenario) == Handler::none) {
+    arguments.emplace_back(is_wrapped(scenario) ? "export_to_chrome=False"
+                                                : "on_trace_ready=lambda done: None");
+  }
+  if (spec.acc_events) arguments.push_back(fmt::format("acc_events={}", truth(*spec.acc_events)));
+  if (spec.count_from_resume && is_wrapped(scenario)) arguments.emplace_back("count_from_resume=True");
+  return arguments;
 }
 
 Arguments upstream_arguments(const Scenario& scenario) {
@@ -116,10 +137,7 @@ Arguments upstream_arguments(const Scenario& scenario) {
   if (spec.schedule.kind != ScheduleSpec::Kind::not_passed) {
     arguments.push_back("schedule=" + schedule_value(spec.schedule));
   }
-  if (spec.handler != Handler::not_passed) {
-    arguments.push_back("on_trace_ready=" + (spec.handler_calls ? own_handler(*spec.handler_calls)
-                                                                : handler_value(spec.handler)));
-  }
+  if (spec.handler != Handler::not_passed) arguments.push_back(handler_argument(spec));
   if (spec.acc_events) arguments.push_back(fmt::format("acc_events={}", truth(*spec.acc_events)));
   if (is_wrapped(scenario) && !spec.record_module_names) {
     arguments.emplace_back("record_module_names=False");
@@ -128,6 +146,10 @@ Arguments upstream_arguments(const Scenario& scenario) {
 }
 
 }  // namespace
+
+std::string profile_class(const Scenario& scenario) {
+  return scenario.profiler.policy == PolicyKind::safe ? "profsim.torch.profile" : "torch.profiler.profile";
+}
 
 Arguments profiler_arguments(const Scenario& scenario, const Result& result) {
   Arguments arguments =

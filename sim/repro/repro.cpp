@@ -73,6 +73,7 @@ for path in traces:
 )python";
 
 bool may_leave_profiler_running(const Scenario& scenario, const Result& result) {
+  if (scenario.profiler.policy == PolicyKind::safe && !result.ends_recording) return false;
   if (host_of(scenario).repro) {
     return uses_lightning_wrapper(scenario) && result.failure && result.batch_count() > 0 &&
            !result.fails_with(JobError::no_profile) && !result.fails_with(JobError::invalid_state);
@@ -102,12 +103,13 @@ std::string batch_text(const Scenario& scenario) {
 std::string imports_for(const Scenario& scenario, const std::string& code) {
   std::string text = "\n";
   for (const std::string_view module : words("atexit", "bisect", "collections", "os", "pathlib", "re", "sys",
-                                             "tempfile", "time", "traceback")) {
+                                             "tempfile", "time", "traceback", "warnings")) {
     if (code.find(fmt::format("{}.", module)) != std::string::npos)
       text += fmt::format("import {}\n", module);
   }
   const std::optional<Repro>& trainer = host_of(scenario).repro;
   text += "\n" + (trainer ? trainer->imports(scenario) : "import torch\n");
+  if (code.find("profsim.torch.") != std::string::npos) text += "import profsim.torch\n";
   return text + (code.find("@torch._dynamo") == std::string::npos ? "" : "import torch._dynamo\n");
 }
 
@@ -126,6 +128,9 @@ std::string script_for(const Scenario& scenario, const Check& check, bool always
       trainer ? trainer->code(scenario, profiler_arguments(scenario, result)) : torch_job(scenario, result);
   std::string code(set_up);
   if (job.find("Action.") != std::string::npos) code += "Action = torch.profiler.ProfilerAction\n";
+  if (job.find("warmup=0") != std::string::npos && job.find("profsim.torch.") != std::string::npos &&
+      !result.warnings[StackWarning::no_warmup])
+    code += "warnings.filterwarnings(\"ignore\", \"Profiler won't be using warmup\")\n";
   code += "\n\n" + batch_text(scenario);
   if (job.find("export_to(") != std::string::npos) code += export_function;
   if (misused || (always_guard && can_guard)) code += order_guard;

@@ -26,6 +26,15 @@ def use(name, anew=False):
 use("profiler")
 )";
 
+constexpr std::string_view phase_function = R"(
+
+def tell_phase():
+    if hasattr(profiler, "set_phase"):
+        profiler.set_phase(phase)
+
+
+)";
+
 bool sets_phase(const ScriptEntry& entry) {
   return entry.as<Call>() != nullptr && name(*entry.as<Call>()).starts_with(phase_prefix);
 }
@@ -70,15 +79,20 @@ std::string with_loops(const Lines& lines) {
 
 class CallWriter {
  public:
-  CallWriter(const Script& script, std::vector<std::string> names, bool tracks_starts)
+  CallWriter(const Script& script, std::vector<std::string> names, bool tracks_starts,
+             bool has_safe_profiler = false)
       : names_(std::move(names)),
         tracks_starts_(tracks_starts),
-        phase_varies_(any_entry(script, [](const ScriptEntry& entry) {
-          return entry.as<script::Repeat>() != nullptr &&
-                 any_entry(entry.as<script::Repeat>()->calls, sets_phase);
-        })) {}
+        tells_phase_(has_safe_profiler && any_entry(script, sets_phase)),
+        phase_varies_(tells_phase_ || any_entry(script, [](const ScriptEntry& entry) {
+                        return entry.as<script::Repeat>() != nullptr &&
+                               any_entry(entry.as<script::Repeat>()->calls, sets_phase);
+                      })) {}
 
-  [[nodiscard]] std::string preamble() const { return phase_varies_ ? "phase = \"train\"\n" : ""; }
+  [[nodiscard]] std::string preamble() const {
+    return fmt::format("{}{}", phase_varies_ ? "phase = \"train\"\n" : "",
+                       tells_phase_ ? phase_function : "");
+  }
 
   std::string text_of(const Script& script) {
     Lines lines;
@@ -87,6 +101,8 @@ class CallWriter {
           entry.reads_results()
               ? reading_text(entry, "profiler") + "\n"
               : std::visit([this](const auto& kind) { return this->write(kind); }, entry.value);
+      const bool turns_to_object = entry.is(script::Word::create) || entry.as<script::Use>() != nullptr;
+      if (tells_phase_ && (sets_phase(entry) || turns_to_object)) line += "tell_phase()\n";
       if (!line.empty()) lines.push_back(std::move(line));
     }
     return with_loops(lines);
@@ -127,6 +143,7 @@ class CallWriter {
 
   std::vector<std::string> names_;
   bool tracks_starts_;
+  bool tells_phase_;
   bool phase_varies_;
   std::string_view phase_ = name(Phase::train);
 };
@@ -135,8 +152,9 @@ std::string makers_text(const Scenario& scenario, const Result& result) {
   const std::vector<std::string> names = object_names(scenario);
   std::string makers;
   for (std::size_t index = 0; index < names.size(); ++index) {
-    makers += call_lines(string_literal(names[index]) + ": lambda: torch.profiler.profile",
-                         profiler_arguments(view_of_object(scenario, index), result), ",");
+    const Scenario view = view_of_object(scenario, index);
+    makers += call_lines(string_literal(names[index]) + ": lambda: " + profile_class(view),
+                         profiler_arguments(view, result), ",");
   }
   return fmt::format("MAKERS = {{\n{}}}\n{}", indented(makers), use_function);
 }
@@ -172,16 +190,23 @@ std::string call_text(const std::vector<Call>& calls) {
 }
 
 std::string script_job(const Scenario& scenario, const Result& result) {
-  const Script& script = script_of(scenario);
+  const Script script =
+      rewritten(script_of(scenario), [drops = ignores_exports(scenario)](const ScriptEntry& entry) {
+        return drops && entry.reads_results() && !entry.is(Call::key_averages) ? Script{} : Script{entry};
+      });
+  std::size_t safe_count = 0;
+  for (std::size_t index = 0; index <= scenario.profilers.size(); ++index)
+    safe_count += profiler_object(scenario, index).policy == PolicyKind::safe ? 1 : 0;
   const bool has_objects = any_entry(script, [](const ScriptEntry& entry) {
     return entry.is(script::Word::create) || entry.as<script::Use>() != nullptr;
   });
-  const bool cleans_up = stops_while_unwinding(script, result);
-  CallWriter writer(script, object_names(scenario), cleans_up);
+  // A safe profiler would stop as Python exits, which is too late for the list of traces.
+  const bool cleans_up = safe_count > scenario.profilers.size() || stops_while_unwinding(script, result);
+  CallWriter writer(script, object_names(scenario), cleans_up, safe_count > 0);
   const std::string head =
-      writer.preamble() +
-      (has_objects ? makers_text(scenario, result)
-                   : call_lines("profiler = torch.profiler.profile", profiler_arguments(scenario, result)));
+      writer.preamble() + (has_objects ? makers_text(scenario, result)
+                                       : call_lines("profiler = " + profile_class(scenario),
+                                                    profiler_arguments(scenario, result)));
   if (!cleans_up) return head + writer.text_of(script);
   return fmt::format(
       "{}started = {{}}\ntry:\n{}finally:\n    for profiler in reversed(started):\n        profiler.stop()\n",

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "repro/parts.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim::repro {
 namespace {
@@ -22,15 +23,22 @@ std::string loop_text(const Scenario& scenario) {
     text += "        run_batch(\"train\")\n";
   }
   if (loop.step_call == StepCall::after) text += step_text(loop.step_every, "(index + 1)");
-  return text + call_text(loop.then);
+  std::vector<Call> then = loop.then;
+  if (ignores_exports(scenario)) std::erase(then, Call::export_chrome_trace);
+  return text + call_text(then);
 }
 
 }  // namespace
 
+bool ignores_exports(const Scenario& scenario) {
+  return scenario.profiler.policy == PolicyKind::safe &&
+         !safe_exports_work(scenario.profiler, script_of(scenario));
+}
+
 std::string torch_job(const Scenario& scenario, const Result& result) {
   if (runs_script(scenario)) return script_job(scenario, result);
   const Arguments arguments = profiler_arguments(scenario, result);
-  return call_lines("with torch.profiler.profile", arguments, " as profiler:") + loop_text(scenario);
+  return call_lines("with " + profile_class(scenario), arguments, " as profiler:") + loop_text(scenario);
 }
 
 }  // namespace profsim::repro

@@ -8,7 +8,8 @@
 namespace profsim {
 
 Ledger::Ledger(const Scenario& scenario)
-    : window_batch_count_(window_batch_count(scenario)),
+    : scenario_(scenario),
+      window_batch_count_(window_batch_count(scenario)),
       accumulates_(accumulates_events(scenario) || !scenario.profilers.empty()),
       summary_needs_success_(scenario.host->counts_each_phase),
       notes_saving_step_(scenario.host->step_in_path != StepInPath::no),
@@ -214,8 +215,10 @@ void Ledger::record(const Span& span) {
 
 void Ledger::end_recording(bool succeeded) {
   retire_stopped();
-  std::swap(open_, stopped_);
   recording_number_ = 0;
+  // A safe profiler's results stay those of its last window.
+  if (open_->batches.empty() && profiler_object(scenario_, object_index_).policy == PolicyKind::safe) return;
+  std::swap(open_, stopped_);
   stopped_->cut_by_stop = leaving_;
   if (accumulates_ && succeeded) profile_.accumulated.append(stopped_->batches);
   profile_.recorded_batch_count += stopped_->batches.batch_count;
@@ -236,7 +239,7 @@ void Ledger::retire_stopped() {
   NamedFile& file = place->second;
   if (!is_new && !file.trace.batches.empty()) result_.overwritten.add(file.trace);
   file = {*stopped_, named_save_count_++, result_.trace_count};
-  file.trace.file_name = name;
+  file.trace.file_name = name.starts_with('\0') ? "" : name;  // a safe profiler's own
 }
 
 /// Counts the files that a later save could have replaced, now that none will.

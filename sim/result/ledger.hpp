@@ -11,6 +11,7 @@ namespace profsim {
 /// recorder's calls, as a real device would, and never from a policy.
 class Ledger final : public Observer {
  public:
+  /// Keeps the scenario by reference.
   explicit Ledger(const Scenario& scenario);
 
   /// Call once, when the host has returned.
@@ -27,6 +28,7 @@ class Ledger final : public Observer {
   void job_ended() override;
   void profilers_nested() override { result_.profilers_nested = true; }
   void file_named(const std::string& name) override { file_name_ = name; }
+  void file_removed(const std::string& name) override { named_files_.erase(name); }
   void memory_timeline_exported() override { result_.memory_timeline_exported = true; }
   void moved(Action /*source*/, ActionEvent input) override { leaving_ = input == ActionEvent::leave; }
   void recorder_called(RecorderEvent call, bool succeeded) override;
@@ -83,6 +85,7 @@ class Ledger final : public Observer {
   void save_by_name(const std::string& name);
   void settle_named_files();
 
+  const Scenario& scenario_;
   Result result_;
   std::optional<std::int64_t> window_batch_count_;
   bool accumulates_;

@@ -153,6 +153,12 @@ const Keys& profiler() {
                                      {.fuzz = {.odds = Odds::seldom}}),
       key<&ProfilerSpec::record_module_names>("profiler.record_module_names",
                                               "Lightning's profiler opens a range around each module."),
+      key<&ProfilerSpec::on_trace_ready>("profiler.on_trace_ready",
+                                         "The safe profiler is given a handler, which `handler` describes. "
+                                         "Without this it names its own files."),
+      key<&ProfilerSpec::count_from_resume>(
+          "profiler.count_from_resume",
+          "The safe profiler counts steps from the checkpoint, and not from the start of training."),
       key<&ProfilerSpec::enabled>("profiler.enabled", "The job's config turns the profiler on."),
       key<&ProfilerSpec::dirpath>("profiler.dirpath", "The folder of Lightning's traces."),
       key<&ProfilerSpec::filename>("profiler.filename", "Part of the name of Lightning's traces."),

@@ -16,6 +16,14 @@ bool wrapper_accepts(std::string_view argument) {
   return std::ranges::find(own, argument) != own.end();
 }
 
+bool calls_own_handler(const ProfilerSpec& spec) {
+  return spec.on_trace_ready && spec.handler != Handler::not_passed && spec.handler != Handler::uncalled;
+}
+
+bool safe_exports_work(const ProfilerSpec& spec, const Script& script) {
+  return spec.policy == PolicyKind::safe && (spec.on_trace_ready || makes_objects(script));
+}
+
 bool profiling_is_on(const Scenario& scenario) {
   return scenario.profiler.enabled && scenario.host->profiler_use(scenario) != ProfilerUse::none;
 }
@@ -63,7 +71,11 @@ ScheduleSpec to_spec(const ScheduleOptions& options) {
 
 Handler effective_handler(const Scenario& scenario) {
   if (!uses_recorder(scenario)) return Handler::none;
-  if (scenario.profiler.policy == PolicyKind::safe) return Handler::tensorboard;
+  if (scenario.profiler.policy == PolicyKind::safe) {
+    if (calls_own_handler(scenario.profiler)) return scenario.profiler.handler;
+    const ExtraArgument* exports = find_argument(scenario, "export_to_chrome");
+    return exports != nullptr && exports->flag == false ? Handler::none : Handler::tensorboard;
+  }
   if (scenario.profiler.handler != Handler::not_passed) return scenario.profiler.handler;
   return scenario.host->default_handler(scenario);
 }

@@ -10,9 +10,17 @@ namespace profsim {
 
 inline constexpr auto schedule_argument_names =
     words("wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait");
-/// What `profsim.lightning.ScheduledProfiler` takes, besides those, `dirpath` and `filename`.
+/// The arguments of `profsim.lightning.ScheduledProfiler` that are true or false, and have no key of their
+/// own.
 inline constexpr auto scheduled_profiler_switches =
-    words("record_shapes", "profile_memory", "with_stack", "with_flops", "use_gzip");
+    words("record_shapes", "profile_memory", "with_stack", "with_flops", "use_gzip", "with_modules",
+          "group_by_input_shapes", "export_to_flame_graph");
+
+/// Whether a safe profiler hands its windows to the user's handler. It sets aside one that was not called.
+bool calls_own_handler(const ProfilerSpec& spec);
+
+/// Whether a safe profiler is known to be Python's, which can export. The C++ one writes only its own files.
+bool safe_exports_work(const ProfilerSpec& spec, const Script& script);
 
 /// Whether Lightning's own `PyTorchProfiler` drives the schedule.
 bool uses_lightning_wrapper(const Scenario& scenario);

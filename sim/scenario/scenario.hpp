@@ -54,6 +54,9 @@ struct ProfilerSpec {
   bool record_module_names = true;
   std::vector<ExtraArgument> extra_arguments;
   bool enabled = true;
+  // Only a safe profiler has these.
+  bool on_trace_ready = false;  ///< it is given one, so `handler` holds
+  bool count_from_resume = false;
   // Lightning's names for where its traces go.
   std::optional<std::string> dirpath;
   std::optional<std::string> filename;

@@ -47,7 +47,9 @@ bool construct_schedule(Stage& stage, const Scenario& scenario, Schedule& schedu
     return stage.raise({JobError::invalid_schedule, "the schedule's " + cause,
                         "profiler.schedule." + cause.substr(0, cause.find(' '))});
   }
-  if (upstream && spec.kind == ScheduleSpec::Kind::numbers && spec.warmup == 0) {
+  // A program makes its schedule with PyTorch's function, whichever profiler takes it.
+  const bool made_by_torch = upstream || makes_objects(script_of(stage.scenario));
+  if (made_by_torch && spec.kind == ScheduleSpec::Kind::numbers && spec.warmup == 0) {
     stage.tell<&Observer::warned>(StackWarning::no_warmup);
   }
   return true;
@@ -68,6 +70,14 @@ bool check_torch_arguments(Stage& stage, const Scenario& scenario) {
   return true;
 }
 
+bool construct_safe(Stage& stage, const Scenario& scenario) {
+  const ExtraArgument* nvtx = find_argument(scenario, "emit_nvtx");
+  if (nvtx == nullptr || nvtx->flag == false) return true;
+  return stage.give_up({Unknown::Kind::not_modelled,
+                        "with emit_nvtx, the capture of each window is left to Nsight",
+                        "profiler.extra_arguments.emit_nvtx"});
+}
+
 bool construct_wrapper(Stage& stage, const Scenario& scenario) {
   stage.wrapper = scenario.host->wrapper(scenario);
   return !stage.wrapper.obstacle || stage.give_up(*stage.wrapper.obstacle);
@@ -82,7 +92,7 @@ bool construct_profiler(Stage& stage, const Scenario& scenario, Schedule& schedu
   }
   if (!uses_recorder(scenario)) return true;
   if (!construct_schedule(stage, scenario, schedule)) return false;
-  if (scenario.profiler.policy == PolicyKind::safe) return true;
+  if (scenario.profiler.policy == PolicyKind::safe) return construct_safe(stage, scenario);
   return uses_lightning_wrapper(scenario) ? construct_wrapper(stage, scenario)
                                           : check_torch_arguments(stage, scenario);
 }

@@ -61,10 +61,13 @@ class Observer {
   virtual void range_closed(RangeKind /*range*/) {}
 
   // What came of it.
-  /// The recording that stopped last is written. `window` is null unless the safe policy wrote it.
+  /// The recording that stopped last is written. `window` is null unless the safe policy writes it for the
+  /// first time.
   virtual void saved(Destination /*destination*/, const Window* /*window*/) {}
   /// Comes just before a save to `Destination::named_file`.
   virtual void file_named(const std::string& /*name*/) {}
+  /// The next save takes the place of this named file.
+  virtual void file_removed(const std::string& /*name*/) {}
   virtual void memory_timeline_exported() {}
   virtual void lost(const Window& /*window*/, Loss /*loss*/) {}
   /// `every_recording` is each one since the last `profile_created`.

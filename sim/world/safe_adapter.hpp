@@ -9,21 +9,20 @@ namespace profsim {
 /// Passes the world's events to the shipped SafePolicy, and what that reports to the observers.
 class SafeAdapter final : public Policy, private PolicyListener {
  public:
-  explicit SafeAdapter(Stage& stage)
-      : policy(stage.schedule, stage.device, *this, stage.tables), stage_(stage) {}
+  /// `job` holds this object's arguments. Keeps all three by reference.
+  SafeAdapter(Stage& stage, const Scenario& job, const Schedule& schedule);
+
+  /// A program has made a new object with the same arguments.
+  void begin_anew();
 
   [[nodiscard]] Action action() const override { return policy.state().action; }
   void start() override { policy.start(); }
   void step() override { policy.step(); }
   void stop() override { failing() ? policy.abort() : policy.stop(); }
-  void key_averages() override {
-    const bool accumulates = accumulates_events(stage_.scenario);
-    stage_.tell<&Observer::summarised>(accumulates ? SummaryScope::every_recording
-                                                   : SummaryScope::last_recording);
-  }
-  void export_trace() override { stage_.tell<&Observer::misused>(Call::export_chrome_trace); }
-  void export_to(std::string_view /*path*/) override { export_trace(); }
-  void export_memory_timeline() override { export_trace(); }
+  void key_averages() override;
+  void export_trace() override;
+  void export_to(std::string_view path) override;
+  void export_memory_timeline() override;
   void set_step(Phase phase, std::int64_t step) override { policy.set_step(phase, step); }
   void enter_phase(Phase phase) override { policy.set_phase(phase); }
 
@@ -52,11 +51,12 @@ class SafeAdapter final : public Policy, private PolicyListener {
  private:
   [[nodiscard]] bool failing() const { return stage_.progress != Stage::Progress::running; }
 
-  bool deliver(const Window& window) override {
-    if (stage_.device.fire(Fault::fail_handler)) return false;
-    stage_.tell<&Observer::saved>(Destination::new_file, &window);
-    return true;
-  }
+  bool may_export();
+  void run(const ScriptEntry& call);
+  void save_under_own_name();
+  void save(Destination destination, const std::string& name = "");
+
+  bool deliver(const Window& window) override;
   void lost(const Window& window, Loss loss) override { stage_.tell<&Observer::lost>(window, loss); }
   void misused(Misuse misuse) override {
     Call call = Call::stop;
@@ -76,6 +76,15 @@ class SafeAdapter final : public Policy, private PolicyListener {
   }
 
   Stage& stage_;
+  const Scenario& job_;
+  Handler handler_;
+  bool runs_handler_calls_;
+  bool exports_;
+  bool own_files_may_move_;  // an export moves a file that the profiler named, and copies any other
+
+  std::optional<Window> last_window_;
+  bool is_saved_ = false;
+  std::string own_file_;
 };
 
 }  // namespace profsim

@@ -41,7 +41,22 @@ struct Stage {
     return false;
   }
 
-  /// The same where the job goes on, but the simulation cannot.
+  /// The path with the step's number in it. Nothing once the job is past the budget for such names, every one
+  /// of which is remembered, since a later export may use it again.
+  std::optional<std::string> file_name(std::string_view path, std::int64_t step) {
+    constexpr std::string_view field = script::ExportTo::step_field;
+    constexpr std::int64_t most_named_files = 500'000;
+    if (path.find(field) != std::string_view::npos && ++named_file_count > most_named_files) {
+      give_up({Unknown::Kind::over_budget, "the job is past the budget of 500,000 named trace files"});
+      return std::nullopt;
+    }
+    std::string name(path);
+    for (std::size_t at = name.find(field); at != std::string::npos; at = name.find(field, at))
+      name.replace(at, field.size(), std::to_string(step));
+    return name;
+  }
+
+  /// The same as `raise` where the job goes on, but the simulation cannot.
   bool give_up(const Unknown& unknown) {
     progress = Progress::halted;
     tell<&Observer::gave_up>(unknown);

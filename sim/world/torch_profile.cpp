@@ -106,17 +106,8 @@ bool TorchProfile::export_trace(Destination destination, const std::string& name
 }
 
 bool TorchProfile::export_to(std::string_view path) {
-  constexpr std::string_view field = script::ExportTo::step_field;
-  // Every name is remembered, since a later export may use it again.
-  constexpr std::int64_t most_named_files = 500'000;
-  if (path.find(field) != std::string_view::npos && ++stage_.named_file_count > most_named_files) {
-    return stage_.give_up(
-        {Unknown::Kind::over_budget, "the job is past the budget of 500,000 named trace files"});
-  }
-  std::string name(path);
-  for (std::size_t at = name.find(field); at != std::string::npos; at = name.find(field, at))
-    name.replace(at, field.size(), std::to_string(state.step));
-  return export_trace(Destination::named_file, name);
+  const std::optional<std::string> name = stage_.file_name(path, state.step);
+  return name && export_trace(Destination::named_file, *name);
 }
 
 bool TorchProfile::export_memory_timeline() {

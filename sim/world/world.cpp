@@ -36,7 +36,7 @@ World::World(const Scenario& scenario, Observers observers, const RunOptions& op
   if (!construct_profiler(stage_, scenario, stage_.schedule)) {
     stage_.progress = Stage::Progress::halted;
   } else if (scenario.profiler.policy == PolicyKind::safe && uses_recorder(scenario)) {
-    policy_ = &safe_;
+    policy_ = used_safe_ = &safe_;
   } else if (uses_lightning_wrapper(scenario)) {
     policy_ = &lightning_;
   } else if (uses_recorder(scenario)) {
@@ -117,14 +117,19 @@ void World::apply(event::EpochEnds /*event*/) {
 
 void World::apply(const event::Resume& event) {
   if (!running()) return;
-  stage_.tell<&Observer::resumed>(event.batch_counts);
-  policy_->resume(event.batch_counts);
+  const bool counts_anew = used_safe_ != nullptr && stage_.scenario.profiler.count_from_resume;
+  const PerPhase<std::int64_t> counts = counts_anew ? PerPhase<std::int64_t>{} : event.batch_counts;
+  stage_.tell<&Observer::resumed>(counts);
+  policy_->resume(counts);
 }
 
 void World::apply(event::NewProfile event) {
   if (!spend()) return;
-  if (event.by_program && policy_ == &safe_ && safe_.policy.state() != SafeAdapter(stage_).policy.state())
-    return give_up_on_several_profilers();
+  if (event.by_program && used_safe_ != nullptr) {
+    if (used_safe_->policy.state().recorder != RecorderState::idle) return give_up_on_overlap();
+    used_safe_->begin_anew();
+    return used_safe_->enter_phase(phase_);
+  }
   if (recording_profile_ == used_profile_) recording_profile_ = nullptr;
   policy_->renew();
 }
@@ -132,30 +137,38 @@ void World::apply(event::NewProfile event) {
 World::OtherProfile::OtherProfile(Stage& stage, const ProfilerSpec& spec)
     : job{.stack = stage.scenario.stack, .host = stage.scenario.host, .profiler = spec},
       profile(stage, job),
-      policy(job, schedule, profile) {}
+      policy(job, schedule, profile),
+      safe(stage, job, schedule) {}
 
 void World::apply(event::UseProfile event) {
   if (halted()) return;
   const ProfilerSpec& spec = profiler_object(stage_.scenario, event.object_index);
-  if (policy_ == &safe_ || spec.policy == PolicyKind::safe) return give_up_on_several_profilers();
-  const RecorderState recorder = used_profile_->state.recorder;
+  const bool is_safe = spec.policy == PolicyKind::safe;
+  const RecorderState recorder =
+      used_safe_ != nullptr ? used_safe_->policy.state().recorder : used_profile_->state.recorder;
+  if (recorder != RecorderState::idle && (is_safe || used_safe_ != nullptr)) return give_up_on_overlap();
   if (recorder != RecorderState::idle && !used_profile_->recorder_is_foreign)
     recording_profile_ = used_profile_;
   stage_.tell<&Observer::profile_switched>(event.object_index);
   policy_ = &torch_;
   used_profile_ = &profile_;
+  used_safe_ = is_safe ? &safe_ : nullptr;
   if (event.object_index > 0) {
     other_profiles_.resize(stage_.scenario.profilers.size());
     std::unique_ptr<OtherProfile>& other = other_profiles_.at(event.object_index - 1);
     if (!other) {
       other = std::make_unique<OtherProfile>(stage_, spec);
-      if (construct_profiler(stage_, other->job, other->schedule)) other->policy.create();
+      if (construct_profiler(stage_, other->job, other->schedule) && !is_safe) other->policy.create();
     }
     policy_ = &other->policy;
     used_profile_ = &other->profile;
+    used_safe_ = is_safe ? &other->safe : nullptr;
   }
   used_profile_->state.recorder = recorder;
   used_profile_->recorder_is_foreign = recorder != RecorderState::idle && recording_profile_ != used_profile_;
+  if (used_safe_ == nullptr) return;
+  policy_ = used_safe_;
+  policy_->enter_phase(phase_);
 }
 
 void World::apply(event::ExportTo event) {
@@ -182,8 +195,10 @@ Action World::action_of(const event::Work& work) const {
                                                                                       : policy_->action();
 }
 
-void World::give_up_on_several_profilers() {
-  apply(Unknown{Unknown::Kind::not_modelled, "the safe policy is modelled for one profiler object alone",
+void World::give_up_on_overlap() {
+  apply(Unknown{Unknown::Kind::not_modelled,
+                "one profiler is used while another warms up or records, which is not modelled where either "
+                "is a safe one: that one stands back, with a warning",
                 "profiler.policy"});
 }
 

@@ -86,12 +86,13 @@ class World {
     Schedule schedule{ScheduleOptions{}};
     TorchProfile profile;
     TorchPolicy policy;
+    SafeAdapter safe;
   };
 
   [[nodiscard]] std::int64_t batches_before_fault() const;
   bool spend();
   void give_up_on_budget();
-  void give_up_on_several_profilers();
+  void give_up_on_overlap();
   [[nodiscard]] Action action_of(const event::Work& work) const;
   void check_batch_count();
   void inject(Fault fault);
@@ -111,11 +112,12 @@ class World {
   TorchProfile profile_{stage_, stage_.scenario};
   TorchPolicy torch_{stage_.scenario, stage_.schedule, profile_};
   LightningPolicy lightning_{stage_, profile_};
-  SafeAdapter safe_{stage_};
+  SafeAdapter safe_{stage_, stage_.scenario, stage_.schedule};
   Policy timing_only_;
   Policy* policy_ = &timing_only_;
 
   std::vector<std::unique_ptr<OtherProfile>> other_profiles_;
+  SafeAdapter* used_safe_ = nullptr;  // null while the object in use is not a safe one
   TorchProfile* used_profile_ = &profile_;
   TorchProfile* recording_profile_ = nullptr;  // the last to be left with the recorder on
   bool fast_forward_;

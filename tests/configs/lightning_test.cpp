@@ -65,6 +65,23 @@ TEST(LightningConfig, ReadsScheduledProfilerAsTheSafePolicy) {
   EXPECT_EQ(answer({replaced(cli, "repeat", "repaet")}), "fails: unsupported-argument");
 }
 
+TEST(LightningConfig, ReadsTheArgumentsThatScheduledProfilerSharesWithLightnings) {
+  const auto hydra = [](const std::string& arguments, const Strings& settings = hundred) {
+    return answer({with_profiler("{_target_: profsim.lightning.ScheduledProfiler, " + arguments + "}")},
+                  settings);
+  };
+  EXPECT_EQ(hydra("row_limit: 5, sort_by_key: count, use_cuda: false, acc_events: true"), "train:2-4");
+  EXPECT_EQ(hydra("schedule: {_target_: torch.profiler.schedule, wait: 4, warmup: 1, active: 1, repeat: 2}"),
+            "train:5; train:11");
+  EXPECT_EQ(hydra("export_to_chrome: false"), "");
+  EXPECT_EQ(hydra("on_trace_ready: null"), "");
+  EXPECT_EQ(hydra("emit_nvtx: true"), "cannot tell");
+  EXPECT_EQ(hydra("count_from_resume: true", {"data.train=100", "resume_step=16"}), "train:2-4");
+  const std::string cli = "{class_path: profsim.lightning.ScheduledProfiler, ";
+  EXPECT_EQ(answer({with_profiler(cli + "init_args: {use_cuda: false}}")}), "fails: unsupported-argument");
+  EXPECT_EQ(answer({with_profiler(cli + "dict_kwargs: {use_cuda: false}}")}, hundred), "train:2-4");
+}
+
 TEST(LightningConfig, ReadsASavedConfigAndItsRelease) {
   const std::string saved = sample("cli-saved.yaml");
   EXPECT_EQ(answer({saved}, hundred), "train:2-4");

@@ -65,6 +65,15 @@ def test_lightning_cli_refuses_an_unknown_argument(run_cli, capsys):
     assert "activ" in capsys.readouterr().err.splitlines()[-1]
 
 
+def test_lightning_cli_takes_pytorchs_arguments_under_dict_kwargs_alone(run_cli):
+    run_cli(CLI_CONFIG % "row_limit: 3, table_kwargs: {header: mine}" + "    dict_kwargs: {use_cuda: false}")
+    assert batches_in() == ["train:12-13"]
+    for argument in ("use_cuda: false", "activities: null", "on_trace_ready: null"):
+        with pytest.raises(SystemExit):
+            run_cli(CLI_CONFIG % argument)
+        assert profsim.check("config.yaml").error == "unsupported-argument"
+
+
 def test_hydra_builds_it():
     hydra.utils.instantiate(OmegaConf.create(HYDRA_CONFIG).trainer).fit(Model(), Data())
     assert batches_in() == ["train:3-5", "train:9-11", "val:3-5"]

@@ -1,6 +1,7 @@
 """What crashes PyTorch's own profiler, or loses its trace."""
 
 import copy
+import pickle
 from pathlib import Path
 
 import pytest
@@ -137,6 +138,12 @@ def test_a_model_that_holds_its_profiler_can_be_copied_and_compiled():
         compiled(torch.ones(1))
         run(prof, 3, first=2)
     assert traces_in() == ["train:2-3 [2, 3]"]
+
+
+def test_a_pickle_is_a_new_profiler_with_the_same_arguments():
+    with pickle.loads(pickle.dumps(profile(dirpath="traces"))) as prof:
+        run(prof, 2)
+    assert traces_in() == ["train:0-1 [0, 1]"]
 
 
 def test_a_profiler_that_is_never_stopped_delivers_at_exit_and_needs_no_trainer():

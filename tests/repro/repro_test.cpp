@@ -62,6 +62,12 @@ TEST(Repro, KeepsAShareApartFromACount) {
               HasSubstr("limit_train_batches=1,"));
 }
 
+TEST(Repro, RunsASafeLoopWithProfsimTorch) {
+  const std::string script = repro("host: loop\nloop: {steps: 3}\nprofiler: {policy: safe}\n").out;
+  EXPECT_THAT(script, HasSubstr("import profsim.torch\n"));
+  EXPECT_THAT(script, HasSubstr("with profsim.torch.profile("));
+}
+
 TEST(Repro, SpellsOutTheRepeatOfScheduledProfiler) {
   EXPECT_THAT(repro(lightning_job + "profiler: {policy: safe}\n").out,
               HasSubstr("ScheduledProfiler(dirpath=folder, wait=1, warmup=1, active=3, repeat=0)"));
@@ -81,8 +87,6 @@ TEST(Repro, RefusesWhatAScriptCannotExpress) {
   for (const auto& [scenario, cause] : std::vector<std::pair<std::string, std::string>>{
            {loop_job + "faults: {fail_start_at: \"train:1\"}\n", "faults.fail_start_at"},
            {"host: script\nscript: [start, device_gives_up]\n", "the call device_gives_up"},
-           {"host: loop\nloop: {steps: 3}\nprofiler: {policy: safe}\n", "profsim record"},
-           {lightning_job + "profiler: {policy: safe, schedule: none}\n", "plain numbers"},
            {"host: torchtitan\n", "the torchtitan host"},
            {"host: lightning\n", "--set data.train="}}) {
     const support::CommandRun run = repro(scenario);

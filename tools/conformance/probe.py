@@ -32,10 +32,12 @@ class Probe:
         if hasattr(torch.profiler.profile, "start_trace"):
             self._watch_recordings()
         self._watch_ranges()
-        self._watch_summaries()
+        self._watch_summaries(torch.profiler.profile)
         self._watch_exports()
         if hasattr(torch.profiler.profile, "export_memory_timeline"):
             self._watch_memory_timelines()
+        if "profsim.torch" in sys.modules:
+            self._watch_safe_profilers()
         warnings.simplefilter("always")
         warnings.showwarning = lambda message, *_, **__: self._note(warning=str(message))
         try:
@@ -109,8 +111,19 @@ class Probe:
 
         ranges.__enter__, ranges.__exit__ = entered, left
 
-    def _watch_summaries(self) -> None:
-        profile: Any = torch.profiler.profile
+    def _watch_safe_profilers(self) -> None:
+        """They name, move and copy files, and answer for an empty profile, without PyTorch."""
+        self._watch_summaries(sys.modules["profsim.torch"].profile)
+        recording = sys.modules["profsim._safe.recording"]
+        write = recording.write_trace
+
+        def watched(exported: str, path: str, window: Any) -> None:
+            write(exported, path, window)
+            self._note(exported=os.path.abspath(path))
+
+        vars(recording)["write_trace"] = watched
+
+    def _watch_summaries(self, profile: Any) -> None:
         key_averages = profile.key_averages
 
         def watched(profiler: Any, *arguments: Any, **options: Any) -> Any:

@@ -32,6 +32,7 @@ def load_stack() -> Json:
             "this PyTorch build has no Kineto, so it ignores schedules and writes no trace", file=sys.stderr
         )
     with contextlib.suppress(ImportError):
+        importlib.import_module("profsim.torch")
         importlib.import_module("profsim.lightning")
     torch.set_num_threads(1)
     logging.disable(logging.CRITICAL)

@@ -3,16 +3,19 @@
 #include "document/spelling.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::ignored_call {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
-  static constexpr std::array<std::pair<Call, std::string_view>, 4> reasons{{
+  const bool can_export = safe_exports_work(job.scenario.profiler, script_of(job.scenario));
+  const std::array<std::pair<Call, std::string_view>, 4> reasons{{
       {Call::start, "start() while it is running"},
       {Call::step, "step() while it is stopped"},
       {Call::stop, "stop() while it is stopped"},
-      {Call::export_chrome_trace, "export_chrome_trace(), since it writes its own files"},
+      {Call::export_chrome_trace, can_export ? "an export before any window has ended"
+                                             : "export_chrome_trace(), since it writes its own files"},
   }};
   std::vector<std::string> clauses;
   for (const auto& [call, reason] : reasons) {

@@ -105,11 +105,11 @@ void check_init_args(const Node* init_args, Draft& draft) {
   }
 }
 
-void read_pytorch_profiler(const Node& node, const ClassCall& call, Style style, Draft& draft) {
+/// The arguments that `PyTorchProfiler` and `ScheduledProfiler` share.
+void read_arguments(const Node& node, const ClassCall& call, Style style, Draft& draft) {
   const Node* recursive = given(node, "_recursive_");
   const bool builds = style == Style::hydra && (recursive == nullptr || is_true(recursive));
   const Node* schedule = call.argument("schedule");
-  if (style == Style::cli) check_init_args(given(node, "init_args"), draft);
   for (const Node* argument : call.arguments) {
     const std::string& key = argument->key;
     if (key == "schedule") {
@@ -137,23 +137,64 @@ void read_pytorch_profiler(const Node& node, const ClassCall& call, Style style,
   }
 }
 
-void read_scheduled_profiler(const Node& node, const ClassCall& call, Draft& draft) {
-  draft.set("profiler.policy", Node::string("safe"), call.path);
-  draft.set("profiler.schedule.repeat", Node::number(1));
-  copy_schedule_numbers(call.arguments, node, draft);
-  std::vector<std::string_view> known{"dirpath", "filename"};
-  known.insert(known.end(), schedule_argument_names.begin(), schedule_argument_names.end());
-  known.insert(known.end(), scheduled_profiler_switches.begin(), scheduled_profiler_switches.end());
+void read_pytorch_profiler(const Node& node, const ClassCall& call, Style style, Draft& draft) {
+  if (style == Style::cli) check_init_args(given(node, "init_args"), draft);
+  read_arguments(node, call, style, draft);
+}
+
+void refuse_unknown_arguments(const Node& node, const ClassCall& call, Style style, Draft& draft) {
+  std::vector<std::string_view> named{"count_from_resume", "acc_events"};
+  named.insert(named.end(), schedule_argument_names.begin(), schedule_argument_names.end());
+  named.insert(named.end(), scheduled_profiler_switches.begin(), scheduled_profiler_switches.end());
+  static constexpr auto passed_on =
+      words("schedule", "on_trace_ready", "use_cpu", "use_cuda", "use_kineto", "use_device", "enabled");
   for (const Node* argument : call.arguments) {
-    if (std::ranges::count(scheduled_profiler_switches, argument->key) > 0) {
-      draft.set("profiler.extra_arguments." + argument->key, *argument, argument);
-    } else if (std::ranges::count(known, argument->key) == 0) {
-      draft.refuse(JobError::unsupported_argument,
-                   fmt::format("ScheduledProfiler takes no argument {}; {}", in_quotes(argument->key),
-                               suggest_word(argument->key, known)),
-                   *argument);
+    const std::string& key = argument->key;
+    if (std::ranges::count(named, key) > 0 || wrapper_accepts(key)) continue;
+    if (!torch_accepts(Stack{}, key) && std::ranges::count(passed_on, key) == 0) {
+      named.insert(named.end(), {"dirpath", "filename"});
+      return draft.refuse(
+          JobError::unsupported_argument,
+          fmt::format("ScheduledProfiler takes no argument {}; {}", in_quotes(key), suggest_word(key, named)),
+          *argument);
+    }
+    if (const Node* init_args = given(node, "init_args");
+        style == Style::cli && init_args != nullptr && init_args->find(key) == argument) {
+      return draft.refuse(JobError::unsupported_argument,
+                          fmt::format("LightningCLI rejects {} under init_args; torch.profiler.profile's own "
+                                      "arguments go under dict_kwargs",
+                                      in_quotes(key)),
+                          *argument);
     }
   }
+}
+
+void read_scheduled_profiler(const Node& node, ClassCall call, Style style, Draft& draft) {
+  draft.set("profiler.policy", Node::string("safe"), call.path);
+  refuse_unknown_arguments(node, call, style, draft);
+  const auto is_given = [&call](std::string_view name) {
+    return std::ranges::count(call.arguments, name, &Node::key) > 0;
+  };
+  const auto is_number = [](const Node* argument) {
+    return std::ranges::count(schedule_argument_names, argument->key) > 0;
+  };
+  if (!is_given("schedule")) {
+    draft.set("profiler.schedule.repeat", Node::number(1));
+    copy_schedule_numbers(call.arguments, node, draft);
+  } else if (const auto number = std::ranges::find_if(call.arguments, is_number);
+             number != call.arguments.end()) {
+    draft.cannot_tell("ScheduledProfiler takes either schedule or its numbers; keep one of the two", *number);
+  }
+  if (is_given("on_trace_ready")) draft.set("profiler.on_trace_ready", Node::boolean(true));
+  if (const Node* option = call.argument("count_from_resume"))
+    draft.copy_number("profiler.count_from_resume", option);
+  std::erase_if(call.arguments, [&](const Node* argument) {
+    const std::string& key = argument->key;
+    const bool is_read = key == "schedule" || key == "on_trace_ready" || key == "acc_events" ||
+                         wrapper_accepts(key) || std::ranges::count(scheduled_profiler_switches, key) > 0;
+    return !is_read;
+  });
+  read_arguments(node, call, style, draft);
 }
 
 }  // namespace
@@ -178,7 +219,7 @@ void read_profiler(const Node* profiler, Style style, Draft& draft) {
   draft.copy_text("profiler.dirpath", call.argument("dirpath"));
   draft.copy_text("profiler.filename", call.argument("filename"));
   if (path.starts_with("profsim.") && path.ends_with(".ScheduledProfiler"))
-    return read_scheduled_profiler(*profiler, call, draft);
+    return read_scheduled_profiler(*profiler, call, style, draft);
   if (word == "pytorch" || call.is_lightnings("PyTorchProfiler"))
     return read_pytorch_profiler(*profiler, call, style, draft);
 

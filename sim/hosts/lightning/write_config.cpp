@@ -47,6 +47,8 @@ Node scheduled_profiler_node(Style style, const Scenario& job) {
   spec.repeat = options.repeat;  // its default is 1, where torch's is 0
   overlay(arguments, schedule_node(spec));
   add_switches(job.profiler, arguments);
+  if (job.profiler.count_from_resume) arguments.set("count_from_resume", Node::boolean(true));
+  if (effective_handler(job) == Handler::none) arguments.set("export_to_chrome", Node::boolean(false));
   return class_node(style, "profsim.lightning.ScheduledProfiler", std::move(arguments));
 }
 

@@ -19,9 +19,10 @@ std::string scheduled_profiler_call(const Scenario& scenario) {
   const ScheduleOptions options = schedule_options(scenario).value_or(ScheduleOptions{});
   ScheduleSpec numbers = to_spec(options);
   numbers.repeat = options.repeat;  // its default is 1, where torch's is 0
-  return fmt::format("profsim.lightning.ScheduledProfiler({}, {})",
+  return fmt::format("profsim.lightning.ScheduledProfiler({}, {}{})",
                      to_json(Node::string(scenario.profiler.dirpath.value_or("traces"))),
-                     joined(keywords(schedule_node(numbers))));
+                     joined(keywords(schedule_node(numbers))),
+                     scenario.profiler.count_from_resume ? ", count_from_resume=True" : "");
 }
 
 }  // namespace

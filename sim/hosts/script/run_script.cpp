@@ -94,7 +94,11 @@ class ScriptRunner {
 
   void run(Call call) {
     if (call == Call::batch) return run_batches(1);
-    if (call >= Call::phase_train) return world_.apply(call);
+    if (call >= Call::phase_train) {
+      // For a safe profiler a change of phase is a call of its own, set_phase().
+      if (profiler_object(scenario_, current_index_).policy == PolicyKind::safe) reach_object();
+      return world_.apply(call);
+    }
     if (!reach_object()) return;
     if (call == Call::stop) std::erase(started_, current_index_);
     world_.apply(call);

@@ -133,7 +133,9 @@ Host host() {
       .files = {.trace_path = none_in_any_job,
                 .named_ranks = none_in_any_job,
                 .exports = in_every_job<false>},
-      .advice = Advice{.skip_validation = skip_evaluation},
+      .advice = Advice{.skip_validation = skip_evaluation,
+                       .safe_profiler = "use profsim.transformers.ProfilerCallback, which takes the same "
+                                        "arguments, in place of your callback"},
       .dialects = std::vector<Dialect>(),
       .write_python = nullptr,
       .search = {.share = 1,

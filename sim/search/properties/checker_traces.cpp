@@ -53,6 +53,7 @@ void Checker::settle(Trigger trigger) {
 }
 
 void Checker::saved(Destination destination, const Window* window) {
+  if (safe_ && (call_.exporting || window == nullptr)) return;  // the program moves or copies a trace
   if (state_.recorder == RecorderState::recording) {
     // With acc_events, PyTorch can still export the recording before this one.
     if (!call_.exporting) note(Symptom::save_while_recording);

@@ -71,7 +71,11 @@ def draw_safe(rng: Random) -> Json:
     """A job for ScheduledProfiler, at times with what breaks Lightning's own profilers."""
     scenario = draw(rng, resume_chance=0.15)
     scenario["profiler"] = {"policy": "safe", "schedule": schedule_numbers(rng)}
-    if "resume_epoch" not in scenario:
+    if rng.random() < 0.2:
+        scenario["profiler"].update(on_trace_ready=True, handler=rng.choice(["tensorboard", "fixed_path"]))
+    if "resume_epoch" in scenario:
+        scenario["profiler"].update(sometimes(rng, count_from_resume=(0.4, [True])))
+    else:
         scenario.update(sometimes(rng, callbacks=(0.08, [["swa"]]), model=(0.03, [{"compiled": True}])))
     return scenario
 
@@ -158,6 +162,6 @@ def run_resumed(scenario: Json, batches: Batches) -> None:
 
 JOB_KINDS = [
     JobKind(draw, share=65),
-    JobKind(draw_safe, policy="safe", share=1),
+    JobKind(draw_safe, policy="safe", share=5),
     JobKind(draw_resumed, run_resumed, runs=lambda scenario: saving_hook(scenario) in SAVED_IN),
 ]

@@ -6,6 +6,7 @@ from random import Random
 
 from command import Json
 from drawing import READS, faults, profiler, sometimes
+from safe_jobs import with_safe_profilers
 
 from trainers import JobKind
 
@@ -26,4 +27,4 @@ def draw(rng: Random) -> Json:
     return {"profiler": spec, "loop": {"steps": steps, **habits}, **faults(rng, ["train"])}
 
 
-JOB_KINDS = [JobKind(draw, share=25)]
+JOB_KINDS = [JobKind(draw, share=25), JobKind(with_safe_profilers(draw), policy="safe", share=1)]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from random import Random
 from typing import Any
 
 from command import Json
 from drawing import ACTIONS, READS, profiler, sometimes
+from safe_jobs import with_safe_profilers
 
 from trainers import JobKind
 
@@ -70,14 +72,14 @@ def one_round(rng: Random, name: str, others: list[str], closing: str) -> list[A
     return [repeat(2, *calls)] if rng.random() < 0.15 else calls
 
 
-def draw_nested(rng: Random) -> Json:
+def draw_nested(rng: Random, may_overlap: bool = True) -> Json:
     """Up to three profile objects: in turn, entered again, or one inside another."""
     names = ["profiler", "detail", "later"][: rng.choice([1, 1, 2, 2, 3])]
     # `repro` cannot unwind a mix of the two.
     closing = rng.choice(["stop", "leave"])
     calls: list[Any] = []
     for name in rng.choices(names, k=rng.randint(1, len(names) + 1)):
-        calls += one_round(rng, name, [other for other in names if other != name], closing)
+        calls += one_round(rng, name, [other for other in names if other != name and may_overlap], closing)
     if closing == "stop" and calls[-1] == "stop" and rng.random() < 0.2:
         calls[-1] = rng.choice(["batch", "exit"])
     elif rng.random() < 0.06:
@@ -86,4 +88,9 @@ def draw_nested(rng: Random) -> Json:
     return {"profiler": profiler_object(rng), **({"profilers": others} if others else {}), "script": calls}
 
 
-JOB_KINDS = [JobKind(draw_flat, share=10), JobKind(draw_nested, share=20)]
+JOB_KINDS = [
+    JobKind(draw_flat, share=10),
+    JobKind(draw_nested, share=20),
+    JobKind(with_safe_profilers(draw_flat), policy="safe", share=1),
+    JobKind(with_safe_profilers(partial(draw_nested, may_overlap=False)), policy="safe", share=2),
+]

@@ -89,4 +89,24 @@ def run(scenario: Json, batches: Batches) -> None:
     train(scenario, batches, type("Profiling", (TrainerCallback,), hooks)())
 
 
-JOB_KINDS = [JobKind(draw, run, imports=("transformers.trainer",))]
+def draw_safe(rng: Random) -> Json:
+    scenario = {"profiler": {"policy": "safe", "schedule": short_schedule(rng)}, **draw_trainer(rng)}
+    if rng.random() < 0.2:
+        scenario["faults"] = {"raise_at": f"{rng.choice(['train', 'val'])}:{rng.randint(0, 9)}"}
+    return scenario
+
+
+def run_safe(scenario: Json, batches: Batches) -> None:
+    from profsim.transformers import ProfilerCallback
+
+    train(scenario, batches, ProfilerCallback("traces", **{"repeat": 0, **scenario["profiler"]["schedule"]}))
+
+
+def is_safe(scenario: Json) -> bool:
+    return bool(scenario.get("profiler", {}).get("policy") == "safe")
+
+
+JOB_KINDS = [
+    JobKind(draw_safe, run_safe, is_safe, imports=("profsim.transformers",), policy="safe", share=1),
+    JobKind(draw, run, imports=("transformers.trainer",)),
+]

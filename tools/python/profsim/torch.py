@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import numbers
 import os
+import sys
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 import torch
 from torch.autograd.profiler_util import EventList
@@ -74,6 +76,10 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
             self._schedule_function = schedule
         folder = _DEFAULT_FOLDER if dirpath is None else os.fspath(dirpath)
         self._output = Output(folder, filename, use_gzip=use_gzip, accumulates=acc_events)
+        self._arguments = dict(
+            self._options, schedule=schedule, on_trace_ready=on_trace_ready, acc_events=acc_events
+        )
+        self._arguments.update(dirpath=dirpath, filename=filename, use_gzip=use_gzip)
         self._own_file: str | None = None
         self._recorder = Recorder(self._make_recording, self._hand_over, told_of_batches=False)
         self._stepper = Stepper(_OWNER, given, self._recorder)
@@ -86,6 +92,7 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
         if policy.running:
             return self._stepper.warn_once("start() does nothing, since the profiler is already started")
         self._first_steps.setdefault(policy.phase, self.step_num)
+        self._handled_at_start = sys.exc_info()[1]
         self._stepper.start()
         self._recorder.open_step()
 
@@ -103,15 +110,15 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
     def stop(self) -> None:
         if not self._stepper.policy.running:
             return self._stepper.warn_once("stop() does nothing, since the profiler is not started")
-        self._stepper.stop()
-        if self._recorder.window_count == 0 and not self._has_stopped:
+        raised = sys.exc_info()[1]  # as in a with block's exit, or a finally block
+        failed = raised is not self._handled_at_start and isinstance(raised, (Exception, KeyboardInterrupt))
+        self._stepper.stop(failed)
+        if self._recorder.window_count == 0 and not (self._has_stopped or failed):
             self._explain_silence()
         self._has_stopped = True
 
     def __exit__(self, exc_type: Any, exc_val: Any, exc_tb: Any) -> None:
-        if exc_type is not None:
-            self._stepper.stop(failed=True)
-        elif self._stepper.policy.running:
+        if self._stepper.policy.running:
             self.stop()
         if self.execution_trace_observer:
             self.execution_trace_observer.cleanup()
@@ -205,8 +212,9 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
             self._recorder.is_blind = True
             self._recorder.recording.toggle_collection_dynamic(enable, activities)
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError(f"a {_OWNER} cannot be pickled: make one in each process")
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets a new profiler with the same arguments."""
+        return functools.partial(type(self), **self._arguments), ()
 
     def __deepcopy__(self, _: object) -> profile:
         """A copy of a model that holds its profiler shares it."""

@@ -160,7 +160,8 @@ class ProfilerCallback(TrainerCallback):
             result = method(*values, **named)
         except BaseException:
             self._session.abort()
-            self._is_training, self._pass = False, None
+            self._pass = None
+            self._is_training &= name not in ("train", "_run_epoch")
             raise
         if begins_pass:
             self._end_pass(name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from torch.profiler import DeviceType, ProfilerActivity
@@ -10,8 +11,10 @@ from profsim._safe.recording import Recording
 
 LABEL = "ProfilerStep#"
 LOADING = "enumerate(DataLoader)"
-# A loop's last step() is often followed by a loader that finds its end, or by printing the loss.
-READ_OUTS = {"aten::item", "aten::_local_scalar_dense", "aten::is_nonzero"}
+# A loop's last step() is often followed by a loader that finds its end, or by printing or saving.
+BOOKKEEPING = re.compile(
+    r"(aten::)?(item|_local_scalar_dense|is_nonzero|detach_?|to|empty|set_|lift_fresh|resolve_(conj|neg))"
+)
 
 
 def sees_operators(recording: Recording) -> bool:
@@ -63,7 +66,7 @@ def last_busy_step(
             (span, name)
             for span, name in work
             if span[0] < last_start
-            or not (name in READ_OUTS or any(start <= span[0] <= end for start, end in loads))
+            or not (BOOKKEEPING.fullmatch(name) or any(start <= span[0] <= end for start, end in loads))
         ]
     latest = max((span[0] for span, _ in work), default=-1)
     return next((step for step in reversed(steps) if starts.get(f"{LABEL}{step}", 0) <= latest), None)

@@ -31,15 +31,21 @@ def _is_warming_up(profile: Any) -> bool:
     return profile.current_action == ProfilerAction.WARMUP and (inner.kineto_results is None or in_step)
 
 
+def _any_is_warming_up() -> bool:
+    """PyTorch has no call that tells, so its profile objects are asked."""
+    classes = _with_subclasses(torch.profiler.profile)
+    return any(type(each) in classes and _is_warming_up(each) for each in gc.get_referrers(*classes))
+
+
 def _require_free_recorder() -> None:
     if _holder is not None:
         raise RuntimeError("another PyTorch profiler is warming up or recording, and only one can")
     if torch._C._autograd._profiler_enabled():
         raise RuntimeError("another PyTorch profiler is recording, and only one can")
-    # PyTorch has no call that tells of a warm-up, so its profile objects are asked.
-    classes = _with_subclasses(torch.profiler.profile)
-    if any(type(each) in classes and _is_warming_up(each) for each in gc.get_referrers(*classes)):
-        raise RuntimeError("another PyTorch profiler is warming up, and only one can")
+    if _any_is_warming_up():
+        gc.collect()  # one that a failed job left behind is in nobody's way
+        if _any_is_warming_up():
+            raise RuntimeError("another PyTorch profiler is warming up, and only one can")
 
 
 class Guard:

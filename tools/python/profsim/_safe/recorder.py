@@ -79,9 +79,12 @@ class Recorder:
         if self._told_of_batches or not self._steps:
             return self._last_busy_step
         recording = self._current()
-        if self.is_blind or not activity.sees_operators(recording):
-            return self._steps[-1]
-        return activity.last_busy_step(recording, self._steps, self.step_is_ending, not self.has_stepped)
+        with contextlib.suppress(Exception):  # where it cannot be seen, every step is taken to hold work
+            if not self.is_blind and activity.sees_operators(recording):
+                return activity.last_busy_step(
+                    recording, self._steps, self.step_is_ending, not self.has_stepped
+                )
+        return self._steps[-1]
 
     def deliver(self, window: Window) -> bool:
         recording, facts = self._current(), facts_of(window)
