@@ -3,6 +3,7 @@
 #include <cupti_activity.h>
 
 #include <algorithm>
+#include <cstring>
 #include <new>
 
 #include "cupti_error.hpp"
@@ -16,6 +17,12 @@ constexpr std::size_t least_buffer_count = 16;
 constexpr std::size_t usual_buffer_size = 1 << 20;
 constexpr std::size_t spare_buffer_size = 16 << 10;
 
+bool holds_a_record(const std::uint8_t* bytes, std::size_t valid_size) {
+  CUpti_ActivityKind kind = CUPTI_ACTIVITY_KIND_INVALID;
+  if (bytes != nullptr && valid_size >= sizeof kind) std::memcpy(&kind, bytes, sizeof kind);
+  return kind != CUPTI_ACTIVITY_KIND_INVALID;
+}
+
 }  // namespace
 
 BufferExchange& BufferExchange::instance() {
@@ -24,11 +31,13 @@ BufferExchange& BufferExchange::instance() {
 }
 
 bool BufferExchange::claim(std::size_t limit_bytes, bool may_decline) {
+  if (owner_.is_another()) return false;
   const std::lock_guard lock(mutex_);
   if (limit_bytes_ > 0) return false;
   limit_bytes_ = limit_bytes;
   buffer_size_ = std::min(usual_buffer_size, limit_bytes / least_buffer_count / 8 * 8);
   may_decline_ = may_decline;
+  saw_another_client_ = false;
   return true;
 }
 
@@ -59,6 +68,7 @@ void BufferExchange::set_parser(std::shared_ptr<const BufferParser> parser) noex
 void BufferExchange::lend(std::uint8_t** bytes, std::size_t* size) noexcept {
   *bytes = nullptr;
   *size = 0;
+  if (owner_.is_another()) return;
   const std::lock_guard lock(mutex_);
   try {
     if (idle_.empty()) {
@@ -80,10 +90,14 @@ void BufferExchange::lend(std::uint8_t** bytes, std::size_t* size) noexcept {
 }
 
 void BufferExchange::take_back(std::uint8_t* bytes, std::size_t valid_size) noexcept {
+  if (owner_.is_another()) return;
   std::unique_lock lock(mutex_);
   const auto lent = std::find_if(lent_.begin(), lent_.end(),
                                  [&](const Buffer& buffer) { return buffer.bytes.get() == bytes; });
-  if (lent == lent_.end()) return;  // an earlier CUPTI client's
+  if (lent == lent_.end()) {
+    if (holds_a_record(bytes, valid_size)) saw_another_client_ = true;
+    return;
+  }
   Buffer buffer = std::move(*lent);
   lent_.erase(lent);
 

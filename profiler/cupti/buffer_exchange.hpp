@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "buffer_parser.hpp"
+#include "recorder/owning_process.hpp"
 
 namespace profsim::recorder {
 
@@ -17,7 +19,8 @@ class BufferExchange {
  public:
   static BufferExchange& instance();
 
-  /// Returns false if another collector has it. With `may_decline`, a request over the limit gets no buffer.
+  /// Returns false if another collector has it, or a parent process had. With `may_decline`, a request over
+  /// the limit gets no buffer.
   bool claim(std::size_t limit_bytes, bool may_decline);
   void release() noexcept;
 
@@ -25,6 +28,8 @@ class BufferExchange {
   static void register_callbacks();
   /// With no parser, buffers come back unread. Returns once the last parser is out of use.
   void set_parser(std::shared_ptr<const BufferParser> parser) noexcept;
+  /// Whether CUPTI has handed back another client's records since the last such call.
+  bool saw_another_client() noexcept { return saw_another_client_.exchange(false); }
 
  private:
   struct Buffer {
@@ -36,6 +41,8 @@ class BufferExchange {
   void lend(std::uint8_t** bytes, std::size_t* size) noexcept;
   void take_back(std::uint8_t* bytes, std::size_t valid_size) noexcept;
 
+  const OwningProcess owner_;
+  std::atomic<bool> saw_another_client_ = false;
   std::mutex mutex_;
   std::condition_variable parse_ended_;
   std::vector<Buffer> idle_, lent_;

@@ -76,9 +76,12 @@ void BufferParser::read_call(const CUpti_ActivityAPI& record) const {
   const bool driver = record.kind == CUPTI_ACTIVITY_KIND_DRIVER;
   const CallName known = call_name(driver, record.cbid);
   if (known.noise) return;
-  if (!has_times(record)) return log_->count_incomplete();
+  // Another thread may be inside a call at the flush. That is cut at the window's end, like any that outlasts
+  // it.
+  const bool under_way = record.start != 0 && record.end == 0;
+  if (!under_way && !has_times(record)) return log_->count_incomplete(record.start);
   log_->add(ApiCall{.start_ns = record.start,
-                    .end_ns = record.end,
+                    .end_ns = under_way ? UINT64_MAX : record.end,
                     .thread = record.threadId,
                     .correlation = record.correlationId,
                     .callback_id = record.cbid,
@@ -117,7 +120,7 @@ void BufferParser::read_memset(const CUpti_ActivityMemset4& record) const {
 
 template <class Record>
 void BufferParser::add_work(const Record& record, GpuWork work, std::string_view name) const {
-  if (!has_times(record)) return log_->count_incomplete();
+  if (!has_times(record)) return log_->count_incomplete(record.start);
   work.start_ns = record.start;
   work.end_ns = record.end;
   work.device = record.deviceId;

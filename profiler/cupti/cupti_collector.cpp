@@ -3,12 +3,14 @@
 #include <cupti_version.h>
 
 #include <array>
+#include <cstdio>
 #include <optional>
 #include <stdexcept>
 #include <thread>
 
 #include "buffer_exchange.hpp"
 #include "buffer_parser.hpp"
+#include "cupti_clock.hpp"
 #include "cupti_error.hpp"
 #include "driver.hpp"
 #include "profsim/profiler.h"
@@ -18,37 +20,39 @@
 namespace profsim::recorder {
 namespace {
 
-constexpr std::array activity_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                    CUPTI_ACTIVITY_KIND_MEMCPY,
-                                    CUPTI_ACTIVITY_KIND_MEMCPY2,
-                                    CUPTI_ACTIVITY_KIND_MEMSET,
+// Enabled in this order and disabled in reverse, so that any work that is recorded has its launch.
+constexpr std::array activity_kinds{CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION,
                                     CUPTI_ACTIVITY_KIND_RUNTIME,
                                     CUPTI_ACTIVITY_KIND_DRIVER,
-                                    CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION};
-
-class CuptiClock final : public Clock {
- public:
-  std::uint64_t now_ns() noexcept override {
-    std::uint64_t time_ns = 0;
-    return cuptiGetTimestamp(&time_ns) == CUPTI_SUCCESS ? time_ns : Clock::now_ns();
-  }
-};
+                                    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                    CUPTI_ACTIVITY_KIND_MEMCPY,
+                                    CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                    CUPTI_ACTIVITY_KIND_MEMSET};
 
 /// This process's one use of CUPTI.
 class Subscription {
  public:
   explicit Subscription(std::size_t buffer_bytes) {
     constexpr std::uint32_t cuda_12_9 = 27;  // before it, declining a request for a buffer can crash CUPTI
+    constexpr std::uint32_t cuda_13_0_0 = 130000;
     std::uint32_t version = 0;
     check_cupti(cuptiGetVersion(&version), "cuptiGetVersion");
     if (!BufferExchange::instance().claim(buffer_bytes, version >= cuda_12_9)) {
       throw std::runtime_error("another profiler in this process is using CUPTI; stop it first");
     }
-    // No callback is enabled. Subscribing is how a client learns that another is attached.
+    // No callback is enabled. Subscribing is how a client learns that Nsight or the like is attached.
     const CUptiResult result = cuptiSubscribe(
         &subscriber_, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr);
     if (result != CUPTI_SUCCESS) BufferExchange::instance().release();
     check_cupti(result, "cuptiSubscribe");
+    // Not a Problem, which would make `stop` fail a job that came to no harm.
+    if (version == cuda_13_0_0) {
+      std::fputs(
+          "profsim: warning: the CUPTI library of CUDA 13.0.0 can deadlock or crash whenever a recording "
+          "ends. "
+          "Use the one from CUDA 13.0 Update 1 or later.\n",
+          stderr);
+    }
   }
   // No cuptiFinalize: it races with other threads, and breaks CUDA graphs on some versions.
   ~Subscription() {
@@ -70,7 +74,7 @@ class CuptiCollector final : public Collector {
   }
   ~CuptiCollector() override { abandon(); }
 
-  [[nodiscard]] std::shared_ptr<Clock> clock() const override { return std::make_shared<CuptiClock>(); }
+  [[nodiscard]] std::shared_ptr<Clock> clock() const override { return clock_; }
   [[nodiscard]] Platform platform() const override {
     return {Collector::platform().process_id, driver_.gpus()};
   }
@@ -78,6 +82,7 @@ class CuptiCollector final : public Collector {
 
   void prepare() override {
     or_abandon([&] {
+      clock_->reclaim();
       BufferExchange::register_callbacks();
       collecting_ = true;
       for (; enabled_count_ < activity_kinds.size(); ++enabled_count_) {
@@ -89,7 +94,8 @@ class CuptiCollector final : public Collector {
   void start(const std::shared_ptr<RecordLog>& log) override {
     or_abandon([&] {
       driver_.synchronize();
-      flush();
+      // A forced flush would cut off other threads' records. What this one withholds is left out by its time.
+      flush(0);
       take_dropped_count();  // the warm-up's
       parser_ = std::make_shared<BufferParser>(log, driver_.gpus());
       BufferExchange::instance().set_parser(parser_);
@@ -106,18 +112,26 @@ class CuptiCollector final : public Collector {
 
   void stop() override {
     leave_step();
+    // Disabling comes first, so that no thread can launch recorded work that the wait does not cover.
+    or_warn([&] { check_cupti(disable_kinds(), "cuptiActivityDisable"); });
     // After a kernel has crashed, waiting fails, and the trace is wanted most.
     or_warn([&] { driver_.synchronize(); });
-    or_warn([&] { check_cupti(disable_kinds(), "cuptiActivityDisable"); });
-    or_abandon([&] { flush(); });
+    or_abandon([&] { flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); });
+    or_warn([&] { check_for_another_client(); });
     or_warn([&] { parser_->log().count_dropped(take_dropped_count()); });
     collecting_ = false;
     abandon();
   }
 
  private:
-  static void flush() {
-    check_cupti(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll");
+  static void flush(std::uint32_t flag) { check_cupti(cuptiActivityFlushAll(flag), "cuptiActivityFlushAll"); }
+
+  // Kineto does not subscribe, so it shows only by its buffers and its clock.
+  void check_for_another_client() const {
+    if (!BufferExchange::instance().saw_another_client() && !clock_->was_replaced()) return;
+    throw std::runtime_error(
+        "another profiler in this process, such as PyTorch's, used CUPTI at the same time, so "
+        "each has lost records to the other; run only one at a time");
   }
 
   static std::size_t take_dropped_count() {
@@ -177,6 +191,7 @@ class CuptiCollector final : public Collector {
   const Driver driver_;
   const std::size_t buffer_bytes_;
   const Subscription subscription_;
+  const std::shared_ptr<CuptiClock> clock_ = std::make_shared<CuptiClock>();
   std::shared_ptr<BufferParser> parser_;
   std::optional<std::thread::id> pushing_thread_;
   std::size_t enabled_count_ = 0;

@@ -50,6 +50,21 @@ TEST_F(Traces, HaveKinetosEventsAndProperties) {
   EXPECT_EQ(trace.of("ac2g").size(), 6U);
 }
 
+TEST_F(Traces, TheSimulatedDevicesQueuedKernelsOverlapAndMoreSoInAGraph) {
+  Profiler profiler(backend, options({.active = 1}));
+  launch("queued", 50'000);
+  launch("next");
+  gpu.synchronize();
+  const std::array<profsim::recorder::SimulatedGpu::Work, 2> nodes{
+      {{.name = "node", .duration_ns = 5000}, {.name = "last", .duration_ns = 5000}}};
+  gpu.launch_graph(1, nodes);
+  profiler.stop();
+  const WrittenTrace trace = folder.only_trace();
+  EXPECT_EQ(trace.kernels().size(), 4U);
+  EXPECT_GT(trace.named("queued").number("clipped ns"), 10);
+  EXPECT_GT(trace.named("node").number("clipped ns"), trace.named("queued").number("clipped ns"));
+}
+
 TEST_F(Traces, TheFormatCheckSeesFaults) {
   Profiler profiler(backend, options({.active = 1}));
   run(profiler, 1);
@@ -61,6 +76,7 @@ TEST_F(Traces, TheFormatCheckSeesFaults) {
   EXPECT_THAT(faults_with("\"dur\":4.000", "\"dur\":400.000"), Contains(HasSubstr("overlaps")));
   EXPECT_THAT(faults_with("\"id\":1,", "\"id\":2,"), Contains(HasSubstr("pair up")));
   EXPECT_THAT(faults_with(",\"bp\":\"e\"", ""), Contains(HasSubstr("not bound")));
+  EXPECT_THAT(faults_with("\"stream\":7", "\"stream\":8"), Contains(HasSubstr("track of its stream")));
   EXPECT_THAT(faults_with("ProfilerStep#0", "ProfilerStep#1"), Contains(HasSubstr("labels")));
 }
 

@@ -28,12 +28,20 @@ void check_top_level(const WrittenTrace& trace, Faults& faults) {
 
 void check_nesting(const WrittenTrace& trace, Faults& faults) {
   std::vector<std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t, std::string>> spans;
-  std::set<std::pair<std::int64_t, std::int64_t>> named_tracks;
+  std::map<std::pair<std::int64_t, std::int64_t>, std::string> named_tracks;
   for (const Event& event : trace.events) {
     if (event.phase == "X")
       spans.emplace_back(event.pid, event.tid, event.start_ns, -event.end_ns, event.name);
     if (event.phase == "X" && event.category.empty()) faults.push_back(event.name + " has no category");
-    if (event.name == "thread_name") named_tracks.emplace(event.pid, event.tid);
+    if (event.name == "thread_name") named_tracks[{event.pid, event.tid}] = event.arguments.at("name");
+  }
+  for (const Event& event : trace.events) {
+    if (!event.on_gpu()) continue;
+    const std::string stream = "stream " + event.arguments.at("stream");
+    const std::string& track = named_tracks[{event.number("device"), event.tid}];
+    const bool on_own_track = event.tid == event.number("stream") && track == stream;
+    if (event.pid != event.number("device") || !(on_own_track || track.starts_with(stream + ", ")))
+      faults.push_back(event.name + " is not on a track of its stream");
   }
   std::sort(spans.begin(), spans.end());
   std::map<std::pair<std::int64_t, std::int64_t>, std::vector<std::int64_t>> open_ends;
@@ -49,15 +57,11 @@ void check_nesting(const WrittenTrace& trace, Faults& faults) {
 void check_flows(const WrittenTrace& trace, Faults& faults) {
   using Place = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t>;  // id, pid, tid, time
   std::multiset<Place> calls, work, starts, finishes;
-  std::set<std::int64_t> call_ids, started_ids, finished_ids;
+  std::set<std::int64_t> started_ids, finished_ids;
   for (const Event& event : trace.events) {
     const bool spans = event.on_gpu() || event.is_call();
     const Place place{spans ? event.number("correlation") : event.id, event.pid, event.tid, event.start_ns};
     if (spans) (event.on_gpu() ? work : calls).insert(place);
-    if (event.is_call()) call_ids.insert(std::get<0>(place));
-    if (event.on_gpu() && (event.number("stream") != event.tid || event.number("device") != event.pid)) {
-      faults.push_back(event.name + " is not on its stream's track");
-    }
     if (event.phase != "s" && event.phase != "f") continue;
     if (event.category != "ac2g" || event.name != "ac2g") faults.emplace_back("a flow is not called ac2g");
     if (event.phase == "f" && event.binding != "e") faults.emplace_back("a flow's end is not bound");
@@ -69,8 +73,7 @@ void check_flows(const WrittenTrace& trace, Faults& faults) {
   for (const Place& start : starts) {
     if (!calls.contains(start)) faults.emplace_back("a flow does not start at its launch");
   }
-  std::erase_if(work, [&](const Place& place) { return !call_ids.contains(std::get<0>(place)); });
-  if (work != finishes) faults.emplace_back("flows do not end at exactly the work that has a launch");
+  if (work != finishes) faults.emplace_back("flows do not end at each piece of work");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 
@@ -21,6 +22,15 @@ std::string read_plain_or_gzip(const std::string& path) {
   return text;
 }
 
+// For other readers to load, and for whoever must fix a test that failed on another machine.
+void keep_copy(const std::filesystem::path& trace, const std::filesystem::path& scratch) {
+  const char* folder = std::getenv("PROFSIM_KEEP_TRACES");
+  if (folder == nullptr) return;
+  const auto target = folder / scratch.filename() / trace.filename();
+  std::filesystem::create_directories(target.parent_path());
+  std::filesystem::copy_file(trace, target, std::filesystem::copy_options::overwrite_existing);
+}
+
 }  // namespace
 
 std::vector<std::string> TraceScratch::files() const {
@@ -35,6 +45,7 @@ std::vector<std::string> TraceScratch::files() const {
 std::vector<WrittenTrace> TraceScratch::traces() const {
   std::vector<WrittenTrace> found;
   for (const std::string& name : files()) {
+    keep_copy(path() / name, path());
     WrittenTrace& trace = found.emplace_back(parse_trace(read_plain_or_gzip(path() / name)));
     trace.path = path() / name;
     const std::vector<std::string> faults = format_faults(trace);

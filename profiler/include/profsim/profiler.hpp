@@ -30,7 +30,7 @@ const Backend& host_backend();
 
 /// Records the steps that a schedule marks, from construction until `stop` or destruction, and writes each
 /// window as a Chrome trace. `range` and `problems` may be called from any thread; the rest from one at a
-/// time.
+/// time. In a forked child it does nothing. `exit` waits for finished windows to be written.
 class Profiler {
  public:
   /// A file that was written.

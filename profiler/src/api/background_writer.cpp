@@ -10,30 +10,54 @@ void BackgroundWriter::submit(std::unique_ptr<Recording> recording, const Window
   {
     const std::lock_guard lock(mutex_);
     jobs_.push_back({std::move(recording), window});
+    ++submitted_count_;
   }
-  changed_.notify_one();
+  changed_.notify_all();
 }
 
 void BackgroundWriter::finish() noexcept {
   if (!thread_.joinable()) return;
+  wait_for_submitted();
+  if (thread_id_.load() == std::this_thread::get_id()) return thread_.detach();
   {
     const std::lock_guard lock(mutex_);
     finishing_ = true;
   }
-  changed_.notify_one();
+  changed_.notify_all();
   thread_.join();
 }
 
-void BackgroundWriter::run() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return finishing_ || !jobs_.empty(); });
-    if (jobs_.empty()) return;
-    Job job = std::move(jobs_.front());
-    jobs_.pop_front();
-    lock.unlock();
-    save(std::move(job));
+void BackgroundWriter::wait_for_submitted() noexcept {
+  problems_.leave_handler();
+  std::unique_lock lock(mutex_);
+  if (thread_id_.load() != std::this_thread::get_id()) {
+    return changed_.wait(lock, [this, count = submitted_count_] { return saved_count_ >= count; });
   }
+  // The writing thread gets here only from a handler that called `exit`.
+  handler_exited_ = true;
+  while (!jobs_.empty()) save_next(lock);
+}
+
+void BackgroundWriter::run() {
+  thread_id_ = std::this_thread::get_id();
+  std::unique_lock lock(mutex_);
+  while (!owner_.is_another()) {
+    changed_.wait(lock, [&] { return finishing_ || !jobs_.empty(); });
+    if (jobs_.empty()) break;
+    save_next(lock);
+  }
+  thread_id_ = std::thread::id();  // a later thread may be given the same one
+}
+
+void BackgroundWriter::save_next(std::unique_lock<std::mutex>& lock) noexcept {
+  Job job = std::move(jobs_.front());
+  jobs_.pop_front();
+  lock.unlock();
+  save(std::move(job));
+  if (owner_.is_another()) return;  // a handler forked
+  lock.lock();
+  ++saved_count_;
+  changed_.notify_all();
 }
 
 void BackgroundWriter::save(Job job) noexcept {
@@ -50,7 +74,7 @@ void BackgroundWriter::save(Job job) noexcept {
   trace.incomplete_record_count = job.recording->incomplete_count;
   job.recording.reset();  // a slow handler must not hold its memory
   try {
-    if (on_trace_) on_trace_(trace);
+    if (on_trace_ && !handler_exited_) on_trace_(trace);
   } catch (const std::exception& error) {
     problems_.report(Kind::handler_failed, window, "on_trace threw", error.what());
   } catch (...) {

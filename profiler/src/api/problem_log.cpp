@@ -18,11 +18,29 @@ void ProblemLog::report(Problem::Kind kind, std::initializer_list<std::string_vi
       for (const std::string_view piece : pieces) problem.message += piece;
       if (kept_.size() < most_kept) kept_.push_back(problem);
     }
-    const std::lock_guard lock(handler_mutex_);
-    handler_ ? handler_(problem) : print_problem(problem.message.c_str());
+    tell(problem);
   } catch (...) {
-    print_problem("a problem could not be reported: on_problem threw, or memory ran out");
+    print_problem("a problem could not be reported: memory ran out");
   }
+}
+
+void ProblemLog::tell(const Problem& problem) {
+  const std::lock_guard lock(handler_mutex_);
+  if (!handler_ || handler_exited_) return print_problem(problem.message.c_str());
+  handler_thread_ = std::this_thread::get_id();
+  try {
+    handler_(problem);
+  } catch (...) {
+    print_problem("a problem could not be reported: on_problem threw");
+  }
+  handler_thread_ = std::thread::id();
+}
+
+void ProblemLog::leave_handler() noexcept {
+  if (handler_thread_.load() != std::this_thread::get_id()) return;
+  handler_thread_ = std::thread::id();
+  handler_exited_ = true;
+  handler_mutex_.unlock();  // `exit` never returns to the guard in `tell`
 }
 
 void ProblemLog::report(Problem::Kind kind, const Window& window, std::string_view what,

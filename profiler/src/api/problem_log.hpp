@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "policy/listener.hpp"
@@ -22,12 +24,19 @@ class ProblemLog {
   /// The message begins with the window's steps.
   void report(Problem::Kind kind, const Window& window, std::string_view what, std::string_view why) noexcept;
 
+  /// If this thread is inside the handler, which has called `exit`, lets later problems be printed instead.
+  void leave_handler() noexcept;
+
   [[nodiscard]] bool empty() const noexcept;
   [[nodiscard]] std::vector<Problem> kept() const;
 
  private:
+  void tell(const Problem& problem);
+
   const std::function<void(const Problem&)> handler_;
   std::mutex handler_mutex_;
+  std::atomic<std::thread::id> handler_thread_;
+  bool handler_exited_ = false;
   mutable std::mutex mutex_;
   std::vector<Problem> kept_;
   bool empty_ = true;

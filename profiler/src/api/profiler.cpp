@@ -8,6 +8,7 @@
 #include "api/background_writer.hpp"
 #include "api/problem_log.hpp"
 #include "policy/safe_policy.hpp"
+#include "recorder/owning_process.hpp"
 #include "recorder/recording_device.hpp"
 
 namespace profsim {
@@ -51,6 +52,7 @@ class Profiler::Engine final : private PolicyListener {
   }
 
   ~Engine() override {
+    problems.leave_handler();
     if (std::uncaught_exceptions() > exception_count_) {
       policy_.abort();
     } else if (policy_.state().running) {
@@ -89,12 +91,14 @@ class Profiler::Engine final : private PolicyListener {
 
   // A mistake in a loop would otherwise be reported at every step.
   void report_misuse(std::string_view message) {
+    if (owner.is_another()) return;
     if (std::exchange(last_misuse_, message) != message) problems.report(ProblemKind::misuse, {message});
   }
 
   SafePolicy& policy() { return policy_; }
   [[nodiscard]] const std::shared_ptr<recorder::RecordLog>& log() const { return device_.log(); }
 
+  const recorder::OwningProcess owner;
   recorder::ProblemLog problems;
   bool available = true;
 
@@ -152,15 +156,23 @@ const Backend& host_backend() {
 Profiler::Profiler(const Backend& backend, Options options)
     : engine_(std::make_unique<Engine>(backend, std::move(options))) {}
 
-Profiler::~Profiler() = default;
+Profiler::~Profiler() {
+  // In a forked child even the destructors would wait for threads that are not there.
+  if (engine_->owner.is_another()) [[maybe_unused]]
+    const Engine* abandoned = engine_.release();
+}
 
-void Profiler::step() noexcept { engine_->step(); }
+void Profiler::step() noexcept {
+  if (!engine_->owner.is_another()) engine_->step();
+}
 
 void Profiler::set_phase(Phase phase) noexcept {
+  if (engine_->owner.is_another()) return;
   if (engine_->accepts(phase)) engine_->policy().set_phase(phase);
 }
 
 void Profiler::set_step(Phase phase, std::int64_t step) noexcept {
+  if (engine_->owner.is_another()) return;
   if (step < 0 || step > Schedule::forever / 2)
     return engine_->report_misuse("a step out of range was ignored");
   if (engine_->accepts(phase)) engine_->policy().set_step(phase, step);
@@ -174,6 +186,7 @@ Profiler::Range Profiler::range(std::string_view name) noexcept {
 }
 
 bool Profiler::stop() noexcept {
+  if (engine_->owner.is_another()) return true;
   engine_->stop();
   return engine_->problems.empty();
 }
@@ -182,9 +195,11 @@ std::int64_t Profiler::step_number(Phase phase) const noexcept {
   return engine_->accepts(phase) ? engine_->policy().state().step[phase] : 0;
 }
 
-bool Profiler::available() const noexcept { return engine_->available; }
+bool Profiler::available() const noexcept { return engine_->available && !engine_->owner.is_another(); }
 
-std::vector<Profiler::Problem> Profiler::problems() const { return engine_->problems.kept(); }
+std::vector<Profiler::Problem> Profiler::problems() const {
+  return engine_->owner.is_another() ? std::vector<Problem>() : engine_->problems.kept();
+}
 
 Profiler::Range& Profiler::Range::operator=(Range&& other) noexcept {
   if (this == &other) return *this;

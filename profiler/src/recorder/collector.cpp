@@ -2,15 +2,15 @@
 
 #include <unistd.h>
 
-#include <ctime>
+#include <chrono>
 #include <thread>
 
 namespace profsim::recorder {
 
-std::uint64_t Clock::now_ns() noexcept {
-  timespec time{};
-  clock_gettime(CLOCK_REALTIME, &time);
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(time.tv_nsec);
+std::uint64_t host_time_ns() noexcept {
+  using namespace std::chrono;
+  static const auto origin = system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch();
+  return static_cast<std::uint64_t>(nanoseconds(origin + steady_clock::now().time_since_epoch()).count());
 }
 
 std::uint32_t Clock::thread_id() noexcept {

@@ -11,13 +11,16 @@ namespace profsim::recorder {
 
 class RecordLog;
 
+/// Nanoseconds since 1970. It never steps, even when the system's clock is set.
+std::uint64_t host_time_ns() noexcept;
+
 /// Called from any thread. A range keeps it alive after its collector is gone.
 class Clock {
  public:
   virtual ~Clock() = default;
 
   /// Nanoseconds since 1970, on the clock of the collector's records.
-  virtual std::uint64_t now_ns() noexcept;
+  virtual std::uint64_t now_ns() noexcept { return host_time_ns(); }
   virtual std::uint32_t thread_id() noexcept;
 };
 

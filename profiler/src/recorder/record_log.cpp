@@ -66,7 +66,7 @@ RecordLog::Closed RecordLog::close() noexcept {
 }
 
 std::uint64_t RecordLog::begin_range(std::string_view name) noexcept {
-  if (!takes_ranges_.load(std::memory_order_relaxed)) return 0;
+  if (!takes_ranges_.load(std::memory_order_relaxed) || owner_.is_another()) return 0;
   const std::uint32_t thread = clock_->thread_id();
   const RangeSpan range{.start_ns = clock_->now_ns(), .end_ns = still_open, .thread = thread};
   const std::lock_guard lock(mutex_);
@@ -76,7 +76,7 @@ std::uint64_t RecordLog::begin_range(std::string_view name) noexcept {
 }
 
 void RecordLog::end_range(std::uint64_t id) noexcept {
-  if (!takes_ranges_.load(std::memory_order_relaxed)) return;
+  if (!takes_ranges_.load(std::memory_order_relaxed) || owner_.is_another()) return;
   const std::uint64_t now_ns = clock_->now_ns();
   const std::lock_guard lock(mutex_);
   if (!recording_ || id < first_range_id_) return;
@@ -106,9 +106,11 @@ void RecordLog::count_dropped(std::uint64_t count) noexcept {
   if (recording_) recording_->dropped_count += count;
 }
 
-void RecordLog::count_incomplete() noexcept {
+void RecordLog::count_incomplete(std::uint64_t start_ns) noexcept {
   const std::lock_guard lock(mutex_);
-  if (recording_) ++recording_->incomplete_count;
+  if (!recording_) return;
+  const bool is_earlier = start_ns != 0 && start_ns < recording_->start_ns;
+  ++(is_earlier ? recording_->outside_count : recording_->incomplete_count);
 }
 
 void RecordLog::warn(std::string_view message) noexcept {

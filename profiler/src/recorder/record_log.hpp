@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "recorder/collector.hpp"
+#include "recorder/owning_process.hpp"
 #include "recorder/recording.hpp"
 
 namespace profsim::recorder {
@@ -33,7 +34,7 @@ class RecordLog {
   void end_host_time() noexcept;
   Closed close() noexcept;
 
-  /// Returns 0 if the range is not being recorded.
+  /// Returns 0 if the range is not being recorded. A forked child may call these two, and no others.
   std::uint64_t begin_range(std::string_view name) noexcept;
   void end_range(std::uint64_t id) noexcept;
 
@@ -41,7 +42,8 @@ class RecordLog {
   void add(const GpuWork& work, std::string_view name) noexcept;
   void add(const StepTag& tag) noexcept;
   void count_dropped(std::uint64_t count) noexcept;
-  void count_incomplete() noexcept;
+  /// With the record's start, if it has one: the warm-up's are no loss.
+  void count_incomplete(std::uint64_t start_ns = 0) noexcept;
   /// Notes a failure that the trace survives.
   void warn(std::string_view message) noexcept;
 
@@ -52,6 +54,7 @@ class RecordLog {
   void note_work(std::uint64_t start_ns);
   void end_last_step(std::uint64_t time_ns);
 
+  const OwningProcess owner_;
   const std::shared_ptr<Clock> clock_;
   const std::size_t limit_bytes_;
   const MemoryLease::Total used_bytes_ = std::make_shared<std::atomic<std::size_t>>();

@@ -56,6 +56,8 @@ struct GpuWork {
   std::uint16_t register_count = 0;
   std::uint32_t external_id = 0;
   std::uint32_t step_index = no_step;
+  std::uint16_t lane = 0;              ///< above 0 if it ran beside other work of its stream
+  std::uint16_t clipped_ns = 0;        ///< what was taken off `end_ns`, so that it ends before the next
   std::int8_t occupancy_percent = -1;  ///< negative if not known
   Kind kind = Kind::kernel;
   bool has_launch = false;
@@ -104,8 +106,13 @@ struct Recording {
   std::uint64_t dropped_count = 0;
   std::uint64_t incomplete_count = 0;
   std::uint64_t placed_by_time_count = 0;
+  std::uint64_t outside_count = 0;  ///< work with no launch that ran before or after the recording
+  std::uint64_t gpu_shift_ns = 0;   ///< the most by which a GPU's work was moved later
   std::vector<std::string> warnings;
 
+  [[nodiscard]] bool in_host_time(std::uint64_t time_ns) const {
+    return time_ns >= start_ns && time_ns < host_end_ns;
+  }
   /// The last step that had begun by then, or `no_step`.
   [[nodiscard]] std::uint32_t step_index_at(std::uint64_t time_ns) const;
 };

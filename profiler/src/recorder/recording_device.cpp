@@ -59,7 +59,8 @@ bool RecordingDevice::stop() {
   recording->platform = platform_;
 
   // With records missing, the last step cannot be shown to be empty.
-  const bool has_gaps = recording->dropped_count > 0 || recording->incomplete_count > 0;
+  const bool has_gaps =
+      recording->dropped_count > 0 || recording->incomplete_count > 0 || !recording->warnings.empty();
   const bool has_work_without_launch =
       !last_work_ns &&
       std::any_of(recording->work.begin(), recording->work.end(),

@@ -4,47 +4,18 @@
 #include <tuple>
 #include <vector>
 
+#include "recorder/link_work.hpp"
+#include "recorder/sort_by.hpp"
+#include "recorder/stream_lanes.hpp"
+
 namespace profsim::recorder {
 namespace {
-
-// Records mostly arrive in order.
-template <class Records, class Key>
-void sort_by(Records& records, Key key) {
-  const auto before = [&](const auto& left, const auto& right) { return key(left) < key(right); };
-  if (!std::is_sorted(records.begin(), records.end(), before))
-    std::sort(records.begin(), records.end(), before);
-}
-
-// Finds the first record with an id, in records sorted by it.
-template <class Record>
-class CorrelationIndex {
- public:
-  explicit CorrelationIndex(std::deque<Record>& sorted) : sorted_(sorted), last_(sorted.begin()) {}
-
-  Record* find(std::uint32_t correlation) {
-    const auto is_before = [&](const Record& record) { return record.correlation < correlation; };
-    // Work mostly comes in the order of its launches, so the record is just after the last one found.
-    const auto near_end = last_ + std::min<std::ptrdiff_t>(16, sorted_.end() - last_);
-    const bool is_near = last_ != near_end && is_before(*last_) && !is_before(near_end[-1]);
-    last_ = is_near ? std::find_if_not(last_, near_end, is_before)
-                    : std::partition_point(sorted_.begin(), sorted_.end(), is_before);
-    return last_ != sorted_.end() && last_->correlation == correlation ? &*last_ : nullptr;
-  }
-
- private:
-  std::deque<Record>& sorted_;
-  typename std::deque<Record>::iterator last_;
-};
-
-bool in_host_time(const Recording& recording, std::uint64_t time_ns) {
-  return time_ns >= recording.start_ns && time_ns < recording.host_end_ns;
-}
 
 // On the steps' own thread, a range that outlasts its step goes on as another span in each later one.
 void number_and_continue_ranges(Recording& recording) {
   auto& ranges = recording.ranges;
   const auto& steps = recording.steps;
-  std::erase_if(ranges, [&](const RangeSpan& range) { return !in_host_time(recording, range.start_ns); });
+  std::erase_if(ranges, [&](const RangeSpan& range) { return !recording.in_host_time(range.start_ns); });
   for (std::size_t index = 0, count = ranges.size(); index < count; ++index) {
     ranges[index].external_id = static_cast<std::uint32_t>(steps.size() + index + 1);
     RangeSpan rest = ranges[index];
@@ -103,48 +74,13 @@ void nest_spans(Recording& recording) {
 
   auto range = recording.ranges.begin();
   for (ApiCall& call : recording.calls) {
-    if (!in_host_time(recording, call.start_ns)) continue;
+    if (!recording.in_host_time(call.start_ns)) continue;
     for (; range != recording.ranges.end() && outermost_first(*range) <= outermost_first(call); ++range) {
       range->cut = place(*range);
     }
     place(call);
   }
   for (; range != recording.ranges.end(); ++range) range->cut = place(*range);
-}
-
-ApiCall* find_launch(const Recording& recording, CorrelationIndex<ApiCall>& calls, GpuWork& work) {
-  ApiCall* call = calls.find(work.correlation);
-  if (call == nullptr && work.runtime_correlation != 0) {
-    call = calls.find(work.runtime_correlation);
-    if (call != nullptr) work.correlation = call->correlation;
-  }
-  if (call == nullptr || work.graph == 0) return call;
-  // Before CUDA 13.1 Update 1, a graph's work carries a wrong id in recordings after the first.
-  return call->role == ApiCall::Role::graph_launch && in_host_time(recording, call->start_ns) ? call
-                                                                                              : nullptr;
-}
-
-// Returns false for work that was launched outside the kept steps.
-bool attribute(Recording& recording, CorrelationIndex<ApiCall>& calls, CorrelationIndex<StepTag>& tags,
-               GpuWork& work) {
-  ApiCall* launch = find_launch(recording, calls, work);
-  if (launch != nullptr && !in_host_time(recording, launch->start_ns)) return false;
-  const bool id_is_sound = launch != nullptr || work.graph == 0;
-  const StepTag* tag = id_is_sound ? tags.find(work.correlation) : nullptr;
-  if (tag != nullptr) {
-    if (tag->step_index >= recording.steps.size()) return false;
-    work.step_index = tag->step_index;
-  } else if (launch != nullptr) {
-    work.step_index = recording.step_index_at(launch->start_ns);
-  } else {
-    if (work.start_ns < recording.start_ns || work.start_ns > recording.end_ns) return false;
-    work.step_index = recording.step_index_at(work.start_ns);
-    ++recording.placed_by_time_count;
-  }
-  work.external_id = launch != nullptr ? launch->external_id : external_id_of_step(work.step_index);
-  work.has_launch = launch != nullptr;
-  if (launch != nullptr) launch->has_work = true;
-  return true;
 }
 
 }  // namespace
@@ -156,15 +92,12 @@ void settle(Recording& recording, std::size_t step_count) {
   }
   number_and_continue_ranges(recording);
   nest_spans(recording);
+  link_work(recording);
 
-  // Where a runtime call and the driver call inside it share an id, the runtime call is the launch.
-  sort_by(recording.calls, [](const ApiCall& call) { return std::tuple(call.correlation, call.driver); });
-  sort_by(recording.tags, [](const StepTag& tag) { return tag.correlation; });
-  CorrelationIndex calls(recording.calls);
-  CorrelationIndex tags(recording.tags);
-  std::erase_if(recording.work, [&](GpuWork& work) { return !attribute(recording, calls, tags, work); });
-  std::erase_if(recording.calls,
-                [&](const ApiCall& call) { return !in_host_time(recording, call.start_ns); });
+  sort_by(recording.work, [](const GpuWork& work) {
+    return std::tuple(work.start_ns, work.correlation, work.stream, work.end_ns);
+  });
+  assign_lanes(recording.work);
 }
 
 }  // namespace profsim::recorder

@@ -10,6 +10,9 @@ namespace {
 constexpr std::uint32_t simulated_process_id = 1000;
 constexpr std::uint32_t first_stream_id = 7;
 constexpr std::uint64_t call_ns = 4000;
+// As on real GPUs, queued work seems to start before the last has ended.
+constexpr std::uint64_t queue_overlap_ns = 32;
+constexpr std::uint64_t graph_overlap_ns = 384;
 
 struct SimulatedCall {
   std::string_view name;
@@ -27,6 +30,11 @@ constexpr SimulatedCall call_for(GpuWork::Kind kind) {
 
 class SimulatedGpu::State final : public Clock {
  public:
+  struct Queue {
+    std::uint64_t busy_until_ns = 0;
+    std::uint64_t held_until_ns = 0;  // by a wait for another stream
+  };
+
   std::uint64_t now_ns() noexcept override { return time_ns_ += 1000; }
   std::uint32_t thread_id() noexcept override { return simulated_process_id; }
 
@@ -47,13 +55,15 @@ class SimulatedGpu::State final : public Clock {
   }
 
   void run(const Work& work, std::uint32_t stream_index, std::uint32_t graph_id) {
-    std::uint64_t& free_ns = free_at_ns(stream_index);
-    const std::uint64_t start_ns = std::max(free_ns, time_ns_) + 1000;
-    free_ns = start_ns + work.duration_ns;
+    Queue& own = queue(stream_index);
+    const std::uint64_t overlap_ns = graph_id != 0 ? graph_overlap_ns : queue_overlap_ns;
+    const std::uint64_t ready_ns = std::max(own.held_until_ns, time_ns_) + 1000;
+    const std::uint64_t start_ns = std::max(ready_ns + overlap_ns, own.busy_until_ns) - overlap_ns;
+    own.busy_until_ns = std::max(own.busy_until_ns, start_ns + work.duration_ns);
     const auto target = log.lock();
     if (!target) return;
     target->add(GpuWork{.start_ns = start_ns,
-                        .end_ns = free_ns,
+                        .end_ns = start_ns + work.duration_ns,
                         .bytes = work.bytes,
                         .context = 1,
                         .stream = first_stream_id + stream_index,
@@ -66,13 +76,15 @@ class SimulatedGpu::State final : public Clock {
                 work.name);
   }
 
-  std::uint64_t& free_at_ns(std::uint32_t stream_index) {
-    if (stream_index >= free_at_ns_.size()) free_at_ns_.resize(stream_index + 1);
-    return free_at_ns_[stream_index];
+  Queue& queue(std::uint32_t stream_index) {
+    if (stream_index >= queues_.size()) queues_.resize(stream_index + 1);
+    return queues_[stream_index];
   }
 
   [[nodiscard]] std::uint64_t idle_at_ns() const {
-    return std::max(time_ns_, *std::max_element(free_at_ns_.begin(), free_at_ns_.end()));
+    std::uint64_t idle_ns = time_ns_;
+    for (const Queue& each : queues_) idle_ns = std::max(idle_ns, each.busy_until_ns);
+    return idle_ns;
   }
   void drain() { time_ns_ = idle_at_ns(); }
 
@@ -82,7 +94,7 @@ class SimulatedGpu::State final : public Clock {
  private:
   std::uint64_t time_ns_ = 1'704'075'408'000'000'000 + 2'000'000'000;  // just after a trace's base time
   std::uint32_t correlation_ = 0;
-  std::vector<std::uint64_t> free_at_ns_{0};
+  std::vector<Queue> queues_;
 };
 
 class SimulatedGpu::Tap final : public Collector {
@@ -137,9 +149,9 @@ void SimulatedGpu::launch_graph(std::uint32_t graph_id, std::span<const Work> no
 
 void SimulatedGpu::wait(std::uint32_t waiting_stream_index, std::uint32_t other_stream_index) {
   state_->call({"cudaStreamWaitEvent", 147, ApiCall::Role::other});
-  const std::uint64_t other_ns = state_->free_at_ns(other_stream_index);
-  std::uint64_t& waiting_ns = state_->free_at_ns(waiting_stream_index);
-  waiting_ns = std::max(waiting_ns, other_ns);
+  const State::Queue other = state_->queue(other_stream_index);
+  std::uint64_t& held_ns = state_->queue(waiting_stream_index).held_until_ns;
+  held_ns = std::max({held_ns, other.busy_until_ns, other.held_until_ns});
 }
 
 void SimulatedGpu::synchronize() {

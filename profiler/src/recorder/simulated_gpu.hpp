@@ -11,7 +11,7 @@
 namespace profsim::recorder {
 
 /// A GPU on a virtual clock, for one thread: the same calls always give the same records. As on a real one,
-/// work is queued on streams and may run long after its launch.
+/// work is queued on streams, may run long after its launch, and overlaps the work before it a little.
 class SimulatedGpu {
  public:
   struct Work {

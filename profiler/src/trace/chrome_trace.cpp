@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <set>
+#include <tuple>
 
 #include "trace/json_text.hpp"
 #include "trace/trace_header.hpp"
@@ -37,6 +39,7 @@ class EventWriter {
         kernel_names_(recording.names.size()) {
     // A GPU's pid is its number, which a process in a container can have too.
     if (host_pid_ < gpus_.size()) host_pid_ += 1'000'000;
+    for (const GpuWork& work : recording.work) next_lane_tid_ = std::max(next_lane_tid_, work.stream + 1);
   }
 
   std::uint64_t write_all() {
@@ -74,7 +77,7 @@ class EventWriter {
     write_label("process_sort_index", pid, 0, "\"sort_index\":" + std::to_string(sort_index));
   }
 
-  void label_track(std::uint32_t pid, std::uint32_t tid) {
+  void label_track(std::uint32_t pid, std::uint32_t tid, std::uint32_t number, std::uint16_t lane = 0) {
     last_track_ = {pid, tid};
     if (!tracks_.insert(*last_track_).second) return;
     const bool gpu = pid != host_pid_;
@@ -83,15 +86,41 @@ class EventWriter {
                   "\"name\":" + json_string(pid < gpus_.size() ? gpus_[pid].name : "GPU"));
       label_process(pid, "GPU " + std::to_string(pid), pid + 1);
     }
-    const std::string number = std::to_string(tid);
-    write_label("thread_name", pid, tid, "\"name\":" + json_string((gpu ? "stream " : "thread ") + number));
-    write_label("thread_sort_index", pid, tid, "\"sort_index\":" + number);
+    std::string name = (gpu ? "stream " : "thread ") + std::to_string(number);
+    if (lane > 0) name += ", overlap " + std::to_string(lane);
+    write_label("thread_name", pid, tid, "\"name\":" + json_string(name));
+    write_label("thread_sort_index", pid, tid, "\"sort_index\":" + std::to_string(number));
+  }
+
+  std::uint32_t tid_of(const GpuWork& work) {
+    if (work.lane == 0) return work.stream;
+    const auto [known, fresh] = lane_tids_.try_emplace({work.device, work.stream, work.lane}, next_lane_tid_);
+    if (fresh) label_track(work.device, next_lane_tid_++, work.stream, work.lane);
+    return known->second;
+  }
+
+  // Holistic Trace Analysis drops work unless a host event shares its id, and the id that this work came with
+  // may be another call's. So the work of one step that has no launch shares a marker at that step's start.
+  std::uint32_t missing_launch_id(std::uint32_t step_index) {
+    const auto [known, fresh] = missing_launch_ids_.try_emplace(step_index);
+    if (!fresh) return known->second;
+    const auto& calls = recording_.calls;
+    do {
+      ++last_spare_id_;
+    } while (std::ranges::binary_search(calls, last_spare_id_, {}, &ApiCall::correlation));
+    const std::uint64_t time_ns =
+        step_index == no_step ? recording_.start_ns : recording_.steps[step_index].start_ns;
+    begin_span("cuda_runtime", R"name("(launch not found)")name", host_pid_, recording_.step_thread, time_ns,
+               time_ns, external_id_of_step(step_index));
+    text_.put(R"(,"correlation":)", last_spare_id_, "}}");
+    write_flow(R"("s")", last_spare_id_, host_pid_, recording_.step_thread, time_ns);
+    return known->second = last_spare_id_;
   }
 
   // Leaves the event's `args` open.
   void begin_span(std::string_view category, std::string_view name, std::uint32_t pid, std::uint32_t tid,
                   std::uint64_t start_ns, std::uint64_t end_ns, std::uint32_t external_id) {
-    if (last_track_ != std::pair(pid, tid)) label_track(pid, tid);
+    if (last_track_ != std::pair(pid, tid)) label_track(pid, tid, tid);
     ++event_count_;
     text_.put(",\n{\"ph\":\"X\",\"cat\":\"", category, R"(","name":)", name, R"(,"pid":)", pid, R"(,"tid":)",
               tid, R"(,"ts":)", time(start_ns), R"(,"dur":)", Thousandths{end_ns - start_ns},
@@ -128,24 +157,25 @@ class EventWriter {
 
   void write_work(const GpuWork& work) {
     const bool kernel = work.kind == GpuWork::Kind::kernel;
-    begin_span(category_of(work.kind), name_of(work.name_index, kernel), work.device, work.stream,
-               work.start_ns, work.end_ns, work.external_id);
-    // An id that leads to no launch may be a wrong one, which readers would follow.
-    const std::uint32_t correlation = work.has_launch || work.graph == 0 ? work.correlation : 0;
+    const std::uint32_t correlation = work.has_launch ? work.correlation : missing_launch_id(work.step_index);
+    const std::uint32_t tid = tid_of(work);
+    begin_span(category_of(work.kind), name_of(work.name_index, kernel), work.device, tid, work.start_ns,
+               work.end_ns, work.external_id);
     text_.put(R"(,"device":)", work.device, R"(,"context":)", work.context, R"(,"stream":)", work.stream,
               R"(,"correlation":)", correlation);
     if (work.step_index != no_step) text_.put(R"(,"step":)", recording_.steps[work.step_index].number);
     if (work.graph != 0) text_.put(R"(,"graph id":)", work.graph);
+    if (work.clipped_ns > 0) text_.put(R"(,"clipped ns":)", work.clipped_ns);
     if (kernel) {
       write_launch_shape(work);
     } else {
       text_.put(R"(,"bytes":)", work.bytes);
-      const std::uint64_t duration_ns = work.end_ns - work.start_ns;
+      const std::uint64_t duration_ns = work.end_ns + work.clipped_ns - work.start_ns;
       if (duration_ns > 0)
         text_.put(",\"memory bandwidth (GB/s)\":", Thousandths{work.bytes * 1000 / duration_ns});
     }
     text_.put("}}");
-    if (work.has_launch) write_flow(R"("f","bp":"e")", correlation, work.device, work.stream, work.start_ns);
+    write_flow(R"("f","bp":"e")", correlation, work.device, tid, work.start_ns);
   }
 
   void write_launch_shape(const GpuWork& kernel) {
@@ -172,6 +202,10 @@ class EventWriter {
   std::set<std::pair<std::uint32_t, std::uint32_t>> tracks_;
   std::set<std::uint32_t> labelled_gpus_;
   std::optional<std::pair<std::uint32_t, std::uint32_t>> last_track_;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint16_t>, std::uint32_t> lane_tids_;
+  std::uint32_t next_lane_tid_ = 1'000'000;                    // above every stream's id
+  std::map<std::uint32_t, std::uint32_t> missing_launch_ids_;  // by step index
+  std::uint32_t last_spare_id_ = 2'000'000'000;                // fits a signed 32-bit column
   std::uint64_t event_count_ = 1;
 };
 

@@ -41,6 +41,7 @@ void write_window_facts(const Recording& recording, const Coverage& coverage, Js
   for (const StepSpan& step : recording.steps) text.put(std::exchange(separator, ", "), step.number);
   text.put(R"(], "droppedRecords": )", recording.dropped_count, R"(, "incompleteRecords": )",
            recording.incomplete_count, R"(, "placedByTime": )", recording.placed_by_time_count,
+           R"(, "outsideRecords": )", recording.outside_count, R"(, "gpuShiftNs": )", recording.gpu_shift_ns,
            R"(, "warnings": [)");
   separator = "";
   for (const std::string& warning : recording.warnings) {

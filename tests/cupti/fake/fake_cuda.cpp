@@ -16,6 +16,7 @@ FakeCuda::FakeCuda() {
   current_fake = this;
   external_ids().clear();
   current_device() = 0;
+  clock = nullptr;
 }
 
 FakeCuda::~FakeCuda() {
@@ -38,7 +39,29 @@ int& FakeCuda::current_device() {
 
 std::uint64_t FakeCuda::now_ns() {
   static std::atomic<std::uint64_t> time_ns = 1'750'000'000'000'000'000;
-  return time_ns += 1000;
+  const CUpti_TimestampCallbackFunc read = clock;
+  if (read == nullptr) return time_ns += 1000;
+  const std::uint64_t first_ns = read();
+  std::uint64_t next_ns = first_ns;
+  while (next_ns == first_ns) next_ns = read();
+  return first_ns;
+}
+
+std::uint64_t FakeCuda::ticks_since_boot() {
+  static std::atomic<std::uint64_t> ticks = 5'000'000'000'000;
+  return ticks += 3000;
+}
+
+void FakeCuda::start_another_client() {
+  clock = ticks_since_boot;
+  enabled.insert({CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL});
+  request = [](std::uint8_t** bytes, std::size_t* size, std::size_t* most_records) {
+    alignas(8) static std::array<std::uint8_t, 1 << 16> buffer;
+    *bytes = buffer.data();
+    *size = buffer.size();
+    *most_records = 0;
+  };
+  complete = [](CUcontext, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {};
 }
 
 std::uint32_t FakeCuda::call(CUpti_CallbackId id, CUpti_ActivityKind kind) {
@@ -87,6 +110,7 @@ void FakeCuda::synchronize(int device) {
 void FakeCuda::deliver() { fill_buffers(false); }
 
 void FakeCuda::flush(bool forced) {
+  if (forced && !enabled.empty()) ++forced_flushes_while_enabled;
   if (!flush_on_another_thread) return fill_buffers(forced);
   std::thread([&] { fill_buffers(forced); }).join();
 }

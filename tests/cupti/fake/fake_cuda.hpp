@@ -6,6 +6,7 @@
 #include <cupti_version.h>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <deque>
 #include <functional>
@@ -54,12 +55,17 @@ class FakeCuda {
   }
   /// Packs the finished records into buffers, and hands those over unless `withhold` is set.
   void deliver();
+  /// By `clock`, if there is one. No two readings are the same.
   static std::uint64_t now_ns();
+  /// Takes over the callbacks and the clock without subscribing, as Kineto does.
+  void start_another_client();
+  static std::uint64_t ticks_since_boot();
 
   // How it behaves.
   std::uint32_t version = 130001;
   int device_count = 1;
   std::set<int> active_devices{0};
+  static inline std::atomic<CUpti_TimestampCallbackFunc> clock;
   bool shuffle = false;
   bool withhold = false;  // until a forced flush
   bool flush_on_another_thread = false;
@@ -73,6 +79,7 @@ class FakeCuda {
   std::size_t most_lent_bytes = 0;
   std::set<const void*> distinct_buffers;
   int retained_context_count = 0;
+  int forced_flushes_while_enabled = 0;
   std::vector<int> synchronized_devices;
   [[nodiscard]] std::size_t lent_buffer_count() const { return held_.size(); }
 

@@ -40,6 +40,7 @@ CUcontext context_of(int device) {
 // clang-format off
 CUptiResult cuptiGetVersion(uint32_t* version) { CUPTI(*version = fake.version); }
 CUptiResult cuptiGetTimestamp(uint64_t* time) { CUPTI(*time = FakeCuda::now_ns()); }
+CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock) { CUPTI(FakeCuda::clock = clock); }
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType type) {
   CUPTI(return type == CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM ? CUPTI_SUCCESS : CUPTI_ERROR_NOT_SUPPORTED);
 }

@@ -98,7 +98,7 @@ TEST(CuptiFailures, AFailureAtEachCallIsSurvivedAndCleanedUp) {
     EXPECT_EQ(cuda.lent_buffer_count(), 0U);
   }
   failed_functions.erase("cuptiGetCallbackName");  // an earlier test may have filled its cache
-  EXPECT_EQ(failed_functions.size(), 24U) << testing::PrintToString(failed_functions);
+  EXPECT_EQ(failed_functions.size(), 25U) << testing::PrintToString(failed_functions);
 }
 
 TEST_F(CuptiFailure, WithoutCuptisClockTheSystemsIsUsed) {

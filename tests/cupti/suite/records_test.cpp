@@ -131,8 +131,8 @@ TEST_F(CuptiRecords, TheStepsIdPlacesAKernelWhoseLaunchRecordIsMissing) {
 }
 
 TEST_F(CuptiRecords, AKernelThatSeemsToStartBeforeItsWindowIsKept) {
-  const std::uint64_t before_ns = FakeCuda::now_ns();
   Profiler profiler = profile();
+  const std::uint64_t before_ns = FakeCuda::now_ns();
   run(profiler, [&](int step) {
     KernelRecord kernel =
         FakeCuda::kernel("skewed", cuda.call(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000));
@@ -185,7 +185,7 @@ TEST_F(CuptiRecords, AGraphsKernelsFollowTheirLaunchOrElseTheClock) {
   const WrittenTrace trace = folder.only_trace();
   EXPECT_THAT(trace.kernels(), ElementsAre("first@1", "second@1", "stale id@2", "wrong id@2"));
   EXPECT_EQ(trace.facts.at("profsim.placedByTime"), "2");
-  EXPECT_EQ(trace.of("ac2g").size(), 3U);
+  EXPECT_EQ(trace.of("ac2g").size(), 6U) << "two kernels from the launch, and two from a marker";
 }
 
 TEST_F(CuptiRecords, EveryDeviceInUseIsWaitedForAndNoOtherIsTouched) {
