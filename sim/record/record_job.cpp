@@ -5,6 +5,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "hosts/host.hpp"
 #include "hosts/simulate.hpp"
 #include "recorder/recording_device.hpp"
 
@@ -15,11 +16,17 @@ using workload::Pass;
 
 class WorkloadObserver final : public Observer {
  public:
-  WorkloadObserver(workload::ProfiledGpu profiled, const recorder::TraceFolder& folder, bool graphs)
+  WorkloadObserver(const Scenario& scenario, workload::ProfiledGpu profiled,
+                   const recorder::TraceFolder& folder, bool graphs)
       : gpu_(std::move(profiled.gpu)),
         network_(*gpu_, graphs),
         device_(std::move(profiled.collector), workload::memory_cap_bytes),
-        folder_(folder) {}
+        folder_(folder),
+        names_files_by_step_(scenario.host->step_in_path == StepInPath::alone &&
+                             scenario.profiler.policy == PolicyKind::upstream) {}
+
+  void called(Call call, std::int64_t count) override { step_ += call == Call::step ? count : 0; }
+  void step_set(Phase /*phase*/, std::int64_t step) override { step_ = step; }
 
   void located(BatchId batch, const Place& place) override {
     if (batch.phase != Phase::train) return;
@@ -79,8 +86,11 @@ class WorkloadObserver final : public Observer {
     if (!recording) throw std::logic_error("a trace was to be saved, but no recording had stopped");
     std::string path = folder_.save(*recording, window != nullptr ? recorder::Coverage{window->phase, *window}
                                                                   : recorder::Coverage{stopped_phase_});
-    if (destination != Destination::new_file)
+    if (destination != Destination::new_file) {
       replace_file(destination == Destination::named_file ? file_name_ : "", path);
+    } else if (names_files_by_step_) {
+      replace_file(std::to_string(step_), path);
+    }
     RecordedTrace& trace = job.traces.emplace_back(read_kernels(*recording));
     trace.path = std::move(path);
     trace.partial = window != nullptr && window->partial;
@@ -117,6 +127,8 @@ class WorkloadObserver final : public Observer {
   workload::Network network_;
   recorder::RecordingDevice device_;
   const recorder::TraceFolder& folder_;
+  const bool names_files_by_step_;
+  std::int64_t step_ = 0;
 
   std::int64_t located_index_ = 0;
   Place place_{.batches_per_update = 1};  // a host that gives no places updates after each batch
@@ -135,7 +147,7 @@ class WorkloadObserver final : public Observer {
 
 RecordedJob record_job(const Scenario& scenario, workload::ProfiledGpu profiled,
                        const recorder::TraceFolder& folder, bool graphs) {
-  WorkloadObserver observer(std::move(profiled), folder, graphs);
+  WorkloadObserver observer(scenario, std::move(profiled), folder, graphs);
   const std::array<Observer*, 1> observers{&observer};
   run_job(scenario, observers, {.fast_forward = false});
   return std::move(observer.job);

@@ -41,6 +41,13 @@ TEST_F(RecordCommand, AHandlerWithAFixedPathLeavesOnlyItsLastTrace) {
   EXPECT_EQ(folder.only_trace().facts.at("profsim.steps"), "6,7");
 }
 
+TEST_F(RecordCommand, ATrainerThatNamesFilesByStepKeepsTheLastOfEachStep) {
+  const auto run = record(
+      "{host: torchtitan, torchtitan: {steps: 4, profile_freq: 2, profiler_warmup: 0, profiler_active: 2}}");
+  EXPECT_EQ(run.exit_code, 0) << run.out;
+  EXPECT_EQ(folder.files().size(), 2U);
+}
+
 TEST_F(RecordCommand, WithNoGpuItExits3AndSaysWhy) {
   const std::string reason = why_no_gpu();
   if (reason.empty()) GTEST_SKIP() << "this machine has a GPU";
