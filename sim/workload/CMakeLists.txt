@@ -25,10 +25,12 @@ if(NOT PROFSIM_NVCC_STATUS EQUAL 0)
   return()
 endif()
 
-# nvcc's default is PTX for its oldest GPU, which a driver older than the toolkit cannot compile.
+# Machine code for the A100, the H100 and this machine's GPU, and PTX for the rest. PTX alone would not do, since a
+# driver older than the toolkit cannot compile it.
+set(architectures -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_75,code=sm_80 -gencode=arch=compute_75,code=sm_90)
 set(PROFSIM_NVCC_FLAGS "$<$<BOOL:${PROFSIM_HAS_DRIVER}>:-arch=native>" CACHE STRING "More flags for nvcc")
 add_custom_command(OUTPUT launch.o DEPENDS cuda/launch.cu cuda/launch.hpp network/kernels.hpp
-  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O2 -Xcompiler=-fPIC ${PROFSIM_NVCC_FLAGS}
+  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O2 -Xcompiler=-fPIC ${architectures} ${PROFSIM_NVCC_FLAGS}
           $<$<BOOL:${PROFSIM_WERROR}>:-Werror=all-warnings>
           -I${CMAKE_CURRENT_SOURCE_DIR}/.. -c ${CMAKE_CURRENT_SOURCE_DIR}/cuda/launch.cu -o launch.o
   COMMAND_EXPAND_LISTS VERBATIM)
@@ -37,11 +39,13 @@ add_library(profsim_cuda MODULE ${CMAKE_CURRENT_BINARY_DIR}/launch.o)
 profsim_sources(profsim_cuda cuda)
 profsim_include_folder(profsim_cuda PRIVATE .)
 target_link_libraries(profsim_cuda PRIVATE profsim_cupti profsim_recorder CUDA::cudart_static)
+# With the C interface in it, the GPU bundle can record a PyTorch model through ctypes.
+target_link_options(profsim_cuda PRIVATE LINKER:-u,profsim_start)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_options(profsim_cuda PRIVATE LINKER:--no-undefined)
 endif()
 set_target_properties(profsim_cuda PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:profsim> INSTALL_RPATH_USE_LINK_PATH ON)
+  LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:profsim> BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH_USE_LINK_PATH ON)
 if(PROFSIM_INSTALL)
   install(TARGETS profsim_cuda LIBRARY DESTINATION ${module_folder} OPTIONAL)
 endif()

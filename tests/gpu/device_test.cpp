@@ -1,7 +1,14 @@
-// Each of these runs twice: on the simulated device, and as one of the GPU tests.
+// Each test of OnDevice runs twice: on the simulated device, and as one of the GPU tests.
+#include <algorithm>
+#include <filesystem>
 #include <set>
+#include <thread>
 
-#include "recording_command.hpp"
+// Wherever this program is carried, the command is beside it.
+#define PROFSIM_PROGRAM std::filesystem::read_symlink("/proc/self/exe").replace_filename("profsim")
+
+#include "record/recording_command.hpp"
+#include "trace_reading/child_process.hpp"
 #include "workload/network/network.hpp"
 
 namespace trace_reading {
@@ -28,6 +35,18 @@ class OnDevice : public RecordingCommand, public testing::WithParamInterface<std
     const auto run = record(scenario, flags);
     EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
     return folder.traces();
+  }
+
+  /// Takes the GPU's collector.
+  [[nodiscard]] Profiler embed(profsim::workload::ProfiledGpu& profiled,
+                               const profsim::ScheduleOptions& schedule) const {
+    auto chosen = options(schedule);
+    chosen.memory_cap_bytes = profsim::workload::memory_cap_bytes;
+    return {profsim::Backend{[&](std::size_t) { return std::move(profiled.collector); }}, chosen};
+  }
+
+  static void train_one_batch(Network& network) {
+    for (const Pass pass : {Pass::forward, Pass::backward, Pass::update}) network.run(pass);
   }
 
   /// The ranges that launched the kernels with this word in their names.
@@ -121,12 +140,9 @@ TEST_P(OnDevice, TheNetworkLearnsAndItsGraphsLearnTheSame) {
 TEST_P(OnDevice, TheEmbeddedProfilerRecordsTheNetwork) {
   auto profiled = open_gpu();
   Network network(*profiled.gpu, false);
-  const profsim::Backend backend{[&](std::size_t) { return std::move(profiled.collector); }};
-  auto chosen = options({.wait = 1, .warmup = 1, .active = 1});
-  chosen.memory_cap_bytes = profsim::workload::memory_cap_bytes;
-  Profiler profiler(backend, chosen);
+  Profiler profiler = embed(profiled, {.wait = 1, .warmup = 1, .active = 1});
   for (int batch = 0; batch < 30; ++batch) {
-    for (const Pass pass : {Pass::forward, Pass::backward, Pass::update}) network.run(pass);
+    train_one_batch(network);
     profiler.step();
   }
   profiler.stop();
@@ -134,6 +150,58 @@ TEST_P(OnDevice, TheEmbeddedProfilerRecordsTheNetwork) {
   const auto traces = folder.traces();
   EXPECT_EQ(traces.size(), 10U);
   for (const WrittenTrace& trace : traces) EXPECT_EQ(trace.kernels().size(), 7U) << trace.window();
+}
+
+TEST_P(OnDevice, AChildForkedInsideAWindowLeavesItWhole) {
+  auto profiled = open_gpu();
+  Network network(*profiled.gpu, false);
+  Profiler profiler = embed(profiled, {.active = 2, .repeat = 2});
+  for (int batch = 0; batch < 4; ++batch) {
+    train_one_batch(network);
+    if (batch == 2) {
+      EXPECT_EQ(outcome_of_child([&] {
+                  profiler.range("load").end();
+                  profiler.stop();
+                }),
+                "exit 0");
+    }
+    profiler.step();
+  }
+  profiler.stop();
+  EXPECT_THAT(profiler.problems(), IsEmpty());
+  ASSERT_THAT(folder.windows(), ElementsAre("train 0,1", "train 2,3"));
+  EXPECT_EQ(folder.traces()[1].kernels().size(), 14U);
+}
+
+// The simulated device serves one thread.
+class WithThreads : public OnDevice {};
+INSTANTIATE_TEST_SUITE_P(Gpu, WithThreads, testing::Values("cuda"));
+
+TEST_P(WithThreads, AThreadThatNeverPausesCostsNoWindowARecord) {
+  auto others = open_gpu();
+  others.collector.reset();  // CUPTI serves one at a time
+  auto profiled = open_gpu();
+  Network network(*profiled.gpu, false), other_network(*others.gpu, false);
+  Profiler profiler = embed(profiled, {.wait = 1, .warmup = 1, .active = 1});
+  {
+    const std::jthread other([&](const std::stop_token& token) {
+      while (!token.stop_requested()) train_one_batch(other_network);
+    });
+    for (int batch = 0; batch < 30; ++batch) {
+      auto range = profiler.range("own");
+      train_one_batch(network);
+      range.end();
+      profiler.step();
+    }
+  }
+  profiler.stop();
+  EXPECT_THAT(profiler.problems(), IsEmpty());
+  const auto traces = folder.traces();
+  EXPECT_EQ(traces.size(), 10U);
+  for (const WrittenTrace& trace : traces) {
+    const auto is_own = [&](const Event& kernel) { return trace.owner_of(kernel) == "own"; };
+    EXPECT_EQ(std::ranges::count_if(trace.of("kernel"), is_own), 7) << trace.window();
+  }
 }
 
 }  // namespace

@@ -1,0 +1,10 @@
+if(NOT TARGET profsim)
+  return()
+endif()
+profsim_test_program(gpu_tests profsim_workload trace_reading)
+add_dependencies(gpu_tests profsim)
+if(TARGET profsim_cuda)
+  add_dependencies(gpu_tests profsim_cuda)
+endif()
+# This program is carried to other machines, so it holds no path of this one.
+target_compile_options(gpu_tests PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
