@@ -31,11 +31,7 @@ target_link_libraries(profsim_document_objects PRIVATE ${yaml_library})
 target_compile_options(profsim_document_objects PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
 
 target_include_directories(profsim_readers_objects SYSTEM PRIVATE ${PROFSIM_TOML_INCLUDE_DIR})
-file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/python/profsim_reader/*.py)
-add_custom_command(OUTPUT reader_sources.cpp DEPENDS ${reader_sources} readers/python/embed.cmake
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/tools/python -DOUTPUT=reader_sources.cpp
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/readers/python/embed.cmake VERBATIM)
-target_sources(profsim_readers_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/reader_sources.cpp)
+profsim_embed_python(profsim_readers_objects profsim_reader)
 
 if(PROFSIM_INSTALL)
   install(DIRECTORY include/ TYPE INCLUDE)

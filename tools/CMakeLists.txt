@@ -9,6 +9,7 @@ profsim_library(report profsim_query profsim_audit profsim_record profsim_search
 add_executable(profsim)
 profsim_sources(profsim cli)
 profsim_include_folder(profsim PRIVATE cli)
+profsim_embed_python(profsim profsim_watch)
 target_link_libraries(profsim PRIVATE profsim_report profsim_repro CLI11::CLI11)
 if(TARGET profsim_cuda AND PROFSIM_HAS_DRIVER)
   # Elsewhere it could not run, so `tools/run` does not wait for it.

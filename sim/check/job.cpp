@@ -10,7 +10,9 @@
 #include "check/translate.hpp"
 #include "document/overlay.hpp"
 #include "document/parse.hpp"
+#include "document/places.hpp"
 #include "document/text_file.hpp"
+#include "document/values.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
 
@@ -93,6 +95,18 @@ void require_scenario_files(const std::vector<Source>& sources, const std::vecto
     throw BadInput(arguments.front().position, "a scenario takes no arguments after --; use --set");
 }
 
+/// A capture says which line of Python each value came from. What other files and settings gave stays theirs.
+void follow_origins(Job& job) {
+  const Node* origins = given(job.document, "origins");
+  if (origins == nullptr) return;
+  const Node* expect = job.document.find("expect");
+  const std::string capture = origins->position.file();
+  place_values(job.document, read_places(*origins), [&](const Node& node) {
+    return &node == origins || &node == expect || node.position.file() != capture;
+  });
+  job.python.emplace();
+}
+
 }  // namespace
 
 const Dialect& Job::fix_dialect() const {
@@ -158,6 +172,7 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
   }
   for (Node& setting : overlays) supply(job.document, std::move(setting));
   job.scenario = read_scenario(job.document);
+  follow_origins(job);
   if (draft.may_resume && job.document.find("resume_step") == nullptr && job.scenario.profiler.enabled) {
     job.notes.emplace_back(
         "this is for a fresh start, but the job resumes if it finds a checkpoint: try one with --set "

@@ -75,8 +75,8 @@ void Flags::format(std::string& target, const std::vector<std::string>& choices)
   choice("--format", target, choices, "The form of the report (default: " + target + ")");
 }
 
-void Flags::take_trailing_arguments() {
-  app_.footer("After --, give the trainer's own flags or overrides, as you launch it.");
+void Flags::take_trailing_arguments(const std::string& help) {
+  app_.footer(help);
   takes_trailing_arguments_ = true;
 }
 

@@ -36,9 +36,9 @@ class Flags {
               const std::string& help);
   /// `--format`, whose default is the first choice.
   void format(std::string& target, const std::vector<std::string>& choices);
-  /// What follows `--` is the trainer's, and goes to `trailing_arguments`. Other commands take it as file
-  /// names.
-  void take_trailing_arguments();
+  /// What follows `--` goes to `trailing_arguments`. Other commands take it as file names.
+  void take_trailing_arguments(
+      const std::string& help = "After --, give the trainer's own flags or overrides, as you launch it.");
   [[nodiscard]] bool takes_trailing_arguments() const { return takes_trailing_arguments_; }
 
  private:

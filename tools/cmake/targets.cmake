@@ -56,6 +56,16 @@ function(profsim_library folder)
   target_link_libraries(profsim_${name} PUBLIC ${ARGN})
 endfunction()
 
+# Compiles the sources of a package in tools/python into a target, as text.
+function(profsim_embed_python target package)
+  set(folder ${PROJECT_SOURCE_DIR}/tools/python)
+  set(script ${PROJECT_SOURCE_DIR}/tools/cmake/embed_python.cmake)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/${package}/*.py)
+  add_custom_command(OUTPUT ${package}.cpp DEPENDS ${sources} ${script}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DPACKAGE=${package} -DOUTPUT=${package}.cpp -P ${script} VERBATIM)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${package}.cpp)
+endfunction()
+
 # Makes profsim_<name> available as profsim::<name>, in the build tree and once installed.
 # Each library has an export file of its own, so that a consumer needs only the dependencies of what it links.
 function(profsim_publish name)

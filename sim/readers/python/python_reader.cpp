@@ -1,13 +1,13 @@
 #include "readers/python/python_reader.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "document/emit.hpp"
 #include "document/parse.hpp"
+#include "document/places.hpp"
 #include "document/values.hpp"
+#include "readers/python/embedded_sources.hpp"
 #include "readers/python/interpreter.hpp"
-#include "readers/python/reader_sources.hpp"
 
 namespace profsim {
 namespace {
@@ -43,7 +43,7 @@ Node sources_node() {
   // So that the reader can be worked on with no rebuild.
   if (const char* folder = std::getenv("PROFSIM_READER_PATH")) return Node::string(folder);
   Node sources = Node::map();
-  for (const ReaderSource& source : reader_sources()) sources.set(source.path, Node::string(source.text));
+  for (const EmbeddedSource& source : reader_sources()) sources.set(source.path, Node::string(source.text));
   return sources;
 }
 
@@ -66,17 +66,6 @@ Position position_from(const Node& place) {
   position.line = static_cast<int>(as_integer(place.items.at(1), 0));
   position.column = static_cast<int>(as_integer(place.items.at(2), 0));
   return position;
-}
-
-void place_values(Node& node, const std::string& path,
-                  const std::map<std::string_view, const Node*>& origins) {
-  const auto origin = origins.find(path);
-  node.position = node.key_position = origin == origins.end() ? Position{} : position_from(*origin->second);
-  const std::string prefix = path.empty() ? "" : path + ".";
-  for (std::size_t index = 0; index < node.items.size(); ++index) {
-    Node& item = node.items[index];
-    place_values(item, prefix + (node.is_map() ? item.key : std::to_string(index)), origins);
-  }
 }
 
 std::vector<std::string> texts_at(const Node& answer, std::string_view key) {
@@ -157,11 +146,11 @@ PythonReading read_python(const PythonRequest& request) {
     throw BadInput(place != nullptr ? position_from(*place) : request.origin, error->text);
   }
   reading.scenario = required(answer, "scenario");
-  std::map<std::string_view, const Node*> origins;
-  if (const Node* places = answer.find("origins")) {
-    for (const Node& place : places->items) origins[place.key] = &place;
+  Places places;
+  if (const Node* origins = answer.find("origins")) {
+    for (const Node& place : origins->items) places[place.key] = position_from(place);
   }
-  place_values(reading.scenario, "", origins);
+  place_values(reading.scenario, places);
   reading.scenario.position = {request.origin.source, 1, 1};
   if (const Node* names = answer.find("names")) reading.names = *names;
   if (const Node* versions = answer.find("versions")) reading.versions = *versions;

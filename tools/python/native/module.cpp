@@ -8,8 +8,10 @@
 #include "check/check.hpp"
 #include "document/emit.hpp"
 #include "document/text_file.hpp"
+#include "hosts/registry.hpp"
 #include "python/native/python_policy.hpp"
 #include "report/check_report.hpp"
+#include "testing/test_run.hpp"
 
 namespace profsim {
 namespace {
@@ -44,6 +46,17 @@ Answer check_json(const std::string& text, const std::string& origin, const Sett
   return answer_for(job);
 }
 
+/// The name of each scenario in the file, and why it does not pass, if it does not.
+std::vector<std::tuple<std::string, std::string>> test_file(const nb::bytes& path) {
+  std::vector<std::tuple<std::string, std::string>> runs;
+  for (const TestRun& run : run_scenario_file(std::string(path.c_str(), path.size()), false)) {
+    std::string problems;
+    for (const Problem& problem : run.problems) problems += problem.text() + "\n";
+    runs.emplace_back(valid_utf8(run.name), valid_utf8(problems));
+  }
+  return runs;
+}
+
 void bind_check(nb::module_& module) {
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   // Registered later, so tried first: a message may hold a path that is not UTF-8.
@@ -58,6 +71,8 @@ void bind_check(nb::module_& module) {
       input_error.ptr());
   module.def("check_files", check_files);
   module.def("check_json", check_json);
+  module.def("test_file", test_file);
+  module.def("host_names", [] { return std::vector<std::string>(host_names().begin(), host_names().end()); });
 }
 
 std::optional<std::int64_t> next_recorded_step(const Schedule& schedule, std::int64_t step) {

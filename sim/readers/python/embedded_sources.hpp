@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+// Packages of tools/python, as the build found them. profsim_embed_python() defines each function.
+namespace profsim {
+
+struct EmbeddedSource {
+  std::string_view path;
+  std::string_view text;
+};
+
+std::vector<EmbeddedSource> reader_sources();
+/// Only the command has these.
+std::vector<EmbeddedSource> watch_sources();
+
+}  // namespace profsim

@@ -1,0 +1,114 @@
+"""What `profsim watch` costs a job: compare.py PROFSIM.
+
+The job is this file again. It takes the hook in and out between short rounds, so that a change in the
+machine's load falls on both sides alike.
+"""
+
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+ROUND_COUNT = 400
+LONG_RUN_STEPS = 1_000_000
+STEPS_AN_EPOCH, VALIDATION_BATCHES = 1000, 10
+
+
+def started_idle_profiler() -> Any:
+    import torch
+
+    return torch.profiler.profile(
+        schedule=torch.profiler.schedule(wait=10**9, warmup=1, active=1)
+    ).__enter__()
+
+
+def seconds_a_pass(work: Callable[[], object], prof: Any, count: int) -> float:
+    for _ in range(2):  # the first stretch lets the interpreter adapt to the functions that were swapped
+        began = time.thread_time()
+        for _ in range(count):
+            work()
+            prof.step()
+    return (time.thread_time() - began) / count
+
+
+def measure_overheads() -> None:
+    import torch
+    from profsim_watch.process import Process
+
+    torch.set_num_threads(1)
+    layers = torch.nn.Linear(64, 128), torch.nn.ReLU(), torch.nn.Linear(128, 10)
+    model, loss = torch.nn.Sequential(*layers), torch.nn.CrossEntropyLoss()
+    optimizer = torch.optim.Adam(model.parameters())
+    inputs, labels = torch.randn(32, 64), torch.randint(10, (32,))
+
+    def train() -> None:
+        optimizer.zero_grad()
+        loss(model(inputs), labels).backward()
+        optimizer.step()
+
+    profilers = [started_idle_profiler()]
+    process = Process(os.environ["BENCHMARK_RUN_FOLDER"])
+    profilers.append(started_idle_profiler())
+    wrapped = [(owner, name, wrapper) for owner, name, _, wrapper in process._session.patches._replaced]
+
+    def time_side(is_watched: bool, work: Callable[[], object], count: int) -> float:
+        for owner, name, wrapper in wrapped:
+            setattr(owner, name, wrapper if is_watched else wrapper.__wrapped__)
+        return seconds_a_pass(work, profilers[is_watched], count)
+
+    for title, work, count in (("idle step()", type(None), 100), ("small model's training", train, 6)):
+        rounds = [[time_side(side, work, count) for side in (False, True)] for _ in range(ROUND_COUNT)]
+        plain, watched = (statistics.median(side) * 1e6 for side in zip(*rounds))
+        low, middle, high = statistics.quantiles([ours / theirs - 1 for theirs, ours in rounds])
+        share = f"{middle:+.1%} (quartiles {low:+.1%} to {high:+.1%})"
+        print(f"{title:24}{plain:7.1f} us, watched {watched:7.1f} us   {share}")
+
+
+def run_long() -> None:
+    import torch
+
+    class Model(torch.nn.Linear):
+        def forward(self, input: Any) -> Any:
+            return input
+
+    model, peaks = Model(1, 1), []
+    window = torch.profiler.schedule(wait=99_995, warmup=2, active=3)
+    handler = torch.profiler.tensorboard_trace_handler("traces")
+    with torch.profiler.profile(schedule=window, on_trace_ready=handler) as prof:
+        for step in range(1, LONG_RUN_STEPS + 1):
+            model(None)
+            prof.step()
+            if step % STEPS_AN_EPOCH == STEPS_AN_EPOCH // 2:
+                with torch.no_grad():
+                    for _ in range(VALIDATION_BATCHES):
+                        model(None)
+            if step % (LONG_RUN_STEPS // 5) == 0:
+                peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    print("peak memory after each 200,000 steps, in KiB:", *peaks, file=sys.stderr)
+
+
+def main(profsim: str) -> None:
+    me = [sys.executable, os.path.abspath(__file__)]
+    # The first job finds the hook's package, but does not start watched.
+    unhooked = 'BENCHMARK_RUN_FOLDER=$PROFSIM_WATCH_RUN PYTHONPATH=$PROFSIM_WATCH_RUN exec "$@"'
+    watch = [os.path.abspath(profsim), "watch", "--out", "capture"]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            [*watch, "--quiet", "--", "sh", "-c", unhooked, "sh", *me, "--overheads"], cwd=folder, check=True
+        )
+        report = subprocess.check_output([*watch, "--format", "json", "--", *me, "--long"], cwd=folder)
+        (capture,) = json.loads(report)["captures"]
+        if capture["trace_count"] != 10 or capture["differences"]:
+            sys.exit(f"the capture is not what the job did: {capture}")
+        size = os.path.getsize(f"{folder}/capture/rank0.yaml")
+        print(f"the capture of {LONG_RUN_STEPS:,} steps: {size:,} bytes")
+
+
+if __name__ == "__main__":
+    {"--overheads": measure_overheads, "--long": run_long}.get(sys.argv[1], lambda: main(sys.argv[1]))()

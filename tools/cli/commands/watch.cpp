@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <iostream>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "cli/watch/run_folder.hpp"
+#include "document/emit.hpp"
+#include "document/spelling.hpp"
+#include "report/commands/watch_report.hpp"
+#include "report/escape.hpp"
+
+namespace profsim {
+namespace {
+
+struct WatchFlags {
+  std::string out = "profsim-capture";
+  std::string format;
+  bool quiet = false;
+};
+
+std::string command_line(const std::vector<std::string>& command) {
+  constexpr std::size_t longest = 300;
+  std::vector<std::string> words;
+  words.reserve(command.size());
+  for (const std::string& word : command) words.push_back(shell_word(word));
+  const std::string line = joined(words, " ");
+  return line.size() > longest ? line.substr(0, longest) + "..." : line;
+}
+
+void report_on(const RunFolder& folder, const ExitStatus& status, const WatchFlags& flags) {
+  std::vector<WatchedJob> jobs;
+  for (const std::filesystem::path& capture : folder.collect_captures()) {
+    try {
+      jobs.emplace_back(load_job_files({capture}, {}, std::cin));
+    } catch (const InputError& error) {
+      print_error(std::string("a capture cannot be read: ") + error.what());
+    }
+  }
+  if (flags.format == "json") {
+    Node tree = Node::map();
+    tree.set("exit_code", Node::number(status.code));
+    tree.set("signal", status.signal != 0 ? Node::number(status.signal) : Node());
+    tree.set("captures", list_of(jobs, watched_tree));
+    print(to_json(tree) + "\n");
+  } else if (!flags.quiet) {
+    print(watch_text(jobs, status.text(), output_palette()));
+  }
+  std::fflush(stdout);
+  for (const WatchedJob& job : jobs) {
+    if (!job.mismatches.empty()) std::fputs(mismatch_text(job, {}).c_str(), stderr);
+  }
+}
+
+ExitStatus watch(const std::vector<std::string>& command, const WatchFlags& flags) {
+  const RunFolder folder(flags.out, command_line(command));
+  const ChildEnd end = run_child(command, folder.variables());
+  if (end.start_error != 0) {
+    print_error(fmt::format("cannot run {}: {}", in_quotes(command.front()), std::strerror(end.start_error)));
+    return end.status;
+  }
+  // From here nothing may change the exit status, which is the job's: not even a reader that has gone.
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    report_on(folder, end.status, flags);
+  } catch (const std::exception& error) {
+    print_error(fmt::format("the job {}, but there is no report: {}", end.status.text(), error.what()));
+  }
+  return end.status;
+}
+
+const Subcommand watch_command(
+    "watch", "Run a job, write what it does with its profilers as a scenario, and check that",
+    [](Flags& flags) {
+      const auto values = std::make_shared<WatchFlags>();
+      flags.option("--out", values->out,
+                   "The folder for the captures, one a rank (default: profsim-capture)");
+      flags.flag("--quiet", values->quiet, "Print no report, so that standard output is the job's alone");
+      flags.format(values->format, {"text", "json"});
+      flags.take_trailing_arguments(
+          "After --, give the job's command as you launch it. It exits as the job does.");
+      return Subcommand::Run([values]() -> Verdict {
+        if (trailing_arguments().empty())
+          throw InputError("give the job's command after --, as in: profsim watch -- python train.py");
+        watch(trailing_arguments(), *values).repeat();
+      });
+    });
+
+}  // namespace
+}  // namespace profsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace profsim {
+
+/// How a process ended.
+struct ExitStatus {
+  int code = 0;
+  int signal = 0;  ///< that killed it, or 0
+
+  /// Such as "exited with status 1".
+  [[nodiscard]] std::string text() const;
+  /// Ends this process in the same way.
+  [[noreturn]] void repeat() const;
+};
+
+struct ChildEnd {
+  ExitStatus status;
+  int start_error = 0;  ///< an errno, if the program could not be run
+};
+
+using Variables = std::vector<std::pair<std::string, std::string>>;
+
+/// Runs a command on this process's own streams and terminal, with these variables added, and waits for it.
+/// Signals that are sent to this process meanwhile go to the child, which dies if this process is killed.
+ChildEnd run_child(const std::vector<std::string>& command, const Variables& variables = {});
+
+}  // namespace profsim

@@ -1,0 +1,1 @@
+"""Wrappers around PyTorch and the trainers, which tell the session what they see."""

@@ -1,0 +1,114 @@
+"""Watch what reads a profiler's results, in its handler or outside."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from ..capture.handlers import NEW_FILE, Read
+from ..patches import Observation
+from ..sites import user_site
+from .watched import Call, Watched
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+TABLES = ("key_averages", "events", "export_stacks")
+MOST_PATHS_NAMED = 32
+
+
+class Reads:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._named_paths: set[str] = set()
+        self._is_reading = False
+        self._has_overwritten = self._has_said_so = False
+
+    def install(self, profile_class: Any) -> None:
+        for name in (*TABLES, NEW_FILE, "export_memory_timeline"):
+            call = "key_averages" if name in TABLES else name
+            self._session.patches.observe(profile_class, name, functools.partial(self._observe_read, call))
+
+    def name_worth_keeping(self, read: Read) -> str:
+        """Only the first paths are told apart, so that a job which names each file anew still folds."""
+        if len(self._named_paths) < MOST_PATHS_NAMED and "{step}" not in read.path:
+            self._named_paths.add(read.path)
+        return read.path if read.path in self._named_paths else ""
+
+    def say_if_overwritten(self) -> None:
+        if self._has_overwritten and not self._has_said_so:
+            self._has_said_so = True
+            self._session.say(self._session.script.journal)
+
+    def observe_handler(self, watched: Watched, step: int) -> Observation:
+        watched.handler_reads = []
+        yield
+        reads, watched.handler_reads = watched.handler_reads, None
+        if watched.spec.handler is not None:
+            watched.spec.handler.observe(reads, step)
+            if (call := self._session.profiles.call) is not None:
+                call.handler_reads += reads
+            elif not watched.spec.handler.is_uniform:
+                watched.journal.capture.give_up("the handler does not do the same each time")
+
+    def note_trace(self, watched: Watched, path: Any, read: Read) -> None:
+        session, capture = self._session, watched.journal.capture
+        if not os.path.exists(path):
+            reason = f"export_chrome_trace() wrote no file at {os.fsdecode(path)}; is its folder there?"
+            watched.journal.refresh()
+            capture.give_up(reason, user_site(sys._getframe()))
+            return
+        session.recorder.note_file(path, capture, watched.recording, read.overwrites)
+        call = session.profiles.call
+        if read.overwrites and watched.index is not None:
+            self._has_overwritten = True
+            if self.name_worth_keeping(read):
+                capture.overwritten_paths.add(read.path)
+            elif watched.handler_reads is None:
+                session.script.give_up(
+                    "the job writes over some of very many files", user_site(sys._getframe())
+                )
+        if call is not None and call.watched is watched:
+            capture.unreturned = [call.event()]
+        if call is None or call.name != NEW_FILE:
+            session.save(watched.journal)
+
+    def observe_trace_ready(self, profile: Any) -> Observation | None:
+        watched = self._session.profiles.objects.get(id(profile))
+        if watched is None or not profile.on_trace_ready:
+            return None
+        if watched.index is not None:  # the job may have assigned another since
+            watched.spec.describe_handler(profile.on_trace_ready)
+        return self.observe_handler(watched, profile.step_num)
+
+    def _observe_read(self, name: str, profile: Any, /, *arguments: Any, **keywords: Any) -> Observation:
+        profiles = self._session.profiles
+        watched = profiles.objects.get(id(profile))
+        if watched is None and profiles.call is not None and profiles.call.watched.handler_reads is not None:
+            watched = profiles.call.watched if profiles.call.watched.spec.is_safe else None
+        path = arguments[0] if arguments else keywords.get("path")
+        is_export = name == NEW_FILE
+        if watched is None or self._is_reading or (is_export and not isinstance(path, (str, os.PathLike))):
+            return
+        read = self._session.recorder.read_for(path) if is_export else Read(name)
+        call = None
+        if watched.handler_reads is not None:
+            watched.handler_reads.append(read)
+        elif watched.index is not None and (is_export or not watched.is_superseded):
+            call = Call(watched, name, user_site(sys._getframe()), self.name_worth_keeping(read))
+            call.is_eventful = True
+            call = call if profiles.begin(call) else None
+            self._session.save(watched.journal)
+        self._is_reading = True
+        error = (yield).error
+        self._is_reading = False
+        if is_export and error is None and (watched.has_window or not watched.spec.is_safe):
+            if watched.own_file is not None and not os.path.exists(watched.own_file):
+                watched.journal.capture.outcome.remove_trace(watched.recording)
+                watched.own_file = None
+            self.note_trace(watched, path, read)
+        if call is not None:
+            call.is_eventful = error is None
+            profiles.end(call, error)

@@ -1,0 +1,34 @@
+"""What every Python process of a watched job pays for: little, until it imports PyTorch."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .imports import ImportWatcher
+
+RUN_FOLDER = "PROFSIM_WATCH_RUN"
+
+
+def start() -> None:
+    run_folder = os.environ.get(RUN_FOLDER, "")
+    # The folder is gone if this process outlives the command.
+    if not os.path.isdir(run_folder) or any(isinstance(each, ImportWatcher) for each in sys.meta_path):
+        return
+    rank = os.environ.get("RANK", "")
+    mark_seen(run_folder, f"rank{int(rank)}" if rank.isdecimal() else "python")
+
+    def watch_torch(_: object) -> None:
+        try:
+            from .process import watch_process
+
+            watch_process(run_folder)
+        except Exception as error:
+            sys.stderr.write(f"profsim watch: this process is not watched: {error!r}\n")
+
+    sys.meta_path.insert(0, ImportWatcher({"torch": watch_torch}))
+
+
+def mark_seen(run_folder: str, name: str) -> None:
+    """Tell the command of a process that may never make a profiler, and so never write a capture."""
+    os.close(os.open(os.path.join(run_folder, "seen", name), os.O_CREAT | os.O_WRONLY))
