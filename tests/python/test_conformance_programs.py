@@ -11,7 +11,12 @@ from programs.draft import forms_of
 
 TRACE = {"batches": ["train:2-3"], "steps": [2, 3]}
 OUTCOME = {"error": None, "warnings": [], "traces": [TRACE]}
-CASE = {"reach": "exact", "plain_batches": True, "observed": {**OUTCOME, "message": None}}
+CASE = {
+    "reach": "exact",
+    "plain_batches": True,
+    "one_profiler": True,
+    "observed": {**OUTCOME, "message": None},
+}
 UNKNOWN = {"cannot_tell": "a branch on the loss"}
 
 

@@ -42,15 +42,15 @@ def facts(result: Json, with_batches: bool) -> Json:
     return {"error": error, "warnings": result["warnings"], "traces": traces}
 
 
-def refuted_findings(codes: set[str], observed: Json) -> list[str]:
+def refuted_findings(codes: set[str], case: Json) -> list[str]:
     """Findings beside "cannot tell" claim to hold on every path, so also on the one that was run."""
-    holds = {
-        "no-trace": not any(trace["batches"] for trace in observed["traces"]),
-        "step-never-called": all(len(trace["steps"]) < 2 for trace in observed["traces"]),
-        "job-fails": observed["error"] is not None,
-        "recorder-misused": observed["error"] is not None,
-        "output-unused": not observed["traces"],
-    }
+    error, traces = case["observed"]["error"], case["observed"]["traces"]
+    holds = dict.fromkeys(("job-fails", "recorder-misused"), error is not None)
+    # These are about one profiler, and a trace does not say which wrote it.
+    if case.get("one_profiler"):
+        holds["no-trace"] = not any(trace["batches"] for trace in traces)
+        holds["step-never-called"] = all(len(trace["steps"]) < 2 for trace in traces)
+        holds["output-unused"] = not traces
     return sorted(code for code in codes if not holds.get(code, True))
 
 
@@ -61,7 +61,7 @@ def judge(case: Json, answer: subprocess.CompletedProcess[str]) -> tuple[str, st
     result, observed = json.loads(answer.stdout), case["observed"]
     codes = {finding["code"] for finding in result["findings"]} - {"profiling-off"}
     if "cannot_tell" in result or answer.returncode == 3:
-        if refuted := refuted_findings(codes, observed):
+        if refuted := refuted_findings(codes, case):
             return "wrong", f"cannot tell, and yet reports what did not happen: {refuted}"
         return "unanswered" if case["reach"] == "exact" else "unknowable", json.dumps(
             result.get("cannot_tell")

@@ -90,6 +90,7 @@ def record_program(folder: Path, seed: int, index: int) -> Json:
         "set": program.facts,
         "reach": "exact" if program.knowable else "open",
         "plain_batches": program.plain_batches,
+        "one_profiler": program.one_profiler,
         "forms": sorted(program.forms),
     }
     observed = observe(partial(run_program, own_folder / "train.py", case))

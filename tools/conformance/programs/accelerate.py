@@ -11,6 +11,7 @@ from programs.values import keywords
 
 def compose(draft: Draft) -> str:
     draft.program.forms.add("Accelerate")
+    draft.name("profiler")  # so that a nested one is not the first
     define_model(draft)
     options = {"activities": "['cpu']"}
     if not draft.maybe(0.1, "no schedule"):

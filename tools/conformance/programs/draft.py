@@ -33,6 +33,7 @@ class Program:
     """For `--set`: what the source does not say."""
     forms: set[str] = field(default_factory=set)
     knowable: bool = True
+    one_profiler: bool = True
     plain_batches: bool = True
     """The model is called once in each batch and nowhere else, so a trace's batches can be compared."""
 

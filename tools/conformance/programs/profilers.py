@@ -69,6 +69,7 @@ def arguments(draft: Draft) -> dict[str, str]:
 
 
 def profiler(draft: Draft) -> Profiler:
+    draft.program.one_profiler = draft.is_first("profiler")
     chosen = arguments(draft)
     has_memory = draft.maybe(0.02, "memory timeline")
     chosen.update(MEMORY_SWITCHES if has_memory else {})
