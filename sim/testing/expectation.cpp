@@ -159,6 +159,8 @@ std::vector<std::string> diff_lines(const Mismatch& mismatch) {
   }
   std::vector<std::string> expected;
   std::vector<std::string> actual;
+  expected.reserve(mismatch.expected.items.size());
+  actual.reserve(mismatch.actual.items.size());
   for (const Node& item : mismatch.expected.items) expected.push_back(to_flow(item));
   for (const Node& item : mismatch.actual.items) actual.push_back(to_flow(item));
 

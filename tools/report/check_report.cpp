@@ -55,7 +55,7 @@ std::string facts_section(const Result& result, const Palette& palette) {
 /// The place, and for Python source its line.
 std::string place_text(const Job& job, const Position& position) {
   constexpr std::size_t longest_line = 100;
-  const std::string place = fmt::format("  --> {}\n", printable(position.text()));
+  std::string place = fmt::format("  --> {}\n", printable(position.text()));
   const std::string whole = source_line(job, position);
   const std::string_view line = trimmed(whole);
   if (line.empty()) return place;

@@ -104,6 +104,7 @@ std::string test_junit(const std::vector<TestRun>& runs) {
       continue;
     }
     std::vector<std::string> details;
+    details.reserve(run.problems.size());
     for (const Problem& problem : run.problems) details.push_back(problem.text());
     xml += fmt::format(">\n      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n    </testcase>\n",
                        run.verdict == Verdict::failed ? "failure" : "error", status_of(run),

@@ -157,6 +157,7 @@ void refuse_file(Node& /*config*/, Node later) {
                  "Megatron-LM is set up by flags: give its launch script, or the flags after --");
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other hosts' readers take theirs apart
 void read(Config config, Draft& draft) {
   draft.set("host", Node::string("megatron"));
   FlagReader(config.command, draft).read();

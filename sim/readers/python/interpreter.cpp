@@ -61,7 +61,7 @@ Interpreter::~Interpreter() {
   }
 }
 
-void Interpreter::send_line(const std::string& line) {
+void Interpreter::send_line(const std::string& line) const {
   const std::string whole = line + '\n';
   for (std::string_view left = whole; !left.empty();) {
     const ssize_t count = send(socket_, left.data(), left.size(), MSG_NOSIGNAL);

@@ -28,7 +28,7 @@ class Interpreter {
   Interpreter(const Interpreter&) = delete;
   Interpreter& operator=(const Interpreter&) = delete;
 
-  void send_line(const std::string& line);
+  void send_line(const std::string& line) const;
   std::string receive_line();
 
  private:

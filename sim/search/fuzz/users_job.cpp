@@ -73,6 +73,7 @@ void UsersJob::plan_interruptions(const PerPhase<std::int64_t>& batch_counts, st
 
 std::vector<std::string> UsersJob::variations() const {
   std::vector<std::string> texts;
+  texts.reserve(ranges_.size());
   for (const ValueRange& range : ranges_) texts.push_back(range.text());
   for (const auto& [kind, phase, place_count] : interruptions_) {
     if (kind == Interruption::Kind::resume) {

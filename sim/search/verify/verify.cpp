@@ -58,6 +58,7 @@ Exploration verify_trainer_jobs(const VerifyOptions& options) {
 
 std::vector<Counterexample> counterexamples_of(const Exploration& exploration) {
   std::vector<Counterexample> examples;
+  examples.reserve(exploration.shortest.size());
   for (const auto& [violation, scenario] : exploration.shortest) examples.push_back({violation, scenario});
   return examples;
 }

@@ -48,6 +48,7 @@ Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
   Check outcome = check(job);
   outcome.ignore(ignored_codes(flags.ignored));
   std::vector<Why> answers;
+  answers.reserve(flags.asked.size());
   for (const std::string& batch : flags.asked) answers.push_back(why(job.scenario, asked_batch(batch)));
   if (flags.format == "json") {
     Node tree = check_tree(job, outcome);
