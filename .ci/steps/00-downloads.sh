@@ -7,4 +7,6 @@ source tools/setup/python.sh
 tidy_environment
 testing_stack "" ""
 trace_reader_environment
-require_packages browser spin
+perfetto_environment
+bundle_python_environment
+require_packages browser node spin

@@ -9,6 +9,7 @@ export PROFSIM_PYTHON=$python PROFSIM=${python%/*}/profsim
 
 check_types() {
   "$python" -m mypy --cache-dir "$cache/mypy"
+  "$python" -m mypy --cache-dir "$cache/mypy" tools/python/profsim tools/gpu_bundle/checks
   # One at a time, since several of these scripts share a name.
   for script in tools/bench/*/*.py; do "$python" -m mypy --cache-dir "$cache/mypy" "$script"; done
 }
@@ -32,4 +33,6 @@ check_types
 tidy_binding
 conform --cases 200
 conform --cases 100 --policy safe
+conform --cases 40 --hosts all
+conform --programs 100
 wait "$tests"

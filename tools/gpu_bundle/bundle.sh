@@ -1,9 +1,7 @@
 # shellcheck shell=bash
 # Gathers the GPU tests into a folder that runs on a machine with nothing installed.
-# shellcheck source=tools/setup/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../setup/common.sh"
-
-bundle_python_environment() { conda_environment bundle-python python=3.12 nanobind; }
+# shellcheck source=tools/setup/python.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../setup/python.sh"
 
 # The C library stays the machine's own, since its driver was built against that.
 copy_libraries() {
