@@ -8,9 +8,7 @@ from .machine import Request
 from .output import simplify
 from .output.wording import Wording
 from .outside.facts import Hints
-from .outside.sites import profiler_sites
 from .program import Reading
-from .source import Place
 from .values.unknown import Cause, Value
 
 
@@ -19,8 +17,9 @@ def _learns(reading: Reading, hints: Hints, known_lengths: int) -> bool:
     m = reading.m
     keys = list(hints.length_keys.values())[known_lengths:]
     work = m.survey.likely_work() if m.profilers else {}
-    doubts = (event for event in walk(m.events) if isinstance(event, Doubt))
-    lossy = {doubt.cause.loop for doubt in doubts if doubt.cause.loop} - hints.exact_loops
+    events, _ = simplify.without_idle_tail(simplify.amended(m.events))
+    doubt = next((event for event in walk(events) if isinstance(event, Doubt)), None)
+    lossy = {doubt.cause.loop} - hints.exact_loops if doubt and doubt.cause.loop else set()
     has_news = bool(work.keys() - hints.work.keys() or lossy or m.facts.given.keys() & keys)
     hints.work = {**work, **hints.work}
     hints.exact_loops |= lossy
@@ -31,35 +30,26 @@ def _settled_reading(request: Request, hints: Hints) -> Reading:
     for _ in range(limits.READINGS):
         known_lengths = len(hints.length_keys)
         reading = Reading(request, hints)
+        request.steps_spent += reading.m.steps // 2
         if reading.is_halted or not _learns(reading, hints, known_lengths):
             break
     return reading
 
 
-def _no_profiler(reading: Reading) -> dict[str, Value]:
-    sources = [reading.m.request.source, *reading.m.request.sources.values()]
-    places = [Place(source, site) for source in sources for site in profiler_sites(source)]
-    if places:
-        note = (
-            f"the profiler at {places[0]} is never made in this run; give the flags that turn it on after --"
-        )
-    else:
-        note = "this program makes no PyTorch profiler"
-    scenario = {"host": "script", "profiler": {"enabled": False}, "script": []}
-    return {
-        "scenario": scenario,
-        "origins": {"profiler": places[0].position()} if places else {},
-        "notes": [note],
-    }
-
-
 def _written(reading: Reading) -> dict[str, Value]:
     m = reading.m
-    if not reading.has_profiler and m.unseen_profiling:
-        subject = "`{code}` at {here} seems to profile, and its code is not beside this file"
+    is_overridden = any(key.startswith("profiler.schedule") for key in m.facts.given)
+    m.events = simplify.with_refusals(m.events, is_overridden)
+    if not reading.has_profiler and m.unseen_profiling and not m.facts.trusts_unseen_code():
+        subject = "`{code}` at {here} may profile, and its code is not read"
         m.events = [Doubt(Cause(m.unseen_profiling, subject), [], escapes=True)]
+    if not reading.has_profiler and m.other_profiler:
+        subject = "`{code}` at {here} is not torch.profiler.profile, and is not modelled"
+        m.events = [Doubt(Cause(m.other_profiler, subject), [], escapes=True)]
     if not reading.has_profiler and not reading.failure:
-        return _no_profiler(reading)
+        from .output.no_profiler import write_no_profiler
+
+        return write_no_profiler(m)
     from .output.script import ScriptWriter
 
     wording = Wording(m.facts)
@@ -100,7 +90,7 @@ def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Value]) ->
     m, place = reading.m, reading.m.asked_for_cuda
     assert place is not None
     if _is_certain(reading):
-        m.hints.has_cuda = False
+        m.hints.has_cuda, request.steps_spent = False, 0
         other = _settled_reading(request, m.hints)
         if _calls(_written(other)) == _calls(answer):
             return answer

@@ -27,6 +27,7 @@ class Request:
         self.facts = facts
         self.ask = ask
         self.has_siblings = True
+        self.steps_spent = 0
         self.raises_own_errors = False
         self.sources: dict[str, Source] = {}
 
@@ -68,13 +69,17 @@ class Machine(Paths):
         self.profilers: list[Value] = []
         # What outside code has been handed and may have kept: the value, where, and whether it is a library.
         self.exposed: dict[int, tuple[Value, Place, bool]] = {}
+        self.found_harmless: dict[tuple[int, ...], Value] = {}
+        self.exposure_checks = 0
         self.modules = [self.scope]
         # Functions inside unknown decorators, which may also run them unasked.
         self.decorated: list[tuple[Value, Cause]] = []
         # A call of unseen code whose name speaks of profiling.
         self.unseen_profiling: Place | None = None
+        self.other_profiler: Place | None = None
         self.asked_for_cuda: Place | None = None
         self.singletons: dict[str, Value] = {}
+        self.unread_imports: dict[str, None] = {}
         self.search_path: list[str] = []
         self.halted_at: Place | None = None
 
@@ -93,7 +98,7 @@ class Machine(Paths):
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > limits.STEPS:
+        if self.steps + self.request.steps_spent > limits.STEPS:
             raise limits.Halt(f"reading up to {{here}} took the limit of {limits.STEPS:,} steps")
 
     def doubt(self, subject: str, key: str | None = None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -57,6 +58,7 @@ def main() -> None:
         order = json.loads(sys.stdin.buffer.readline())
         _send({**respond(order, _ask), "versions": installed_versions()})
 
+    gc.set_threshold(200_000)
     # Each call of the program's takes some tens of the reader's own frames.
     sys.setrecursionlimit(_PYTHON_FRAMES)
     threading.stack_size(_STACK_BYTES)

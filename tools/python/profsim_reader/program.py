@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from . import limits
@@ -9,11 +10,14 @@ from .flow.events import Call, Doubt, Mark, walk
 from .flow.signals import Abandon, Ended, Raise, Signal
 from .language import calls, errors, imports, statements
 from .machine import Machine, Request
-from .outside import unseen
 from .outside.facts import Hints
 from .outside.reach import reaches_profiler
 from .source import Place
 from .values.unknown import Cause, Choice, Value
+
+_SURE_ERRORS = re.compile(
+    r"NameError|.*'NoneType' .*(context manager|'(step|start|stop|export_.*|key_averages)')"
+)
 
 
 class Reading:
@@ -63,10 +67,10 @@ class Reading:
                 path = m.try_out(partial(generator.close, m))
                 if path.events:
                     place = Place(generator.scope.source, generator.function.node)
-                    subject = "the generator at {here} is left unfinished, and stops a profiler when Python frees it"
+                    subject = "the generator at {here} stops a profiler only when Python frees it"
                     m.events.insert(generator.last_event, Doubt(Cause(place, subject), [], escapes=True))
         for function, cause in m.decorated:
-            if getattr(function, "node", None) not in m.entered and unseen.reaches_profiler(m, [function]):
+            if getattr(function, "node", None) not in m.entered and reaches_profiler(m, [function]):
                 m.events.append(Doubt(cause, [], escapes=True))
 
     def _run_at_exit(self, chain: Value) -> None:
@@ -78,11 +82,14 @@ class Reading:
             self._run_at_exit(chain[1])
 
     def _fail(self, signal: Raise) -> None:
-        """Errors that the reader infers are trusted only where a helper meets a profiler that is None."""
+        """Errors that the reader infers are trusted only for a missing name, or a profiler that is None."""
         m, message = self.m, errors.describe(signal.value)
-        if m.tentative or not (signal.is_explicit or "NoneType" in message or "NameError" in message):
-            text = message.replace("{", "(").replace("}", ")")
-            cause = Cause(signal.place, f"the program may raise at {{here}} ({text})")
+        is_refusal = "schedule()" in message or "profile()" in message or "'NoneType'" in message
+        if not m.profilers and not m.tentative and not is_refusal:
+            subject = f"the program stops at {{here}} ({message}) with no profiler yet; does it need flags?"
+            m.events.append(Doubt(Cause(signal.place, subject), [], escapes=True))
+        elif m.tentative or not (signal.is_explicit or _SURE_ERRORS.match(message)):
+            cause = Cause(signal.place, f"the program may raise at {{here}} ({message})")
             m.events.append(Doubt(cause, [], escapes=bool(m.profilers) or not m.tentative))
         else:
             self.failure = message, signal.place

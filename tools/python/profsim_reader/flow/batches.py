@@ -31,6 +31,8 @@ class Pass(Mutable):
         self.is_trainers = is_trainers
         self.loop = loop
         self.phase = ""
+        # It counts up to something unknown, as a loop over a sequence's tokens does.
+        self.is_open_ended = False
         # The iterables of unknown length that it drew from, and whether each looks like a loader.
         self.drawn: dict[Hashable, bool] = {}
 
@@ -40,6 +42,7 @@ class Survey:
 
     def __init__(self) -> None:
         self.with_model: set[Value] = set()
+        self.calling_model: set[Value] = set()
         self.stepping: set[Value] = set()
         self.over_loader: set[Value] = set()
         self.sessions: set[Value] = set()
@@ -54,6 +57,9 @@ class Survey:
             for region in [region for region in regions if region not in covered]:
                 for call, around in self.candidates.get(region, (0, {}))[1].items():
                     loops = [loop for loop in around if loop not in self.sessions]
+                    # A loop over hooks, inside a pass that calls a model, does no work of its own.
+                    if self.calling_model.intersection(loops) and self.candidates[region][0] < TRAINING:
+                        continue
                     inside = [loop for loop in loops if loop not in self.around_session(region)]
                     work[call] = region if region in loops else next(iter(inside), None)
                     covered.update(around)
@@ -109,12 +115,6 @@ def _finish_pass(m: Machine) -> None:
         outer.phase = outer.phase or one.phase
 
 
-def emit_batch(m: Machine, phase: str) -> None:
-    """A trainer's step function runs."""
-    m.survey.with_model.update(_regions(m))
-    m.events.append(Batch(phase, m.here()))
-
-
 def trainer_batch(m: Machine, phase: str, step: Arm) -> None:
     """A trainer calls the program's step function. The batch stands where that first calls a model."""
     first, outer = len(m.events), m.trainer_phase
@@ -145,6 +145,9 @@ def _work(m: Machine, one: Pass, model: Value, data: Value) -> None:
         m.events.append(Doubt(grad.cause, [Batch("train", m.here())]))
         return
     phase = m.trainer_phase or ("train" if grad else "val")
+    outer = m.passes[-2].slots.get("batch") if one.is_open_ended and len(m.passes) > 2 else None
+    if isinstance(outer, tuple) and outer[0] == phase and not same(outer[1], model):
+        return
     if one.phase != "train":
         one.phase = phase
     batch, amends = one.slots.get("batch"), False
@@ -163,6 +166,7 @@ def _work(m: Machine, one: Pass, model: Value, data: Value) -> None:
 def model_called(m: Machine, model: Value, data: Value) -> None:
     if m.inside_model == 0:
         m.survey.with_model.update(_regions(m))
+        m.survey.calling_model.add(m.passes[-1].loop)
         _work(m, m.passes[-1], model, data)
 
 

@@ -39,6 +39,13 @@ class Mark:
         self.value = value
 
 
+class Refusal:
+    """schedule() is given numbers that it refuses."""
+
+    def __init__(self, schedule: Value) -> None:
+        self.schedule = schedule
+
+
 class Repeat:
     def __init__(self, count: int, events: list[Event], variable: Variable | None = None) -> None:
         self.count = count
@@ -56,7 +63,7 @@ class Doubt:
         self.escapes = escapes
 
 
-Event = Union[Call, Batch, Mark, Repeat, Doubt]
+Event = Union[Call, Batch, Mark, Refusal, Repeat, Doubt]
 
 
 def same_event(a: Event, b: Event) -> bool:

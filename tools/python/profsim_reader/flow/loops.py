@@ -14,7 +14,7 @@ from ..values.affine import Affine, Variable, add, current
 from ..values.lattice import blur, covers, held, same
 from ..values.objects import LENGTH, REST, List
 from ..values.unknown import MISSING, Cause, Unknown, Value
-from .events import Doubt, Repeat, walk
+from .events import Doubt, Event, Repeat, walk
 from .paths import Arm, Location, Path, Point
 from .signals import Abandon, Signal
 from .widening import end_endless, run_uncertain
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..machine import Machine
 
 _STEPS_BEFORE_SKIPPING = 400
+_STEPS_IN_DOUBT = 2000
 _FEWEST_PERIODS = 4
 _MOST_LEVELS = 5
 
@@ -64,13 +65,22 @@ class Loop:
         m, passes = self.m, 0
         try:
             while True:
+                first = len(m.events)
                 passes += self._round(len(self.periods) - 1, 2 * limits.PASSES, passes)
+                if m.steps - self.first_step > _STEPS_IN_DOUBT:
+                    self._give_up_in_doubt(m.events[first:])
                 is_quiet = len(m.events) == self.first_event
                 if is_quiet and m.steps - self.first_step > limits.QUIET_LOOP_STEPS:
                     raise _MayEnd(self.lost)
         except _MayEnd as doubt:
             cause = doubt.cause
         run_uncertain(m, self.one_pass, cause)
+
+    def _give_up_in_doubt(self, events: list[Event]) -> None:
+        """After a doubt the calls are only listed, and need not be counted."""
+        for event, following in zip(events, [*events[1:], None]):
+            if isinstance(event, Doubt) and not getattr(following, "amends", False):
+                raise _MayEnd(event.cause)
 
     def _once(self) -> None:
         self.m.spend(1)
@@ -139,11 +149,13 @@ class Loop:
 
     def _generalize(self, changes: dict[Location, Value], variable: Variable) -> dict[Location, Value]:
         """Write the state after k more periods. Return what each slot must hold a period later."""
-        m, due = self.m, {}
+        m = self.m
+        due: dict[Location, Value] = {}
         for (target, key), old in changes.items():
-            now, stride = target.slots.get(key, MISSING), self._stride((target, key), old)
+            now: Value = target.slots.get(key, MISSING)
+            stride = self._stride((target, key), old)
             if type(stride) is int:
-                general = add(now, Affine(0, {variable: stride}))
+                general: Value = add(now, Affine(0, {variable: stride}))
                 m.write(target, key, general)
                 due[target, key] = add(general, stride)
                 if key is LENGTH and isinstance(target, List) and REST not in target.slots:

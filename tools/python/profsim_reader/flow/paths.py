@@ -130,7 +130,7 @@ class Paths:
         survivors = [path for path in paths if not _is_guard(path)]
         if survivors:
             for path in paths:
-                if isinstance(path.signal, Raise) and path not in survivors:
+                if isinstance(path.signal, Raise) and path not in survivors and path.signal.is_in_loop:
                     self.assumed_guards[str(path.signal.place)] = path.signal.place
             paths = survivors
         normal = [path for path in paths if path.signal is None]

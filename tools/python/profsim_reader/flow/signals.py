@@ -47,6 +47,8 @@ class Raise(Signal):
         self.is_explicit = is_explicit
         # It is an error that ends the job, so a guard that raises it may be assumed not to.
         self.is_fatal = False
+        # Guards that check a job's settings before it begins are not worth a note.
+        self.is_in_loop = False
 
 
 class Abandon(Exception):

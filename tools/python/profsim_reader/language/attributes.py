@@ -62,6 +62,8 @@ def python_type(value: Value) -> type:
 
 
 def type_name(value: Value) -> str:
+    if isinstance(value, (Scope, Function, Class)):
+        return {Scope: "module", Function: "function", Class: "type"}[type(value)]
     return value.cls.name if isinstance(value, Instance) else python_type(value).__name__
 
 
@@ -177,6 +179,10 @@ def find(m: Machine, value: Value, name: str) -> Value:
     if isinstance(value, (Range, slice)) and name in ("start", "stop", "step"):
         return getattr(value, name)
     member = getattr(python_type(value), name, MISSING)
+    if member is MISSING and getattr(value, "holds_layers", False):
+        if name in ("to", "cuda", "half", "train", "eval"):
+            return Native(lambda m, arguments: value, value)
+        return value.slots.get(name) or m.unknown(library="torch")
     if member is MISSING and not isinstance(value, Dict):
         return MISSING
     if name.startswith("__") or not (callable(member) or isinstance(value, Dict)):

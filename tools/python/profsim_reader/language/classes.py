@@ -8,7 +8,7 @@ from ..machine import Machine
 from ..outside import unseen
 from ..values.derive import derive
 from ..values.objects import Arguments, Class, Decorated, Descriptor, Function, Instance, Scope
-from ..values.unknown import MISSING, Cause, External, Value
+from ..values.unknown import MISSING, Cause, Value
 from . import attributes, calls, comparisons, errors, expressions, statements
 
 _EMPTY_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
@@ -27,9 +27,9 @@ def _linearize(bases: list[Value]) -> list[Value]:
 
 def define(m: Machine, node: ast.ClassDef) -> Value:
     bases = [expressions.evaluate(m, base) for base in node.bases]
-    paths = [base.path for base in bases if isinstance(base, External)]
     cls = Class(node.name)
     cls.order += _linearize([base for base in bases if getattr(base, "path", "") not in _EMPTY_BASES])
+    paths = attributes.outside_bases(cls)
     scope = Scope(m.scope.source, m.scope)
     scope.is_class, scope.owner = True, cls
     outer, m.scope = m.scope, scope

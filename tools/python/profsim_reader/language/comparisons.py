@@ -16,7 +16,12 @@ from ..values.objects import REST, Dict, Instance, List, Modelled, Mutable, Rang
 from ..values.unknown import MISSING, Cause, Choice, External, Truth, Unknown, Value, negate
 from . import attributes, calls, errors, iteration, operators
 
-_ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+_ORDERS: dict[type, Value] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
 
 
 def any_of(answers: Iterable[Truth]) -> Truth:
@@ -130,7 +135,7 @@ def contains(m: Machine, container: Value, item: Value) -> Truth:
         options = [option for option in container.holds if option is not None and option is not MISSING]
         return _agreed(container, (contains(m, option, item) for option in options))
     if isinstance(container, (str, bytes)):
-        return item in container if type(item) is type(container) else cause_of(m, item)
+        return operator.contains(container, item) if type(item) is type(container) else cause_of(m, item)
     if isinstance(container, Range) and isinstance(container.step, int) and container.step > 0:
         offset = operators.binary(m, ast.Sub, item, container.start)
         inside = all_of([ordered(m, ast.GtE, offset, 0), ordered(m, ast.Lt, item, container.stop)])

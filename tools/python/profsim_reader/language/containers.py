@@ -252,6 +252,9 @@ def get_item(m: Machine, source: Value, key: Value) -> Value:
     if isinstance(source, Unknown):
         return unseen.subscript(m, source, key)
     if isinstance(source, Dict):
+        if source.factory is not None and (_key(key) is MISSING or REST in source.slots):
+            put(m, source, derive(m, key), calls.invoke(m, source.factory))
+            return any_item(m, source, cause_of(m, key))
         found = look_up(m, source, key)
         if found is MISSING and source.factory is not None:
             found = calls.invoke(m, source.factory)

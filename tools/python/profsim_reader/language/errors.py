@@ -70,6 +70,7 @@ def is_handled(m: Machine, exception: Value) -> bool:
 def throw(m: Machine, exception: Value, is_explicit: bool = True) -> NoReturn:
     signal = Raise(exception, m.here(), is_explicit)
     signal.is_fatal = not is_clean_exit(exception) and not is_handled(m, exception)
+    signal.is_in_loop = len(m.passes) > 1 and not m.inside_model
     raise signal
 
 

@@ -12,6 +12,7 @@ from ..values.unknown import MISSING, Cause, External, Value
 from . import attributes, errors, names, statements
 
 _STARS = Slot()
+_MOST_FOLDERS_UP = 3
 
 
 def start_module(scope: Scope, name: str) -> None:
@@ -19,16 +20,17 @@ def start_module(scope: Scope, name: str) -> None:
 
 
 def _roots(m: Machine, package: str) -> list[str]:
-    """Beside the file, what the program put on sys.path, and above the file if it lies in that package."""
+    """Beside the file, and what the program put on sys.path. A repository's own package may lie above."""
     if not m.request.has_siblings:
         return []
     folder = os.path.dirname(m.request.source.path)
     roots = [folder, *m.search_path]
-    above = os.path.abspath(folder)
-    while os.path.isfile(os.path.join(above, "__init__.py")) and above != os.path.dirname(above):
-        above, name = os.path.split(above)
-        if name == package:
-            roots.append(above)
+    for _ in range(0 if libraries.is_trusted(package) else _MOST_FOLDERS_UP):
+        if os.path.exists(os.path.join(folder, ".git")):
+            break
+        folder = os.path.normpath(os.path.join(folder, os.pardir))
+        candidates = (folder, os.path.join(folder, "src"))
+        roots += [one for one in candidates if os.path.isfile(os.path.join(one, package, "__init__.py"))]
     return roots
 
 
@@ -84,6 +86,8 @@ def _top_level(m: Machine, name: str) -> Value:
                 return module
     if not libraries.is_standard(name) and name != "torch":
         _perhaps_missing(m, name)
+    if not libraries.is_trusted(name):
+        m.unread_imports[name] = None
     module = libraries.external(m, name)
     module.present = module.truth = True
     return module

@@ -42,6 +42,7 @@ class Indexed(Iterator):
         if has_more is False:
             raise Exhausted
         if has_more is not True:
+            m.passes[-1].is_open_ended = isinstance(source, Range) and getattr(count, "kind", "") != "length"
             m.perhaps(Exhausted(), has_more)
         m.write(self, "index", operators.binary(m, ast.Add, index, 1))
         if isinstance(source, Range):
@@ -71,7 +72,7 @@ def _supplied_count(m: Machine, source: Value, count: Unknown) -> Value:
         return fact if type(fact) is int else Unknown(Cause(place, subject, key))
     if count.kind != "length":
         count = count.copy()
-        count.site, count.name = site, ""
+        count.site, count.name, count.cause = site, "", Cause(m.here())
         count = m.facts.length(count)
     if isinstance(count, Unknown):
         words = getattr(source, "name", "").lower()

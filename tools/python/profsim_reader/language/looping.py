@@ -17,7 +17,9 @@ from . import attributes, expressions, generators, iteration, names, statements
 
 @cache
 def _yields(loop: ast.AST) -> bool:
-    return any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in ast.walk(loop))
+    if isinstance(loop, (ast.FunctionDef, ast.Lambda)):
+        return False
+    return isinstance(loop, (ast.Yield, ast.YieldFrom)) or any(map(_yields, ast.iter_child_nodes(loop)))
 
 
 def _is_layer(item: Value) -> bool:

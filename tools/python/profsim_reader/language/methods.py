@@ -9,11 +9,12 @@ from ..values.derive import derive
 from ..values.lattice import held
 from ..values.objects import LENGTH, REST, Arguments, Dict, List, Set, is_plain
 from ..values.unknown import MISSING, Cause, Value
+from ..words import words
 from . import comparisons, containers, errors, iteration, operators, text
 
-_READING = frozenset(
-    "count index copy union intersection difference issubset issuperset isdisjoint most_common".split()
-)
+_READING = words("""
+    count index copy union intersection difference issubset issuperset isdisjoint most_common
+""")
 
 
 def _plain_method(m: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:

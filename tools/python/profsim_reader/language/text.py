@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .. import limits
 from ..machine import Machine
@@ -13,6 +13,7 @@ from ..values.objects import Arguments, Dict, Instance, Modelled, is_plain
 from ..values.unknown import MISSING, Text, Unknown, Value
 from . import attributes, calls, iteration
 
+_CONVERSIONS: dict[str, Callable[[object], str]] = {"r": repr, "a": ascii, "s": str}
 _MOST_PARTS = 32
 _HUGE_WIDTH = re.compile(r"\d{6}")
 _PERCENT = re.compile(r"%(?:\((\w+)\))?([-+ #0]*\d*(?:\.\d+)?[a-zA-Z%])")
@@ -56,7 +57,7 @@ def to_text(m: Machine, value: Value, spec: Value = "", conversion: str = "") ->
         return too_long(m)
     if is_plain(value):
         try:
-            return format({"r": repr, "a": ascii, "s": str}[conversion](value) if conversion else value, spec)
+            return format(_CONVERSIONS[conversion](value) if conversion else value, spec)
         except (TypeError, ValueError, OverflowError):
             return m.unknown("text")
     if isinstance(value, Affine) and re.fullmatch(r"\d*d?", spec):

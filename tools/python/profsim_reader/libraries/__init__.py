@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..values.objects import Arguments, Instance, Native
 from ..values.unknown import MISSING, External, Unknown, Value
+from ..words import words
 
 if TYPE_CHECKING:
     from ..machine import Machine
@@ -23,36 +24,42 @@ _MODULES = {
     "accelerate": "trainers.accelerate",
     "profsim": "profiler.safe",
     **dict.fromkeys(("functools", "operator", "typing", "math", "copy", "importlib"), "standard.helpers"),
-    **dict.fromkeys(("dataclasses", "collections", "types", "enum"), "standard.records"),
+    **dict.fromkeys(("dataclasses", "pydantic", "collections", "types", "enum"), "standard.records"),
     **dict.fromkeys(
-        ("os", "sys", "pathlib", "time", "datetime", "uuid", "socket", "tempfile"), "standard.system"
+        ("os", "sys", "pathlib", "time", "datetime", "uuid", "socket", "tempfile", "shutil"),
+        "standard.system",
     ),
     **dict.fromkeys(("tqdm", "rich"), "progress"),
-    **dict.fromkeys(("atexit", "signal", "hydra", "fire", "absl", "click", "typer", "tyro"), "entry_points"),
+    **dict.fromkeys(
+        ("atexit", "signal", "multiprocessing", "getopt", "hydra", "fire", "absl", "click", "typer", "tyro"),
+        "entry_points",
+    ),
     **dict.fromkeys(("numpy", "torchvision", "timm"), "pytorch.neighbours"),
     **dict.fromkeys(("lightning", "pytorch_lightning"), "trainers.lightning"),
     **dict.fromkeys(("transformers", "trl"), "trainers.transformers"),
 }
-_STANDARD = frozenset(getattr(sys, "stdlib_module_names", ())) | frozenset(
-    "abc argparse atexit builtins collections contextlib copy csv dataclasses datetime enum functools gc glob "
-    "gzip heapq importlib inspect io itertools json logging math multiprocessing operator os pathlib pickle "
-    "pprint random re shutil signal socket statistics string subprocess sys tempfile threading time timeit "
-    "traceback types typing uuid warnings __future__".split()
-)
+_STANDARD = frozenset(getattr(sys, "stdlib_module_names", ())) | words("""
+    abc argparse atexit builtins collections contextlib copy csv dataclasses datetime enum functools gc glob
+    gzip heapq importlib inspect io itertools json logging math multiprocessing operator os pathlib pickle
+    pprint random re shutil signal socket statistics string subprocess sys tempfile threading time timeit
+    traceback types typing uuid warnings __future__
+""")
 # They neither call nor keep anything that they are handed.
-_SILENT = frozenset("logging loguru warnings pprint json yaml math re os shutil traceback gc IPython".split())
-_TRUSTED = frozenset(
-    "scipy pandas sklearn matplotlib seaborn PIL cv2 h5py einops torchaudio torchtext torchmetrics torchinfo "
-    "torchsummary torch_geometric dgl datasets tokenizers tiktoken peft diffusers safetensors huggingface_hub "
-    "evaluate wandb mlflow tensorboard tensorboardX omegaconf triton deepspeed apex horovod fairscale "
-    "flash_attn xformers bitsandbytes psutil pynvml tabulate termcolor toml dotenv requests gym gymnasium nvtx "
-    "torch_xla torch_npu typing_extensions pytest".split()
-)
-_TRANSPARENT = frozenset(
-    "abstractmethod final override overload no_type_check record script jit export ignore unused compile "
-    "disable allow_in_graph custom_fwd custom_bwd autocast rank_zero_only annotate range total_ordering "
-    "deprecated catch skipif".split()
-)
+_SILENT = words("""
+    logging loguru warnings pprint json yaml math re os shutil traceback gc IPython
+""")
+_TRUSTED = words("""
+    scipy pandas sklearn matplotlib seaborn PIL cv2 h5py einops torchaudio torchtext torchmetrics torchinfo
+    torchsummary torch_geometric dgl datasets tokenizers tiktoken peft diffusers safetensors huggingface_hub
+    evaluate wandb mlflow tensorboard tensorboardX omegaconf triton deepspeed apex horovod fairscale
+    flash_attn xformers bitsandbytes psutil pynvml tabulate termcolor toml dotenv requests gym gymnasium
+    nvtx torch_xla torch_npu typing_extensions pytest
+""")
+_TRANSPARENT = words("""
+    abstractmethod final override overload no_type_check record script jit export ignore unused compile
+    disable allow_in_graph custom_fwd custom_bwd autocast rank_zero_only annotate range total_ordering
+    deprecated catch skipif
+""")
 
 
 def is_standard(library: str) -> bool:
@@ -101,6 +108,7 @@ def has_model(path: str) -> bool:
 def external(m: Machine, path: str) -> Value:
     library = _library_of(path)
     path = library.canonical(path) if library else path
+    library = _library_of(path)
     patched = m.world.slots.get(("patched", path), MISSING)
     if patched is not MISSING:
         return patched

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ..language import attributes, calls
+from ..language import attributes, calls, containers, iteration
+from ..limits import InputError
 from ..machine import Machine
-from ..values.objects import Arguments, Decorated, Function, Modelled, Native
-from ..values.unknown import MISSING, Value
+from ..outside import unseen
+from ..values.objects import Arguments, Decorated, Function, Modelled, Native, is_plain
+from ..values.unknown import MISSING, Cause, Value
 from .library import Library
 
 LIBRARY = Library()
@@ -23,7 +25,88 @@ def _at_exit(m: Machine, arguments: Arguments) -> Value:
 @LIBRARY.model("signal", "signal")
 def _signal(m: Machine, arguments: Arguments) -> Value:
     m.note("signal", "assumes that no signal arrives for the handler set at {here}")
+    m.write(m.world, ("signal", getattr(arguments.get(0), "path", None)), arguments.get(1))
     return m.unknown()
+
+
+@LIBRARY.model("signal", "raise_signal alarm setitimer pthread_kill")
+def _send_signal(m: Machine, arguments: Arguments) -> Value:
+    for key, handler in list(m.world.slots.items()):
+        if isinstance(key, tuple) and key[0] == "signal":
+            unseen.hand_to_library(m, [handler])
+    return m.unknown()
+
+
+class Process(Modelled):
+    """Of the processes that one line makes, the first is followed, as rank 0."""
+
+    def __init__(self, m: Machine, arguments: Arguments) -> None:
+        super().__init__()
+        self.node = m.node
+        self.slots.update({name: arguments.named.get(name, ()) for name in ("target", "args", "kwargs")})
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return Native(self._start, self) if name == "start" else m.unknown(library="logging")
+
+    def _start(self, m: Machine, arguments: Arguments) -> None:
+        given = Arguments(m.here(), iteration.known_items(self.slots["args"]) or [])
+        if ("process", self.node) in m.world.slots:
+            return
+        m.write(m.world, ("process", self.node), True)
+        if iteration.known_items(self.slots["args"]) is None or m.world.slots.get("session"):
+            unseen.hand_to_library(m, self.slots.values())
+            return
+        calls.spread_named(m, given, self.slots["kwargs"])
+        m.assume_rank_zero()
+        # What the child changes is its own.
+        path = m.explore(lambda: calls.call(m, self.slots["target"], given), Cause(m.here()))
+        m.events += path.events
+
+
+LIBRARY.model("multiprocessing", "Process")(Process)
+
+
+@LIBRARY.model("getopt", "getopt gnu_getopt")
+def _get_options(m: Machine, arguments: Arguments) -> Value:
+    import getopt
+
+    words, long = (
+        iteration.known_items(arguments.get(0)),
+        iteration.known_items(arguments.get(2, "longopts", ())),
+    )
+    if words is None or long is None or not is_plain((*words, *long, arguments.get(1))):
+        return MISSING
+    try:
+        options, rest = getopt.getopt(words, arguments.get(1), long)
+    except getopt.GetoptError as error:
+        raise InputError(f"the script refuses its flags: {error}", m.here().position()) from None
+    return containers.new_list(m, options), containers.new_list(m, rest)
+
+
+class Application(Modelled):
+    """typer's, which runs its command."""
+
+    def __init__(self, m: Machine, arguments: Arguments) -> None:
+        super().__init__()
+        self.slots["commands"] = ()
+
+    def do_command(self, m: Machine, arguments: Arguments) -> Value:
+        def register(m: Machine, given: Arguments) -> Value:
+            m.write(self, "commands", (*self.slots["commands"], given.get(0)))
+            return given.get(0)
+
+        return Native(register, self)
+
+    do_callback = do_command
+
+    def do_call(self, m: Machine, arguments: Arguments) -> Value:
+        commands = self.slots["commands"]
+        if len(commands) != 1 or _run_with_flags(m, arguments.replace([*commands])) is MISSING:
+            unseen.hand_to_library(m, commands)
+        return None
+
+
+LIBRARY.model("typer", "Typer")(Application)
 
 
 @LIBRARY.model("hydra", "main")

@@ -50,7 +50,8 @@ def _part(part: Value, passes: Passes) -> str:
         return str(part)
     # One that was made inside a loop is another in each pass.
     inside = [str(index) for variable, index in passes.items() if part.serial > variable.serial]
-    return f"<{part.cause.place.text.replace('<', '').replace('>', '')} #{'.'.join([str(part.serial), *inside])}>"
+    code = part.cause.place.text.replace("<", "").replace(">", "")
+    return f"<{code} #{'.'.join([str(part.serial), *inside])}>"
 
 
 def certain_calls(events: list[Event], passes: Passes) -> Iterator[tuple[Call, Passes]]:

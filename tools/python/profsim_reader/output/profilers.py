@@ -65,7 +65,9 @@ class Profilers:
             if call.action == "handled":
                 first = first_runs.setdefault(call.profiler, made)
                 if [one.action for one in first] != [one.action for one in made]:
-                    subject = "the handler of the profiler at {here} makes different calls from one trace to the next"
+                    subject = (
+                        "the handler of the profiler at {here} treats some traces differently from others"
+                    )
                     self._doubt(call, Cause(call.profiler.place, subject))
             for index, one in enumerate(made):
                 if one.action == "export_chrome_trace":

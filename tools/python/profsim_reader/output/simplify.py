@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..flow.events import Batch, Call, Doubt, Event, Repeat, walk
+from ..flow.events import Batch, Call, Doubt, Event, Mark, Refusal, Repeat, walk
 from ..values.unknown import Cause, Value
 
 
@@ -27,6 +27,26 @@ def amended(events: list[Event]) -> list[Event]:
             if isinstance(before, Batch) or (is_maybe_one and _only_batches(before)):
                 result.pop()
         result.append(event)
+    return result
+
+
+def with_refusals(events: list[Event], overridden: bool) -> list[Event]:
+    """A scenario refuses a schedule as its profiler is made, so one is made where schedule() is called."""
+    result: list[Event] = []
+    for index, event in enumerate(events):
+        if isinstance(event, (Repeat, Doubt)):
+            event.events = with_refusals(event.events, overridden)
+        if not isinstance(event, Refusal):
+            result.append(event)
+        elif not overridden:
+            following = next(
+                (one for one in walk(events[index + 1 :]) if isinstance(one, (Call, Mark))), None
+            )
+            owner = getattr(following, "profiler", None) or getattr(
+                getattr(following, "value", 0), "profiler", 0
+            )
+            if getattr(getattr(owner, "schedule", None), "arguments", None) is not event.schedule.arguments:
+                result.append(event.schedule.stand_in())
     return result
 
 

@@ -34,14 +34,16 @@ from ..values.objects import (
     is_plain,
 )  # fmt: skip
 from ..values.unknown import MISSING, Cause, Choice, External, Unknown, Value
+from ..words import words
 from . import work
 from .facts import HARMLESS
 from .reach import is_profiler, reachable, reaches_profiler
 
 _MOST_EXPOSED = 300
-_CHANGING_METHODS = frozenset(
-    "append extend insert pop popitem remove clear update setdefault add discard sort reverse".split()
-)
+_MOST_CHECKS = 40
+_CHANGING_METHODS = words("""
+    append extend insert pop popitem remove clear update setdefault add discard sort reverse
+""")
 
 
 def _unseen_cause(m: Machine, effect: str) -> Cause:
@@ -138,7 +140,7 @@ def _direct(values: Iterable[Value], depth: int = 3) -> list[Value]:
     return found
 
 
-def _expose(m: Machine, value: Value, is_library: bool) -> None:
+def expose(m: Machine, value: Value, is_library: bool) -> None:
     if len(m.exposed) < _MOST_EXPOSED:
         m.exposed.setdefault(id(value), (value, m.here(), is_library))
 
@@ -149,7 +151,7 @@ def hand_to_library(m: Machine, values: Iterable[Value]) -> None:
             escape(m)
         elif _is_callback(value):
             call_back(m, value)
-            _expose(m, value, is_library=True)
+            expose(m, value, is_library=True)
 
 
 def hand_over(m: Machine, values: Iterable[Value], cause: Cause | None = None) -> None:
@@ -161,6 +163,8 @@ def hand_over(m: Machine, values: Iterable[Value], cause: Cause | None = None) -
         escape(m)
     elif cause is None and m.facts.trusts_unseen_code():
         hand_to_library(m, objects)
+    elif (key := (len(m.profilers), *map(id, objects))) in m.found_harmless:
+        forget(m, objects, cause or _unseen_cause(m, "changes what it is handed"))
     elif reaches_profiler(m, objects):
         m.events.append(
             Doubt(cause or _unseen_cause(m, "uses a profiler that it can reach"), [], escapes=True)
@@ -168,13 +172,17 @@ def hand_over(m: Machine, values: Iterable[Value], cause: Cause | None = None) -
     else:
         hand_to_library(m, objects)
         forget(m, objects, cause or _unseen_cause(m, "changes what it is handed"))
+        m.found_harmless[key] = objects
         for value in objects:
-            _expose(m, value, is_library=False)
+            expose(m, value, is_library=False)
 
 
 def check_exposed(m: Machine) -> None:
-    """A profiler starts: what outside code has kept may have come to reach it."""
+    """A profiler starts or stops: what outside code has kept may have come to reach it."""
     node = m.node
+    if m.exposure_checks > _MOST_CHECKS:
+        return
+    m.exposure_checks += 1
     for value, place, is_library in list(m.exposed.values()):
         if not any(map(is_profiler, reachable(m, [value]))):
             continue

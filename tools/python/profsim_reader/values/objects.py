@@ -29,6 +29,8 @@ class Mutable:
     volatile: dict[Hashable, Cause] | None = None
     # Set on a view, such as vars(), that shares the slots of another object.
     viewed: Mutable | None = None
+    # Set on a list or a dict that stands for torch's container of layers.
+    holds_layers = False
 
     def __init__(self) -> None:
         self.born = tick()

@@ -13,6 +13,7 @@ from ...outside import unseen
 from ...values import affine
 from ...values.objects import Arguments, Modelled, Native
 from ...values.unknown import MISSING, Cause, Unknown, Value
+from . import guarded
 from .schedules import OwnSchedule, Schedule, action_name, action_value
 
 _HARMLESS = ("add_metadata", "add_metadata_json", "preset_metadata_json", "set_custom_trace_id_callback",
@@ -44,6 +45,7 @@ class Profiler(Modelled):
         self.arguments = arguments
         self.place = arguments.place
         self.spelling = ""
+        self.is_handling = False
         self.schedule: Schedule | OwnSchedule | None = None
         self.unread: list[str] = []
         # Keys of its section in the scenario.
@@ -70,7 +72,7 @@ class Profiler(Modelled):
             return Native(lambda m, arguments: m.unknown())
         if name in _SETTINGS:
             return self.arguments.named.get(name, m.unknown())
-        if name == "current_action" and (action := self._action()):
+        if name == "current_action" and (action := self.current_action()):
             return action_value(m, action)
         found = super().attribute(m, name)
         if found is MISSING and (name in _INNER or (name[0] == "_" and name[:2] != "__")):
@@ -80,13 +82,14 @@ class Profiler(Modelled):
     def assign(self, m: Machine, name: str, value: Value) -> None:
         if name == "step_num" and operators.is_integer(value):
             self.emit(m, "set_step", affine.pin(value))
+            m.write(self, "use", "again")
         elif name == "step_num" and isinstance(value, Unknown):
             m.events.append(Doubt(value.cause, [Call("set_step", self, m.here(), 0)]))
         elif name not in self.slots.keys() - {"on_trace_ready"} and self.attribute(m, name) is not MISSING:
             m.doubt(f"the profiler's `{name}` is replaced at {{here}}")
         m.write(self, name, value)
 
-    def _action(self) -> str | None:
+    def current_action(self) -> str | None:
         step = self.slots["scheduled_step"]
         if "schedule" in self.unread or not operators.is_integer(step):
             return None
@@ -108,10 +111,13 @@ class Profiler(Modelled):
 
         def run() -> None:
             m.inside_model += 1
+            m.write(self, "is_saved", False)
+            self.is_handling = True
             try:
                 m.then(lambda: calls.invoke(m, self.slots["on_trace_ready"], self.face), (Raise,), failed)
             finally:
                 m.inside_model -= 1
+                self.is_handling = False
 
         if action is None:
             m.fork([run, lambda: None], Cause(place, "it is not known when the handler runs after {here}"))
@@ -133,6 +139,9 @@ class Profiler(Modelled):
             unseen.check_exposed(m)
         batches.close_batch(m)
         batches.begin_session(m)
+        m.write(self, "use", "again" if "use" in self.slots else "running")
+        if m.world.slots.get("other profiler"):
+            m.doubt("a profiler is started at {here} inside one of torch.autograd's, which is not modelled")
         self.emit(m, "start")
 
     def do_enter(self, m: Machine, arguments: Arguments) -> Value:
@@ -141,10 +150,13 @@ class Profiler(Modelled):
 
     def do_stop(self, m: Machine, arguments: Arguments) -> None:
         batches.close_batch(m)
+        if self.slots.get("use") == "running":
+            unseen.check_exposed(m)
         batches.end_session(m)
+        m.write(self, "use", "stopped" if self.slots.get("use") == "running" else "again")
         self.emit(m, "leave" if m.cleaning_up else "stop")
         if self.has_own_handler:
-            self._run_handler(m, ("RECORD", "RECORD_AND_SAVE"), self._action())
+            self._run_handler(m, ("RECORD", "RECORD_AND_SAVE"), self.current_action())
 
     def do_exit(self, m: Machine, arguments: Arguments) -> None:
         self.do_stop(m, arguments)
@@ -154,7 +166,7 @@ class Profiler(Modelled):
             errors.throw(m, errors.new_exception(m, "TypeError", "profile.step() takes no arguments"))
         batches.close_batch(m)
         m.survey.stepping.update(one.loop for one in m.passes[-1:] if one.loop)
-        action = self._action() if self.has_own_handler else None
+        action = self.current_action() if self.has_own_handler else None
         step = operators.binary(m, ast.Add, self.slots["step_num"], 1)
         self.check_schedule(m, step)
         m.write(self, "step_num", step)
@@ -174,6 +186,10 @@ class Profiler(Modelled):
                 m.events.append(Doubt(cause or Cause(self.schedule.place, subject), []))
 
     def _read(self, m: Machine, action: str, argument: Value = None) -> Value:
+        if m.handlers:
+            guarded.check(m, self, action)
+        if action == "export_chrome_trace":
+            m.write(self, "is_saved", True)
         self.emit(m, action, argument)
         return m.unknown("events", "logging")
 

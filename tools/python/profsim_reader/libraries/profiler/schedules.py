@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from ... import libraries, limits
-from ...flow.events import Event, Mark, Repeat
+from ...flow.events import Call, Event, Mark, Refusal, Repeat
 from ...flow.loops import Loop
 from ...flow.signals import Exhausted
 from ...language import calls, comparisons, errors, operators
@@ -36,6 +36,14 @@ class Schedule(Modelled):
         return (
             all(type(one) is int and one >= 0 for one in self.numbers.values()) and self.numbers["active"] > 0
         )
+
+    def stand_in(self) -> Call:
+        """The making of a profiler that has this schedule and nothing else."""
+        from .calls import Profiler
+
+        profiler = Profiler(Arguments(self.arguments.place, []))
+        profiler.schedule, profiler.keys["handler"] = self, "default"
+        return Call("create", profiler, profiler.place)
 
     def last_step(self) -> int | None:
         """The first step from which nothing more is recorded."""
@@ -92,7 +100,10 @@ def make_schedule(m: Machine, arguments: Arguments) -> Value:
     for name, number in numbers.items():
         if operators.is_integer(number):
             numbers[name] = int(affine.pin(number))
-    return Schedule(numbers, arguments)
+    schedule = Schedule(numbers, arguments)
+    if all(type(number) is int for number in numbers.values()) and not schedule.is_valid:
+        m.events.append(Refusal(schedule))
+    return schedule
 
 
 class OwnSchedule:

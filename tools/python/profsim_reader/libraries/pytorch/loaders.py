@@ -10,7 +10,7 @@ from ...language import attributes, containers, iteration, operators
 from ...machine import Machine
 from ...outside import unseen
 from ...outside.reach import reaches_profiler
-from ...values.objects import Arguments, Instance, Model, is_plain
+from ...values.objects import Arguments, Instance, List, Model, is_plain
 from ...values.unknown import MISSING, Unknown, Value
 
 
@@ -66,6 +66,8 @@ def _loader(m: Machine, arguments: Arguments) -> Value:
         )
     else:
         count = length_of(m, source)
+    # Data that seems empty has been filled in some way that was not followed.
+    count = None if count == 0 and isinstance(source, (Instance, List)) else count
     if batch_sampler is None:
         count = batch_count(m, count, size, arguments.get(8, "drop_last", False))
     return sized(m, "loader", count, dataset=dataset, batch_size=size, sampler=m.unknown("sampler", "torch"))

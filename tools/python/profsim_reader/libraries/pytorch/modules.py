@@ -46,12 +46,18 @@ def layer(m: Machine, name: str, arguments: Arguments) -> Value:
         if isinstance(wrapped, Instance) and "module" not in wrapped.slots:
             m.write(wrapped, "module", wrapped)
         return wrapped if is_module(wrapped) else m.unknown("module", "torch")
-    if name in ("ModuleList", "ParameterList"):
-        return containers.to_list(m, values[0] if values and values[0] is not None else ())
-    if name == "ModuleDict":
-        return values[0] if values else Dict()
+    if name in ("ModuleList", "ParameterList", "ModuleDict", "ParameterDict"):
+        given = values[0] if values and values[0] is not None else ()
+        layers = containers.to_list(m, given) if name.endswith("List") else Dict()
+        if isinstance(layers, Dict):
+            containers.update(m, layers, given)
+        layers.holds_layers = True
+        return layers
     inner = [one for one in reachable(m, values, through_code=False) if isinstance(one, Instance)]
-    if inner and reaches_profiler(m, inner):
+    for one in inner:
+        if is_module(one) and attributes.defined(one.cls, "forward") is not MISSING:
+            unseen.expose(m, attributes.special(m, one, "forward"), is_library=True)
+    if inner and m.profilers and reaches_profiler(m, inner):
         m.doubt("a layer of the model made at {here} can reach a profiler")
     is_empty = bool(_NO_PARAMETERS.fullmatch(name)) and name != "PReLU"
     if is_empty or (name == "Sequential" and values and not any(has_parameters(m, part) for part in values)):

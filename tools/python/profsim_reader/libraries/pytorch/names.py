@@ -10,7 +10,7 @@ from ...language import calls, iteration, operators
 from ...machine import Machine
 from ...outside import unseen, work
 from ...values.objects import Arguments, Instance, List, Modelled, Native, Range, is_plain
-from ...values.unknown import MISSING, Unknown, Value
+from ...values.unknown import MISSING, Truth, Unknown, Value
 from ..library import Library
 from ..profiler import arguments as profiler_arguments
 from ..profiler import schedules
@@ -24,6 +24,7 @@ _ALIASES = {
     "torch.profiler.profiler": "torch.profiler",
     "torch.autograd.grad_mode": "torch",
     "torch.autograd.no_grad": "torch.no_grad",
+    "torch.multiprocessing.Process": "multiprocessing.Process",
     "torch.nn.modules.module": "torch.nn",
     **{
         f"torch.utils.data.{name}": "torch.utils.data"
@@ -96,13 +97,37 @@ def _harmless_block(m: Machine, arguments: Arguments) -> Value:
     "autograd.profiler.profile autograd.profiler.emit_nvtx autograd.profiler.emit_itt profiler._KinetoProfile"
 )
 def _other_profiler(m: Machine, arguments: Arguments) -> Value:
-    is_on = operators.truth(m, arguments.get(0, "enabled", True))
-    subject = "`{code}` at {here} is another profiler than torch.profiler.profile, and is not modelled"
-    if is_on is True:
-        m.doubt(subject)
-    elif is_on is not False:
-        m.fork([lambda: m.doubt(subject), lambda: None], is_on)
-    return m.unknown("profiler", "torch")
+    return OtherProfiler(operators.truth(m, arguments.get(0, "enabled", True)))
+
+
+class OtherProfiler(Modelled):
+    """It is not modelled, and matters where it overlaps a torch.profiler.profile."""
+
+    def __init__(self, is_on: Truth) -> None:
+        super().__init__()
+        self.is_on = is_on
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name == "export_chrome_trace":
+            return super().attribute(m, name)
+        if name not in ("__enter__", "start", "__exit__", "stop") or self.is_on is False:
+            return m.unknown(library="logging") if name != "__exit__" else Native(lambda m, given: None)
+        return Native(self._enter if name in ("__enter__", "start") else self._leave, self)
+
+    def _enter(self, m: Machine, arguments: Arguments) -> Value:
+        if m.world.slots.get("session"):
+            m.doubt(
+                "one of torch.autograd's profilers is started at {here} inside another, which is not modelled"
+            )
+        m.other_profiler = m.other_profiler or m.here()
+        m.write(m.world, "other profiler", True)
+        return self
+
+    def _leave(self, m: Machine, arguments: Arguments) -> None:
+        m.write(m.world, "other profiler", False)
+
+    def do_export_chrome_trace(self, m: Machine, arguments: Arguments) -> None:
+        m.doubt("one of torch.autograd's profilers, which are not modelled, writes a trace at {here}")
 
 
 @model("cuda.is_available")

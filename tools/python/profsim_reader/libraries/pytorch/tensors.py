@@ -12,16 +12,17 @@ from ...outside import work
 from ...values.derive import derive
 from ...values.objects import Arguments, List, Range, is_plain
 from ...values.unknown import MISSING, Unknown, Value
+from ...words import words
 
-_KEEPS_SHAPE = frozenset(
-    "to cpu cuda float double half long int bool bfloat16 type type_as clone detach contiguous requires_grad_ "
-    "pin_memory numpy astype copy abs sin cos tanh exp log sqrt square sign relu sigmoid softmax clamp round "
-    "neg flip roll cumsum normal_ uniform_ zero_ fill_".split()
-)
-MODULE_RETURNS_ITSELF = frozenset(
-    "to cuda cpu half float double bfloat16 train eval requires_grad_ to_empty".split()
-)
-_REDUCES = frozenset("sum mean prod amax amin argmax argmin any all".split())
+_KEEPS_SHAPE = words("""
+    to cpu cuda float double half long int bool bfloat16 type type_as clone detach contiguous requires_grad_
+    pin_memory numpy astype copy abs sin cos tanh exp log sqrt square sign relu sigmoid softmax clamp round
+    neg flip roll cumsum normal_ uniform_ zero_ fill_
+""")
+MODULE_RETURNS_ITSELF = words("""
+    to cuda cpu half float double bfloat16 train eval requires_grad_ to_empty
+""")
+_REDUCES = words("sum mean prod amax amin argmax argmin any all")
 
 
 def tensor(m: Machine, shape: Value = None, rank: int = batches.PREPARATION) -> Unknown:

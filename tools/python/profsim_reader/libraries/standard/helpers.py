@@ -23,6 +23,7 @@ from ...values.objects import (
     is_plain,
 )
 from ...values.unknown import Value
+from ...words import words
 from ..library import Library
 
 LIBRARY = Library()
@@ -115,9 +116,9 @@ def _math(name: str, m: Machine, arguments: Arguments) -> Value:
         return m.unknown()
 
 
-for (
-    _name
-) in "ceil floor trunc sqrt isqrt log log2 log10 exp pow gcd lcm prod cos sin isnan isinf isfinite".split():
+for _name in words("""
+    ceil floor trunc sqrt isqrt log log2 log10 exp pow gcd lcm prod cos sin isnan isinf isfinite
+"""):
     LIBRARY.model("math", _name)(partial(_math, _name))
 
 

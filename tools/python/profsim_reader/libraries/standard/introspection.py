@@ -12,7 +12,19 @@ from ...outside import unseen
 from ...outside.reach import is_profiler
 from ...values.derive import cause_of, derive
 from ...values.lattice import held
-from ...values.objects import Arguments, Bound, Class, Function, Instance, Modelled, Mutable, Native, Scope
+from ...values.objects import (
+    REST,
+    Arguments,
+    Bound,
+    Class,
+    Function,
+    Instance,
+    Modelled,
+    Mutable,
+    Native,
+    Scope,
+    is_plain,
+)
 from ...values.unknown import MISSING, Cause, Choice, External, Text, Truth, Unknown, Value
 
 _KINDS = {"loader": "DataLoader", "module": "Module"}
@@ -36,6 +48,8 @@ def is_instance(m: Machine, value: Value, cls: Value) -> Truth:
         return isinstance(value, Instance) and cls in value.cls.order
     if not isinstance(cls, External):
         return cause_of(m, cls)
+    if cls.library == "builtins":
+        value = operators.unwrapped(value)
     if isinstance(value, Instance):
         bases = attributes.outside_bases(value.cls)
         if path in bases or (value.cls.is_tuple and name == "tuple"):
@@ -146,6 +160,22 @@ def make_super(m: Machine, arguments: Arguments) -> Value:
     return m.unknown(holds=held([receiver]))
 
 
+def _forget_settings(m: Machine) -> None:
+    """Before any profiler is made, unknown code is taken to set the module's variables."""
+    module = m.scope.module
+    m.unseen_profiling = m.unseen_profiling or m.here()
+    for name, old in list(module.slots.items()):
+        is_open = not m.facts.trusts_unseen_code() or f"values.{name}" in m.facts.given
+        if is_open and isinstance(name, str) and not name.startswith("__") and is_plain(old):
+            value = m.facts.named(m.unknown("setting"), name, m.here())
+            if isinstance(value, Unknown):
+                value.cause.subject = (
+                    f"the value of {name} ({old!r} unless `{{code}}` at {{here}} changes it)"
+                )
+            m.write(module, name, value)
+    m.write(module, REST, m.unknown(library=""))
+
+
 def run_text(is_exec: bool, m: Machine, arguments: Arguments) -> Value:
     """exec and eval. Text that is known is read like the rest of the program."""
     code, call = arguments.get(0), m.node
@@ -158,7 +188,8 @@ def run_text(is_exec: bool, m: Machine, arguments: Arguments) -> Value:
         for node in ast.walk(tree):
             ast.copy_location(node, call)
         return statements.run_block(m, tree.body) if is_exec else expressions.evaluate(m, tree.body)
-    cause = Cause(m.here(), "the code that `{code}` runs at {here} is not known")
-    if m.profilers or (is_exec and not m.facts.trusts_unseen_code()):
-        m.doubt(cause.subject or "")
+    if m.profilers:
+        m.doubt("the code that `{code}` runs at {here} is not known")
+    elif is_exec:
+        _forget_settings(m)
     return calls.call(m, m.unknown(library=""), arguments.replace(arguments.positional[1:]))

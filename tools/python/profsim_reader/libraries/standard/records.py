@@ -85,6 +85,9 @@ def _dataclass(m: Machine, arguments: Arguments) -> Value:
     return cls
 
 
+LIBRARY.model("pydantic", "Field")(
+    lambda m, given: Field({"default": given.get(0, "", MISSING), **given.named})
+)
 model("field")(lambda m, arguments: Field(arguments.named))
 
 
@@ -155,12 +158,21 @@ def _make_enumeration(cls: Class, paths: list[str]) -> None:
         cls.members.append(member)
 
 
+def _finish_model(m: Machine, cls: Class, paths: list[str]) -> Value:
+    """A pydantic model with no validators is a dataclass."""
+    if paths != ["pydantic.BaseModel"] or any(isinstance(one, Decorated) for one in cls.slots.values()):
+        return m.unknown("class", "", holds=(cls,))
+    _give_fields(cls, _own_fields(m, cls))
+    cls.slots.setdefault("model_dump", Decorated(None, _as_dict))
+    return cls
+
+
 def finish_class(m: Machine, cls: Class, paths: list[str]) -> Value:
     """A class whose base from outside gives its body a meaning."""
     if "typing.TypedDict" in paths:
         return Native(make_dict)
     if any(path.startswith("pydantic") for path in paths):
-        return m.unknown("class", "", holds=(cls,))
+        return _finish_model(m, cls, paths)
     cls.order = [base for base in cls.order if isinstance(base, Class)]
     if "typing.NamedTuple" in paths:
         return _make_tuple(cls, _own_fields(m, cls))

@@ -6,12 +6,14 @@ import os
 import posixpath
 from functools import partial
 
+from ...flow.events import Call
 from ...language import comparisons, containers, errors, operators, text
 from ...machine import Machine
 from ...outside import unseen
 from ...values.lattice import same
 from ...values.objects import Arguments, Modelled, Native
 from ...values.unknown import MISSING, Cause, Unknown, Value, negate
+from ...words import words
 from ..library import Library
 from .builtin_functions import exit_program
 
@@ -35,12 +37,12 @@ class Environment(Modelled):
             value = self.slots["variable", name]
         elif key in m.facts.given:
             value = None if m.facts.get(key) is None else m.facts.given[key]
-        elif name in _RANKS:
+        elif name in _RANKS and default is not None:
             rank = m.assume_rank_zero()
             value = str(rank) if default is MISSING else None
         else:
             subject = f"the environment variable {name}, read at {{here}} (null if it is not set)"
-            value = Unknown(Cause(m.here(), subject, key), "text")
+            value = Unknown(Cause(m.here(), subject, key), "rank" if name in _RANKS else "text")
             value.present, value.site, value.serial, value.library = default is not None, key, 0, "builtins"
         if value is None and default is MISSING:
             errors.fail(m, "KeyError", repr(name))
@@ -132,6 +134,11 @@ class FilePath(Modelled):
         stem = posixpath.splitext(self.name)[0] if isinstance(self.name, str) else self.name
         return FilePath(text.concatenate(m, [stem, text.to_text(m, arguments.get(0))]))
 
+    def do_rename(self, m: Machine, arguments: Arguments) -> Value:
+        return _move(m, arguments.replace([self, arguments.get(0, "target")]))
+
+    do_replace = do_rename
+
     def do_eq(self, m: Machine, arguments: Arguments) -> Value:
         return same(self.name, getattr(arguments.get(0), "name", None)) or m.unknown("flag")
 
@@ -183,9 +190,9 @@ def _constant_of_the_process(path: str, m: Machine, arguments: Arguments) -> Val
     return FilePath(value) if path.startswith("pathlib") else value
 
 
-for (
-    _name
-) in "os.getpid os.getcwd socket.gethostname tempfile.gettempdir pathlib.Path.cwd pathlib.Path.home".split():
+for _name in words("""
+    os.getpid os.getcwd socket.gethostname tempfile.gettempdir pathlib.Path.cwd pathlib.Path.home
+"""):
     LIBRARY.models[_name] = partial(_constant_of_the_process, _name)
 
 
@@ -198,3 +205,20 @@ def _new_each_time(m: Machine, arguments: Arguments) -> Value:
     value.kind, value.present = "clock", True
     value.fields = {"hex": value.copy()}
     return value
+
+
+def _move(m: Machine, arguments: Arguments) -> Value:
+    """A trace that is moved or copied at once is known by its new name."""
+    old, new = (text.to_text(m, arguments.get(index, name)) for index, name in enumerate(("src", "dst")))
+    for index in range(len(m.events) - 1, max(len(m.events) - 5, 0) - 1, -1):
+        event = m.events[index]
+        if isinstance(event, Call) and event.action == "export_chrome_trace" and same(event.argument, old):
+            if any(start.events > index for start in m.tentative):
+                m.doubt("the trace is moved at {here} on some paths only")
+            m.events[index] = Call(event.action, event.profiler, event.place, new)
+            break
+    return unseen.outside_result(m, "os", arguments, "")
+
+
+LIBRARY.model("os", "rename replace")(_move)
+LIBRARY.model("shutil", "move copy copy2 copyfile")(_move)

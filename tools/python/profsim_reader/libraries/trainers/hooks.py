@@ -48,7 +48,7 @@ def _repeat(m: Machine, entry: Value, perform: Callable[[str], None], cause: Cau
 
 
 def run_hooks(m: Machine, order: Value, perform: Callable[[str], None], outline: list[Value]) -> None:
-    """`order` is the core's answer, or a cause. Without an order, `outline` lists the calls that may follow."""
+    """`order` is the core's answer, or a cause. Without an order, `outline` lists what may follow."""
     if isinstance(order, dict) and "fail" in order:
         errors.throw(m, errors.new_exception(m, "ValueError", order["fail"]))
     if isinstance(order, dict) and "hooks" in order:
@@ -91,3 +91,14 @@ def may_stop_early(m: Machine, what: str) -> Cause | None:
     if m.facts.get(STOPS_EARLY) is False:
         return None
     return Cause(m.here(), f"whether {what} ends the run early (false if it does not)", STOPS_EARLY)
+
+
+def may_resume(m: Machine, checkpoint: Value) -> Cause | None:
+    answer = operators.truth(m, checkpoint)
+    if answer is True:
+        return Cause(m.here(), "the run at {here} resumes from a checkpoint, whose step is not known")
+    if answer is False or m.facts.get("values.resumes") is False:
+        return None
+    return Cause(
+        m.here(), "whether the run at {here} resumes from a checkpoint (false if not)", "values.resumes"
+    )

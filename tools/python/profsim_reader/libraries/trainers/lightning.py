@@ -77,6 +77,13 @@ def _command_line(m: Machine, arguments: Arguments) -> Value:
     return m.unknown()
 
 
+def _optimizes_by_hand(module: Value) -> bool:
+    if not isinstance(module, Instance):
+        return False
+    name = "automatic_optimization"
+    return module.slots.get(name, attributes.defined(module.cls, name)) not in (True, MISSING)
+
+
 class Trainer(hooks.Progress):
     def __init__(self, m: Machine, arguments: Arguments) -> None:
         super().__init__()
@@ -99,9 +106,7 @@ class Trainer(hooks.Progress):
             and self.arguments.more_named
             and m.facts.get("values.other_trainer_options") is not False
         ):
-            m.doubt(
-                "the Trainer at {here} takes options that the source does not show, and may be given a profiler"
-            )
+            m.doubt(lightning_options.HIDDEN_OPTIONS, "values.other_trainer_options")
         if isinstance(given, Unknown):
             m.events.append(Doubt(given.cause, [], escapes=True))
         elif not isinstance(given, TrainerProfiler) and given not in (None, False, "xla"):
@@ -135,11 +140,13 @@ class Trainer(hooks.Progress):
             arguments.get(1 + index, name, arguments.named.get(name[:-1])) for index, name in enumerate(names)
         ]
         data = arguments.named.get("datamodule")
-        if isinstance(given[0], Instance) and "lightning.LightningDataModule" in attributes.outside_bases(
-            given[0].cls
+        if (
+            isinstance(given[0], Instance)
+            and "lightning.LightningDataModule" in attributes.outside_bases(given[0].cls)
+            or isinstance(given[0], Unknown)
+            and given[0].kind != "loader"
+            and "loader" not in given[0].name
         ):
-            data, given[0] = given[0], None
-        elif isinstance(given[0], Unknown) and given[0].kind != "loader" and "loader" not in given[0].name:
             data, given[0] = given[0], None
         for owner in (data, module):
             if isinstance(owner, Instance):
@@ -161,25 +168,12 @@ class Trainer(hooks.Progress):
             m.node = node
             if loader is not None or phase != "val" or call != "fit":
                 lightning_options.read_data(m, plan, phase, loader, is_one)
-        if (
-            arguments.get(None, "ckpt_path") is not None
-            and call == "fit"
-            and m.facts.get("values.resumes") is not False
-        ):
+        if call == "fit":
+            plan.doubt(hooks.may_resume(m, arguments.get(None, "ckpt_path")))
+        if _optimizes_by_hand(module) and (plan.trainer.get("max_steps", -1) != -1 or not self.is_profiler):
             plan.doubt(
-                Cause(
-                    m.here(),
-                    "whether the run at {here} resumes from a checkpoint (false if not)",
-                    "values.resumes",
-                )
+                Cause(m.here(), "under manual optimization ({here}), the count of steps is not modelled")
             )
-        if isinstance(module, Instance) and module.slots.get(
-            "automatic_optimization", attributes.defined(module.cls, "automatic_optimization")
-        ) not in (True, MISSING):
-            if plan.trainer.get("max_steps", -1) != -1 or not self.is_profiler:
-                plan.doubt(
-                    Cause(m.here(), "under manual optimization ({here}), the count of steps is not modelled")
-                )
         return plan
 
     def _call(self, call: str, m: Machine, arguments: Arguments) -> Value:

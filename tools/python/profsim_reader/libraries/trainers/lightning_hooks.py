@@ -7,6 +7,7 @@ from ...flow.events import Doubt
 from ...language import calls
 from ...machine import Machine
 from ...values.unknown import MISSING, Cause, Unknown, Value
+from ...words import words
 from . import hooks
 from .lightning_options import Plan
 
@@ -18,8 +19,10 @@ _STAGES = {
     "predict": "predict",
 }
 _TIMED_ENDINGS = ("_start", "_end", "_backward", "on_before_zero_grad", "on_before_optimizer_step")
-_ALSO_CALLED = ("optimizer_step", "optimizer_zero_grad", "backward", "lr_scheduler_step", "state_dict",
-                "transfer_batch_to_device", "configure_gradient_clipping", "configure_optimizers")  # fmt: skip
+_ALSO_CALLED = words("""
+    optimizer_step optimizer_zero_grad backward lr_scheduler_step state_dict transfer_batch_to_device
+    configure_gradient_clipping configure_optimizers
+""")
 
 
 def _evaluation(stage: str, phase: str) -> list[Value]:
@@ -84,7 +87,7 @@ class HookRunner:
         m, stage = self.m, _STAGES[phase]
         hook = hooks.own_hook(m, self.module, f"{stage}_step")
         if hook is MISSING:
-            return batches.emit_batch(m, phase)
+            return batches.trainer_batch(m, phase, lambda: None)
         node = getattr(getattr(hook, "function", None), "node", None)
         takes_index = node is None or len(node.args.args) > 2 or node.args.vararg
         arguments = [m.unknown("data", "torch"), self.trainer.slots[self._index(stage)]][

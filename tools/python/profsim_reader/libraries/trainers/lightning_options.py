@@ -9,27 +9,34 @@ from ...machine import Machine
 from ...source import Place
 from ...values.objects import Arguments, Instance, List, is_plain
 from ...values.unknown import MISSING, Cause, Unknown, Value
+from ...words import words
 from ..pytorch import loaders
 from . import hooks
 
-_MODELLED = (
-    "max_epochs max_steps num_sanity_val_steps limit_train_batches limit_val_batches limit_test_batches "
-    "limit_predict_batches val_check_interval check_val_every_n_epoch accumulate_grad_batches fast_dev_run"
-).split()
-_HARMLESS = frozenset(
-    "accelerator strategy devices gpus num_nodes num_processes precision logger callbacks profiler min_epochs "
-    "min_steps log_every_n_steps enable_checkpointing enable_progress_bar enable_model_summary gradient_clip_val "
-    "gradient_clip_algorithm deterministic benchmark inference_mode use_distributed_sampler replace_sampler_ddp "
-    "detect_anomaly barebones plugins sync_batchnorm default_root_dir enable_autolog_hparams model_registry "
-    "suggest_integrations checkpoint_callback progress_bar_refresh_rate weights_summary weights_save_path "
-    "amp_backend amp_level auto_select_gpus auto_lr_find auto_scale_batch_size track_grad_norm terminate_on_nan "
-    "flush_logs_every_n_steps log_gpu_memory move_metrics_to_cpu distributed_backend prepare_data_per_node "
-    "stochastic_weight_avg overfit_batches max_time".split()
+_MODELLED = words("""
+    max_epochs max_steps num_sanity_val_steps limit_train_batches limit_val_batches limit_test_batches
+    limit_predict_batches val_check_interval check_val_every_n_epoch accumulate_grad_batches fast_dev_run
+""")
+_HARMLESS = words("""
+    accelerator strategy devices gpus num_nodes num_processes precision logger callbacks profiler min_epochs
+    min_steps log_every_n_steps enable_checkpointing enable_progress_bar enable_model_summary
+    gradient_clip_val gradient_clip_algorithm deterministic benchmark inference_mode use_distributed_sampler
+    replace_sampler_ddp detect_anomaly barebones plugins sync_batchnorm default_root_dir
+    enable_autolog_hparams model_registry suggest_integrations checkpoint_callback progress_bar_refresh_rate
+    weights_summary weights_save_path amp_backend amp_level auto_select_gpus auto_lr_find
+    auto_scale_batch_size track_grad_norm terminate_on_nan flush_logs_every_n_steps log_gpu_memory
+    move_metrics_to_cpu distributed_backend prepare_data_per_node stochastic_weight_avg overfit_batches
+    max_time
+""")
+_HARMLESS_CALLBACKS = words("""
+    ModelCheckpoint LearningRateMonitor ProgressBar ModelSummary DeviceStatsMonitor GPUStatsMonitor
+    ThroughputMonitor OnExceptionCheckpoint ModelPruning Finetuning BasePredictionWriter Callback
+    WeightAveraging
+""")
+HIDDEN_OPTIONS = (
+    "whether the Trainer at {here} has options that the source does not show "
+    "(false, with --set trainer.NAME=VALUE for those that it has)"
 )
-_HARMLESS_CALLBACKS = (
-    "ModelCheckpoint LearningRateMonitor ProgressBar ModelSummary DeviceStatsMonitor GPUStatsMonitor "
-    "ThroughputMonitor OnExceptionCheckpoint ModelPruning Finetuning BasePredictionWriter Callback WeightAveraging"
-).split()
 _STOPPING_WORDS = ("should_stop", "exit")
 _LOOP_WORDS = ("fit_loop", "LBFGS", "dataloader_iter")
 
@@ -62,13 +69,13 @@ def _read_option(m: Machine, plan: Plan, name: str, value: Value, place: Place) 
 
 def read_options(m: Machine, plan: Plan, arguments: Arguments) -> None:
     named = arguments.named
-    for name in _MODELLED:
+    for name in sorted(_MODELLED):
         if name in named or "trainer." + name in m.facts.given:
             _read_option(m, plan, name, named.get(name), arguments.place_of(name))
     if operators.truth(m, named.get("overfit_batches", 0)) is not False:
         for name in ("limit_train_batches", "limit_val_batches"):
             _read_option(m, plan, name, named["overfit_batches"], arguments.place_of("overfit_batches"))
-    for name in named.keys() - _HARMLESS - set(_MODELLED):
+    for name in sorted(named.keys() - _HARMLESS - _MODELLED):
         if operators.truth(m, named[name]) is not False:
             plan.doubt(
                 Cause(arguments.place_of(name), f"the Trainer's option {name} at {{here}} is not modelled")
@@ -81,11 +88,7 @@ def read_options(m: Machine, plan: Plan, arguments: Arguments) -> None:
         arguments.values() != list(named.values())
         and m.facts.get("values.other_trainer_options") is not False
     ):
-        subject = (
-            "whether the Trainer at {here} has options that the source does not show "
-            "(false, with --set trainer.NAME=VALUE for those that it has)"
-        )
-        plan.doubt(Cause(arguments.place, subject, "values.other_trainer_options"))
+        plan.doubt(Cause(arguments.place, HIDDEN_OPTIONS, "values.other_trainer_options"))
 
 
 def read_callback(m: Machine, plan: Plan, callback: Value) -> None:

@@ -6,12 +6,15 @@ from functools import partial
 
 from ...flow import batches
 from ...flow.events import Doubt, Mark
+from ...flow.signals import Signal
 from ...language import attributes, calls, containers, iteration, operators
 from ...machine import Machine
 from ...outside import unseen
+from ...outside.reach import reaches_profiler
 from ...values.derive import part_of
 from ...values.objects import REST, Arguments, Class, Dict, Instance, Modelled, Native
 from ...values.unknown import MISSING, Cause, Unknown, Value
+from ...words import words
 from ..library import Library
 from ..pytorch import loaders, modules
 from ..standard.records import namespace
@@ -28,11 +31,11 @@ _OTHER_DEFAULTS = {
     "per_device_train_batch_size": 8, "per_device_eval_batch_size": 8, "dataloader_drop_last": False,
     "logging_steps": 500, "auto_find_batch_size": False, "use_cpu": False, "resume_from_checkpoint": None,
 }  # fmt: skip
-_TIMED = frozenset(
-    "on_init_end on_train_begin on_train_end on_epoch_begin on_epoch_end on_step_begin on_step_end on_substep_end "
-    "on_pre_optimizer_step on_optimizer_step on_prediction_step on_evaluate on_predict".split()
-)
-_EVALUATION = [{"repeat": None, "calls": ["batch:val", "on_prediction_step"]}, "on_evaluate"]
+_TIMED = words("""
+    on_init_end on_train_begin on_train_end on_epoch_begin on_epoch_end on_step_begin on_step_end
+    on_substep_end on_pre_optimizer_step on_optimizer_step on_prediction_step on_evaluate on_predict
+""")
+_EVALUATION: list[Value] = [{"repeat": None, "calls": ["batch:val", "on_prediction_step"]}, "on_evaluate"]
 _STEP = ["on_step_begin", {"repeat": None, "calls": ["batch:train", "on_substep_end"]}, "batch:train",
          "on_pre_optimizer_step", "on_optimizer_step", "update", "on_step_end"]  # fmt: skip
 
@@ -58,15 +61,23 @@ def _training_arguments(m: Machine, arguments: Arguments) -> Value:
     return record
 
 
+class _Stop(Signal):
+    """A callback has ended the training."""
+
+
 class Control(Modelled):
+    def __init__(self) -> None:
+        super().__init__()
+        self.slots["should_training_stop"] = False
+
     def attribute(self, m: Machine, name: str) -> Value:
-        return MISSING if name.startswith("__") else m.unknown("flag")
+        return self.slots.get(name, MISSING if name.startswith("__") else m.unknown("flag"))
 
     def assign(self, m: Machine, name: str, value: Value) -> None:
-        if name not in ("should_log", "should_save"):
-            m.events.append(
-                Doubt(Cause(m.here(), f"a callback sets {name} at {{here}}, which is not modelled"), [], True)
-            )
+        if name == "should_training_stop":
+            m.write(self, name, value)
+        elif name not in ("should_log", "should_save"):
+            m.doubt(f"a callback sets {name} at {{here}}, which is not modelled")
 
 
 class State(hooks.Progress):
@@ -136,7 +147,7 @@ class Trainer(Modelled):
     def do_compute_loss(self, m: Machine, arguments: Arguments) -> Value:
         network, inputs = self.slots["model"], Arguments(m.here(), [])
         inputs.more_named = m.unknown("data", "torch")
-        if isinstance(network, Instance) and unseen.reaches_profiler(m, [network]):
+        if isinstance(network, Instance) and reaches_profiler(m, [network]):
             return calls.call(m, network, inputs)
         batches.model_called(m, network, None)
         return inputs.more_named
@@ -159,6 +170,7 @@ class Trainer(Modelled):
             self.slots["state"].count(m, "global_step")
         elif name != "epoch":
             self._hook(m, name)
+            self._heed_stop(m, name)
         if name == "on_train_begin":
             hooks.expose_untimed(
                 m, self._callbacks(m), lambda hook: hook.startswith("on_") and hook not in _TIMED
@@ -169,6 +181,24 @@ class Trainer(Modelled):
                 [self.face],
                 lambda one: one in overrides or (one[0] == "_" and one[1] != "_" and "_maybe" in one),
             )
+
+    def _heed_stop(self, m: Machine, hook: str) -> None:
+        control = self.slots["control"]
+        stops = operators.truth(m, control.slots["should_training_stop"])
+        if stops is False or hook == "on_train_end":
+            return
+        m.write(control, "should_training_stop", False)
+        if hook != "on_step_end" or self._option(m, "eval_strategy") != "no":
+            m.doubt(f"what the Trainer at {{here}} still runs after {hook} ends the training is not modelled")
+        elif stops is True:
+            raise _Stop
+        else:
+            m.perhaps(_Stop(), stops)
+
+    def _finish(self, m: Machine, signal: Signal | None, _: Value) -> None:
+        for hook in ("on_epoch_end", "on_train_end") if signal else ():
+            self._hook(m, hook)
+        m.write(self.slots["control"], "should_training_stop", False)
 
     def _option(self, m: Machine, name: str) -> Value:
         fact = m.facts.get("transformers." + name)
@@ -201,15 +231,7 @@ class Trainer(Modelled):
             for name, value in options.items()
             if not isinstance(value, (int, float, str))
         ]
-        if operators.truth(m, arguments.get(0, "resume_from_checkpoint")) is not False:
-            if m.facts.get("values.resumes") is not False:
-                doubts.append(
-                    Cause(
-                        m.here(),
-                        "whether the run at {here} resumes from a checkpoint (false if not)",
-                        "values.resumes",
-                    )
-                )
+        doubts.append(hooks.may_resume(m, arguments.get(0, "resume_from_checkpoint")))
         if self._option(m, "auto_find_batch_size") is True or "_inner_training_loop" in hooks.own_methods(
             self.face
         ):
@@ -255,17 +277,17 @@ class Trainer(Modelled):
             else m.request.ask({"host": "transformers", "transformers": options, "data": data})
         )
         epoch = ["on_epoch_begin", {"repeat": None, "calls": _STEP + _EVALUATION * evaluates}, "on_epoch_end"]
-        hooks.run_hooks(
-            m,
-            order,
-            partial(self._perform, m),
-            ["on_train_begin", {"repeat": None, "calls": epoch}, "on_train_end"],
+        outline = ["on_train_begin", {"repeat": None, "calls": epoch}, "on_train_end"]
+        m.then(
+            partial(hooks.run_hooks, m, order, partial(self._perform, m), outline),
+            (_Stop,),
+            partial(self._finish, m),
         )
         return m.unknown(library="transformers")
 
     def _evaluate(self, m: Machine, dataset: Value, last_hook: str) -> Value:
         count = self._length(m, "val", dataset)
-        order = {"hooks": [{**_EVALUATION[0], "repeat": count}, last_hook]}
+        order: Value = {"hooks": [{**_EVALUATION[0], "repeat": count}, last_hook]}
         if count == "unknown":
             order = Cause(m.here(), "how many batches the evaluation at {here} has on each rank", "data.val")
         hooks.run_hooks(m, order, partial(self._perform, m), [_EVALUATION[0], last_hook])
@@ -289,7 +311,7 @@ def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
     is_model = any(word in owner for word in ("Model", "For")) and name in ("from_pretrained", "from_config")
     if is_model or name.endswith(("Model", "ForCausalLM")):
         return m.unknown("module", "torch")
-    if name.endswith("Trainer") and (m.profilers or unseen.reaches_profiler(m, arguments.values())):
+    if name.endswith("Trainer") and (m.profilers or reaches_profiler(m, arguments.values())):
         m.doubt("the loop of `{code}` at {here} is not modelled")
     return MISSING
 
