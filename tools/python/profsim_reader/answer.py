@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from . import limits
-from .flow.events import Doubt, Mark, walk
+from .flow.events import Call, Doubt, Event, Mark, walk
 from .machine import Request
 from .output import simplify
 from .output.wording import Wording
-from .outside.facts import Hints
+from .outside.facts import Hints, parse
 from .program import Reading
 from .values.unknown import Cause, Value
 
@@ -36,6 +36,18 @@ def _settled_reading(request: Request, hints: Hints) -> Reading:
     return reading
 
 
+def _is_only_made(events: list[Event]) -> bool:
+    """Whether the program makes profilers, and certainly never uses one."""
+
+    def is_inert(event: Event) -> bool:
+        if isinstance(event, Call):
+            is_refused = not getattr(event.profiler.schedule, "is_valid", True) and not event.profiler.unread
+            return event.action == "create" and not is_refused
+        return not isinstance(event, Mark) and not getattr(event, "escapes", False)
+
+    return all(map(is_inert, walk(events)))
+
+
 def _written(reading: Reading) -> dict[str, Value]:
     m = reading.m
     is_overridden = any(key.startswith("profiler.schedule") for key in m.facts.given)
@@ -46,7 +58,7 @@ def _written(reading: Reading) -> dict[str, Value]:
     if not reading.has_profiler and m.other_profiler:
         subject = "`{code}` at {here} is not torch.profiler.profile, and is not modelled"
         m.events = [Doubt(Cause(m.other_profiler, subject), [], escapes=True)]
-    if not reading.has_profiler and not reading.failure:
+    if (not reading.has_profiler or _is_only_made(m.events)) and not reading.failure:
         from .output.no_profiler import write_no_profiler
 
         return write_no_profiler(m)
@@ -103,6 +115,14 @@ def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Value]) ->
 
 
 def read(request: Request) -> dict[str, Value]:
+    for key, text in request.facts.items():
+        if (
+            key in ("data.train", "data.val")
+            and text != "unknown"
+            and not isinstance(parse(text), (int, tuple))
+        ):
+            message = f"--set {key} must be a whole number of batches, not {text!r}"
+            raise limits.InputError(message, (request.source.path, 1, 1))
     reading = _settled_reading(request, Hints())
     m, answer = reading.m, _written(reading)
     if m.asked_for_cuda:

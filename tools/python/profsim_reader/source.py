@@ -33,11 +33,12 @@ class Source:
                 warnings.simplefilter("ignore")
                 return ast.parse(self.text, self.path)
         except SyntaxError as error:
-            release = "{}.{}".format(*sys.version_info)
-            message = (
-                f"not valid Python: {error.msg} (read with Python {release}; if the file is written for a "
-                "later one, put that first on PATH as python3)"
-            )
+            message = f"not valid Python: {error.msg}"
+            if not isinstance(error, IndentationError):
+                release = "{}.{}".format(*sys.version_info)
+                message += (
+                    f" (read with Python {release}; a file written for a later one needs that interpreter)"
+                )
             raise InputError(message, self.locate(error.lineno or 1, error.offset or 1)) from None
         except (RecursionError, MemoryError):
             raise InputError("the code is nested too deeply for Python to parse", (self.path, 1, 1)) from None

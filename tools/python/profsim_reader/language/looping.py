@@ -10,7 +10,8 @@ from ..flow import batches
 from ..flow.loops import Loop
 from ..flow.signals import Break, Continue, Exhausted, Raise, Return, Signal
 from ..machine import Machine
-from ..values.objects import Instance
+from ..outside.reach import is_profiler
+from ..values.objects import Bound, Function, Instance, List, Native
 from ..values.unknown import Unknown, Value
 from . import attributes, expressions, generators, iteration, names, statements
 
@@ -30,6 +31,13 @@ def _is_layer(item: Value) -> bool:
     return isinstance(item, Unknown) and item.kind == "module"
 
 
+def _is_over_hooks(iterator: Value) -> bool:
+    source = getattr(iterator, "slots", {}).get("source")
+    is_short = isinstance(source, tuple) or (isinstance(source, List) and len(source.slots) < 20)
+    items = iteration.known_items(source) if is_short else None
+    return any(isinstance(item, (Function, Bound, Native)) or is_profiler(item) for item in items or ())
+
+
 def _as_pass(m: Machine, node: ast.AST, body: Callable[[], Value]) -> Callable[[], Value]:
     """A loop that yields only feeds the loop that does the work."""
     return body if m.scope.function and _yields(node) else batches.as_pass(m, node, body)
@@ -38,8 +46,8 @@ def _as_pass(m: Machine, node: ast.AST, body: Callable[[], Value]) -> Callable[[
 def _draw(m: Machine, node: ast.AST, iterator: Value) -> Value:
     m.node = getattr(node, "iter", node)
     item = iteration.draw(m, iterator)
-    # A loop over a model's layers is part of one batch.
-    if m.passes[-1].loop is node and len(m.passes) > 2 and _is_layer(item):
+    # A loop over a model's layers, or over hooks, is part of one batch.
+    if m.passes[-1].loop is node and len(m.passes) > 2 and (_is_layer(item) or _is_over_hooks(iterator)):
         m.passes.pop()
     return item
 

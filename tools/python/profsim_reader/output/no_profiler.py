@@ -36,15 +36,16 @@ def _flag(guard: Place, sources: list[Source]) -> str | None:
 
 def _reason(m: Machine) -> tuple[str, Place | None]:
     sources = [m.request.source, *m.request.sources.values()]
-    if m.profilers:
+    if m.profilers and hasattr(m.profilers[0], "trial_runs"):
         place = m.profilers[0].place
         return f"the profiler made at {place} is given to no Trainer that runs; pass it as profiler=", place
     sites = [Place(source, site) for source in sources for site in profiler_sites(source)]
+    sites = [profiler.place for profiler in m.profilers] or sites
     if not sites:
         unread = ", ".join(list(m.unread_imports)[:5])
         rest = f"; these imports are not beside the file, and were not read: {unread}" if unread else ""
         return "there is no PyTorch profiler in the files that were read" + rest, None
-    reason = f"the profiler at {sites[0]} is never made in this run"
+    reason = f"the profiler at {sites[0]} is never {'started' if m.profilers else 'made'} in this run"
     guard = _guard(sites[0], sources)
     if guard:
         reason += f"; see `{guard.text}` at {guard}"

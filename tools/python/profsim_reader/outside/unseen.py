@@ -214,10 +214,14 @@ def _use_held(m: Machine, value: Unknown) -> None:
         hand_over(m, value.holds, value.cause if is_own or m.facts.trusts_unseen_code() else None)
 
 
-def outside_result(m: Machine, library: str, arguments: Arguments, name: str) -> Unknown:
+def outside_result(m: Machine, library: str, arguments: Arguments, name: str) -> Value:
     """Hand over the arguments of a call that has no model, and make its result."""
     values = arguments.values()
     m.outside_calls += 1
+    if name.startswith("add_") and hasattr(arguments.get(0), "handed_over"):
+        # Such a function adds its own flags to a parser, and returns it.
+        arguments.get(0).handed_over(m, Cause(m.here()))
+        return arguments.get(0)
     result = m.unknown(library=library)
     result.present = name[:1].isupper()
     if libraries.is_silent(library):

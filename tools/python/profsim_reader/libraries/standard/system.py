@@ -7,6 +7,7 @@ import posixpath
 from functools import partial
 
 from ...flow.events import Call
+from ...flow.signals import Ended
 from ...language import comparisons, containers, errors, operators, text
 from ...machine import Machine
 from ...outside import unseen
@@ -180,6 +181,8 @@ for _name in ("dirname", "basename", "splitext"):
 
 @LIBRARY.model("os", "_exit abort kill execv execvp fork")
 def _leave_at_once(m: Machine, arguments: Arguments) -> Value:
+    if getattr(getattr(m.node, "func", None), "attr", "") == "_exit" and not m.world.slots.get("session"):
+        raise Ended
     m.doubt("the process is ended or replaced at {here}, with no clean-up")
     return m.unknown()
 
