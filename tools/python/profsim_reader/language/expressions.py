@@ -62,7 +62,7 @@ def _test_perhaps(m: Machine, node: ast.expr, doubt: Cause) -> Truth:
 
 def settle(m: Machine, answer: Truth, node: ast.AST) -> Truth:
     """An unknown condition, or what --set says of it."""
-    if isinstance(answer, bool) or answer.loop is not None:
+    if isinstance(answer, bool) or answer.is_beyond_limits:
         return answer
     place = m.here(node)
     fact = m.facts.get(key := m.facts.line_key("if", place))

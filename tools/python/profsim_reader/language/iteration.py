@@ -147,7 +147,7 @@ def length(m: Machine, value: Value) -> Value:
     if isinstance(value, Unknown):
         if value.shape and not isinstance(value.shape[0], Unknown):
             return value.shape[0]
-        return Unknown(value.cause) if value.cause.loop else m.facts.length(value)
+        return Unknown(value.cause) if value.cause.is_beyond_limits else m.facts.length(value)
     method = attributes.special(m, value, "__len__", own_only=True)
     if method is not MISSING:
         return calls.invoke(m, method)

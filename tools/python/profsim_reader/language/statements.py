@@ -176,6 +176,8 @@ def _assert(m: Machine, node: ast.Assert) -> None:
         failing()
     elif answer is not True and errors.is_handled(m, errors.new_exception(m, "AssertionError")):
         m.fork([failing, lambda: None], answer)
+    elif answer is not True and len(m.passes) > 1 and not m.inside_model:
+        m.assumed_guards[str(m.here(node))] = m.here(node)
 
 
 def _return(m: Machine, node: ast.Return) -> None:

@@ -6,10 +6,10 @@ from ..flow.events import Batch, Call, Doubt, Event, Mark, Refusal, Repeat, walk
 from ..values.unknown import Cause, Value
 
 
-def _only_batches(event: Event) -> bool:
-    return all(
-        isinstance(one, (Batch, Repeat)) or (isinstance(one, Doubt) and not one.escapes)
-        for one in walk([event])
+def _is_about_batches(event: Event) -> bool:
+    """A doubt with no events of its own is about something other than how many batches and steps there are."""
+    return isinstance(event, (Batch, Repeat)) or (
+        isinstance(event, Doubt) and bool(event.events) and not event.escapes
     )
 
 
@@ -24,7 +24,7 @@ def amended(events: list[Event]) -> list[Event]:
         elif isinstance(event, Batch) and event.amends and result:
             before = result[-1]
             is_maybe_one = isinstance(before, Doubt) and all(isinstance(one, Batch) for one in before.events)
-            if isinstance(before, Batch) or (is_maybe_one and _only_batches(before)):
+            if isinstance(before, Batch) or (is_maybe_one and _is_about_batches(before)):
                 result.pop()
         result.append(event)
     return result
@@ -97,13 +97,13 @@ def without_idle_tail(events: list[Event]) -> tuple[list[Event], Cause | None]:
     _count_steps(head, steps)
 
     def is_spent(profiler: Value) -> bool:
-        end, count = profiler.schedule and profiler.schedule.last_step(), steps.get(profiler)
+        end, count = profiler.last_step(), steps.get(profiler)
         return end is not None and count is not None and count >= end
 
     def is_idle(event: Event) -> bool:
         if isinstance(event, Call):
             return event.action in ("step", "stop", "leave") and is_spent(event.profiler)
-        return isinstance(event, (Batch, Repeat)) or (isinstance(event, Doubt) and not event.escapes)
+        return _is_about_batches(event)
 
     running = _running(head)
     if not tail or not all(map(is_spent, running)):

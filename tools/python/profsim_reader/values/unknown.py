@@ -30,6 +30,10 @@ class Cause:
         # The loop whose skipped passes lost this value.
         self.loop: ast.AST | None = None
 
+    @property
+    def is_beyond_limits(self) -> bool:
+        return self.loop is not None or "over the limit" in (self.subject or "")
+
 
 # A cause stands for "either".
 Truth = Union[bool, Cause]

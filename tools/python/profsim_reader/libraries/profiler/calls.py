@@ -60,6 +60,12 @@ class Profiler(Modelled):
     def has_own_handler(self) -> bool:
         return "handler" not in self.keys and "handler" not in self.unread
 
+    def last_step(self) -> int | None:
+        """The first step from which it certainly records nothing more."""
+        if isinstance(self.schedule, Schedule) and "policy" not in self.keys:
+            return self.schedule.last_step()
+        return None
+
     def emit(self, m: Machine, action: str, argument: Value = None) -> None:
         m.events.append(Call(action, self, m.here(), argument))
 

@@ -116,10 +116,6 @@ class OwnSchedule:
         self.is_cycle = False
         self.horizon: int | None = None
 
-    def last_step(self) -> int | None:
-        is_finite = self.horizon is None and not self.is_cycle and self.stretches[-1][0] == "NONE"
-        return sum(count for _, count in self.stretches[:-1]) if is_finite else None
-
     def action(self, step: affine.Integer) -> str | None:
         if self.is_cycle:
             _, step = affine.divide(step, sum(count for _, count in self.stretches))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Callable
 
-from ...flow.events import Doubt
+from ...flow.events import Doubt, Repeat
 from ...flow.loops import Loop
 from ...flow.signals import Exhausted
 from ...language import attributes, errors, iteration, operators
@@ -55,7 +55,7 @@ def run_hooks(m: Machine, order: Value, perform: Callable[[str], None], outline:
         _run(m, order["hooks"], perform, Cause(m.here()))
         return
     cause = order if isinstance(order, Cause) else Cause(m.here(), order["unknown"], order.get("set"))
-    m.events.append(Doubt(cause, []))
+    m.events.append(Doubt(cause, [Repeat(2, [])]))
     _run(m, outline, perform, cause)
 
 

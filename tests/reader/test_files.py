@@ -1,0 +1,108 @@
+"""Files as people save them, and files that must not hang the reader."""
+
+import json
+
+import pytest
+from profsim_reader.main import respond
+from reading import answer, count, first_doubt, no_trainer, whole
+
+PROGRAM = whole("with profile(PLAN) as p:\n for i in range(3): model(x); p.step()\n")
+
+
+def read_file(path, content, **order):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return respond({"path": str(path), **order}, no_trainer)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbf" + PROGRAM.encode(),
+        PROGRAM.replace("\n", "\r\n"),
+        b"# coding: latin-1\n# \xe9\n" + PROGRAM.encode(),
+    ],
+)
+def test_a_file_is_decoded_as_python_decodes_it(tmp_path, content):
+    assert count(read_file(tmp_path / "a.py", content)["scenario"]["script"], "step") == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words", "line"),
+    [
+        ("a.py", "x = 1\ny = (\n", "not valid Python", 2),
+        ("a.py", PROGRAM.encode("utf-16"), "save it as UTF-8", 1),
+        ("a.py", "#" * (3 << 20), "limit of 2 MiB", 1),
+        ("a.ipynb", '{"cells": [\n}', "not a valid notebook", 2),
+        ("a.ipynb", "[]", "no list of cells", 1),
+    ],
+    ids=["syntax", "encoding", "size", "json", "cells"],
+)
+def test_bad_input_is_named(tmp_path, name, content, words, line):
+    result = read_file(tmp_path / name, content)
+    assert words in result["input_error"]
+    assert result["at"][1] == line
+
+
+def test_a_notebook_is_placed_by_the_lines_of_its_file(tmp_path):
+    cells = [
+        {"cell_type": "markdown", "source": ["p.step()"]},
+        {"cell_type": "code", "source": ["%load_ext tensorboard\n", "!pip install torch \\\n", "  numpy"]},
+        {"cell_type": "code", "source": ["%%bash\n", "echo (("]},
+        {"cell_type": "code", "source": ["%%time\n", *PROGRAM.splitlines(keepends=True)]},
+    ]
+    text = json.dumps({"cells": cells}, indent=1)
+    result = read_file(tmp_path / "a.ipynb", text)
+    _, line, column = result["origins"]["profiler"]
+    assert text.split("\n")[line - 1][column - 1 :].startswith("profile(")
+    assert count(result["scenario"]["script"], "step") == 3
+
+
+def test_no_code_is_run(tmp_path):
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w').close()\n"
+    (tmp_path / "sibling.py").write_text(trap + "STEPS = 5\n")
+    result = read_file(
+        tmp_path / "a.py", trap + "import sibling\n" + PROGRAM.replace("(3)", "(sibling.STEPS)")
+    )
+    assert count(result["scenario"]["script"], "step") == 5
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.py", "sibling.py"]
+
+
+def test_flags_are_read_by_argparse(tmp_path):
+    program = (
+        "import argparse\na = argparse.ArgumentParser()\na.add_argument('--steps', type=int, default=2)\n"
+    )
+    program += PROGRAM.replace("(3)", "(a.parse_args().steps)")
+    assert (
+        count(read_file(tmp_path / "a.py", program, arguments=["--st=7"])["scenario"]["script"], "step") == 7
+    )
+    assert (
+        "unrecognized arguments: --x"
+        in read_file(tmp_path / "a.py", program, arguments=["--x"])["input_error"]
+    )
+
+
+def test_a_run_with_no_profiler_says_why():
+    assert "no PyTorch profiler" in answer("model(x)")["notes"][0]
+    result = answer("""
+        import argparse; a = argparse.ArgumentParser(); a.add_argument("--use-profiler", action="store_true")
+        if a.parse_args().use_profiler: profile().start()
+    """)
+    assert result["scenario"]["profiler"] == {"enabled": False}
+    assert "flag --use-profiler" in result["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("program", "words"),
+    [
+        ("def f(): f()\nf()", "nested past the limit"),
+        ("while True: p.step()", "does not end"),
+        ("while True: pass", "does not end"),
+        ("for i in range(10**10**10): p.step()", "over the limit"),
+        ("for i in 'ab' * 10**12: p.step()", "over the limit"),
+        ("s = 'a'\nfor i in range(99): s += s\nfor c in s: p.step()", "over the limit"),
+        ("def f(n): return n and f(n - 1) + f(n - 1)\nf(60)", "limit of 600,000 steps"),
+    ],
+)
+def test_a_limit_is_met_and_stated(tmp_path, program, words):
+    result = read_file(tmp_path / "a.py", whole("p = profile(PLAN); p.start()\n" + program))
+    assert words in first_doubt(result)[0]["unknown"]
