@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-ROUND_COUNT = 400
+ROUND_COUNT = 800
 LONG_RUN_STEPS = 1_000_000
 STEPS_AN_EPOCH, VALIDATION_BATCHES = 1000, 10
 
@@ -62,12 +62,13 @@ def measure_overheads() -> None:
             setattr(owner, name, wrapper if is_watched else wrapper.__wrapped__)
         return seconds_a_pass(work, profilers[is_watched], count)
 
-    for title, work, count in (("idle step()", type(None), 100), ("small model's training", train, 6)):
+    for title, work, count in (("idle step()", type(None), 40), ("small model's training", train, 3)):
         rounds = [[time_side(side, work, count) for side in (False, True)] for _ in range(ROUND_COUNT)]
-        plain, watched = (statistics.median(side) * 1e6 for side in zip(*rounds))
-        low, middle, high = statistics.quantiles([ours / theirs - 1 for theirs, ours in rounds])
-        share = f"{middle:+.1%} (quartiles {low:+.1%} to {high:+.1%})"
-        print(f"{title:24}{plain:7.1f} us, watched {watched:7.1f} us   {share}")
+        # Other processes only ever add time, so each side's quickest tenth says the most about it.
+        plain, watched = (statistics.mean(sorted(side)[: ROUND_COUNT // 10]) for side in zip(*rounds))
+        median = statistics.median(ours / theirs - 1 for theirs, ours in rounds)
+        times = f"{plain * 1e6:7.1f} us, watched {watched * 1e6:7.1f} us"
+        print(f"{title:24}{times}   {watched / plain - 1:+.1%} (median of all pairs {median:+.1%})")
 
 
 def run_long() -> None:

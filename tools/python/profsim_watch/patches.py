@@ -60,9 +60,11 @@ class Patches:
         """Does nothing where this release has no such function."""
         original = getattr(owner, name, None)
         if original is not None:
-            wrapper = functools.wraps(original)(wrap(original))
-            self._replaced.append((owner, name, vars(owner).get(name, _MISSING), wrapper))
-            setattr(owner, name, wrapper)
+            self.put(owner, name, functools.wraps(original)(wrap(original)))
+
+    def put(self, owner: Any, name: str, wrapper: Function) -> None:
+        self._replaced.append((owner, name, vars(owner).get(name, _MISSING), wrapper))
+        setattr(owner, name, wrapper)
 
     def observe(self, owner: Any, name: str, observer: Callable[..., Observation | None]) -> None:
         def wrap(original: Function) -> Function:

@@ -40,7 +40,8 @@ class ProfilerSpec:
     def _describe_schedule(self, schedule: Any, site: Site | None) -> None:
         self.origins["schedule"] = site
         if numbers := numbers_of(schedule):
-            self.describe_numbers(numbers, getattr(schedule, SITE_OF_SCHEDULE, site))
+            made_at = getattr(schedule, SITE_OF_SCHEDULE, ())
+            self.describe_numbers(numbers, Site(*made_at) if made_at else site)
         elif callable(schedule):
             self.schedule = ObservedSchedule()
         elif schedule:

@@ -142,12 +142,13 @@ class Batches:
         batches, patches, frame_at = self, self._session.patches, sys._getframe
         is_compiling = getattr(getattr(self._session.torch, "compiler", None), "is_dynamo_compiling", bool)
         callers, grad_is_enabled = self._callers, self._session.torch.is_grad_enabled
+        # Taking the place of PyTorch's own two lines saves a frame for each of a model's layers.
+        code = getattr(original, "__code__", None)
+        only_forwards = code is not None and code.co_names == ("_compiled_call_impl", "_call_impl")
 
         # With with_stack=True, PyTorch reads the local named `self` from this frame, and crashes without one.
         def call_model(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
-            if is_compiling():
-                return original(self, *arguments, **keywords)
-            is_outermost = not (batches.is_inside or patches.is_off)
+            is_outermost = not (batches.is_inside or patches.is_off or is_compiling())
             if is_outermost:
                 try:
                     frame = frame_at(1)
@@ -160,6 +161,8 @@ class Batches:
                     patches.fault(error)
                 batches.is_inside = True
             try:
+                if only_forwards and self._compiled_call_impl is None:
+                    return self._call_impl(*arguments, **keywords)
                 return original(self, *arguments, **keywords)
             except BaseException as error:
                 hide_wrapper(error)

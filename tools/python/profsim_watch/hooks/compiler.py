@@ -6,6 +6,7 @@ from types import CodeType, ModuleType
 from typing import TYPE_CHECKING
 
 from ..patches import Patches
+from . import steps
 from .batches import Batches, Caller
 from .profiles import Profiles
 from .recorder import Recorder
@@ -22,7 +23,7 @@ def install(session: Session, eval_frame: ModuleType) -> None:
                 skip(inner)
 
     # The compiler itself passes over frames that hold no tensor and no module.
-    for owner in (Batches, Caller, Patches, Profiles, Recorder):
+    for owner in (Batches, Caller, Patches, Profiles, Recorder, steps):
         for method in vars(owner).values():
             if hasattr(method, "__code__"):
                 skip(method.__code__)

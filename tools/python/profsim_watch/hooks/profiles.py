@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from ..capture.profilers import SITE_OF_SCHEDULE, ProfilerSpec
 from ..capture.schedules import spec_of
 from ..capture.script import MOST_PROFILERS, Event
-from ..patches import Function, Observation, hide_wrapper
+from ..patches import Observation
 from ..sites import OWN_FOLDER, Site, user_site
 from .reads import Reads
-from .watched import Call, Watched
+from .steps import wrap_step
+from .watched import Call, Watched, scheduled_action
 
 if TYPE_CHECKING:
     from ..session import Session
@@ -43,12 +44,12 @@ class Profiles:
 
     def install(self) -> None:
         patches, profiler = self._session.patches, self._session.torch.profiler
-        for owner in (profiler, profiler.profiler):
-            patches.observe(owner, "schedule", self._observe_schedule)
+        patches.observe(profiler.profiler, "schedule", self._observe_schedule)
+        patches.put(profiler, "schedule", profiler.profiler.schedule)  # pickle wants the two to be one
         patches.observe(profiler.profile, "__init__", self._observe_creation)
         for name in ("start", "stop"):
             patches.observe(profiler.profile, name, functools.partial(self._observe_call, name))
-        patches.replace(profiler.profile, "step", self.wrap_step)
+        patches.replace(profiler.profile, "step", functools.partial(wrap_step, self._session))
         self.reads.install(profiler.profile)
         patches.observe(profiler.profile, "_trace_ready", self.reads.observe_trace_ready)
 
@@ -169,67 +170,7 @@ class Profiles:
         ):
             self._script.give_up("the schedule's answers follow no pattern that a scenario can hold", site)
 
-    def wrap_step(self, original: Function) -> Function:
-        patches, objects, frame_at = self._session.patches, self.objects, sys._getframe
-        batches, script = self._session.batches, self._script
-
-        def step(profile: Any, /, *arguments: Any, **keywords: Any) -> Any:
-            watched = objects.get(id(profile))
-            if watched is None or watched.index is None or patches.is_off:
-                return original(profile, *arguments, **keywords)
-            try:
-                frame = frame_at(1)
-                call = watched.step_calls.get((id(frame.f_code), frame.f_lasti))
-                is_usual = profile.step_num == watched.step_num and profile.schedule is watched.schedule
-                if call is None or not is_usual or self.call is not None or not watched.has_stepped:
-                    call = self._begin_step(profile, watched, frame)
-                else:
-                    if batches.count:
-                        batches.close()
-                    self.call = call
-            except Exception as error:
-                patches.fault(error)
-                call = None
-            if call is None:
-                return original(profile, *arguments, **keywords)
-            try:
-                value = original(profile, *arguments, **keywords)
-            except BaseException as error:
-                patches.guarded(self._end_step)(profile, call, error)
-                hide_wrapper(error)
-                raise
-            try:
-                if call.is_eventful or watched.spec.schedule is not None:
-                    self._end_step(profile, call, None)
-                else:
-                    self.call, watched.step_num = None, profile.step_num
-                    script.add(call.token)
-            except Exception as error:
-                patches.fault(error)
-            return value
-
-        return step
-
-    def _begin_step(self, profile: Any, watched: Watched, frame: FrameType) -> Call | None:
-        key = id(frame.f_code), frame.f_lasti
-        if key not in watched.step_calls:
-            call = watched.step_calls[key] = Call(watched, "step", user_site(frame))
-            call.code, call.token = frame.f_code, self._script.token_of(call.event())
-        call = watched.step_calls[key]
-        self._note_assignments(profile, watched, call.site)
-        watched.has_stepped = True
-        return call if self.begin(call) else None
-
-    def _end_step(self, profile: Any, call: Call, error: BaseException | None) -> None:
-        watched = call.watched
-        has_advanced, watched.step_num = profile.step_num != watched.step_num, profile.step_num
-        if has_advanced and not watched.spec.is_safe:
-            self.observe_action(watched, watched.step_num, _scheduled_action(profile), call.site)
-        # An interrupt that comes once an idle step has been counted has left nothing undone.
-        is_whole = has_advanced and not call.is_eventful and not isinstance(error, Exception)
-        self.end(call, None if is_whole else error)
-
-    def _note_assignments(self, profile: Any, watched: Watched, site: Site | None) -> None:
+    def note_assignments(self, profile: Any, watched: Watched, site: Site | None) -> None:
         if profile.schedule is not watched.schedule:
             watched.schedule = profile.schedule
             self._script.give_up("the job replaces a profiler's schedule, which is not modelled", site)
@@ -242,7 +183,8 @@ class Profiles:
         site, numbers = user_site(sys._getframe()), spec_of(arguments)
         ending = yield
         if ending.error is None:
-            setattr(ending.value, SITE_OF_SCHEDULE, site)
+            # A plain tuple, since the function may be sent to a process that has no hook.
+            setattr(ending.value, SITE_OF_SCHEDULE, tuple(site or ()))
         elif numbers is not None and "Invalid" in str(ending.error):
             spec = ProfilerSpec({}, site)
             spec.describe_numbers(numbers, site)
@@ -259,7 +201,7 @@ class Profiles:
         if error is None:
             self.track(profile, watched)
             watched.schedule = profile.schedule
-            self.observe_action(watched, 0, _scheduled_action(profile), watched.spec.origins[""])
+            self.observe_action(watched, 0, scheduled_action(profile), watched.spec.origins[""])
         self.note_creation(watched, error)
 
     def _observe_call(self, name: str, profile: Any, /, *_: Any) -> Observation:
@@ -267,13 +209,8 @@ class Profiles:
         if watched is None and name == "start":
             self._session.note_unknown_profiler()
         elif watched is not None and watched.index is not None:
-            self._note_assignments(profile, watched, user_site(sys._getframe()))
+            self.note_assignments(profile, watched, user_site(sys._getframe()))
             yield from self.observe_start_or_stop(name, watched, _is_leaving())
-
-
-def _scheduled_action(profile: Any) -> str:
-    action = getattr(profile, "_prev_schedule_action", profile.current_action)
-    return str(getattr(action, "name", action))
 
 
 def _is_leaving() -> bool:

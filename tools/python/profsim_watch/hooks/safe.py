@@ -12,6 +12,7 @@ from ..capture.profilers import ProfilerSpec
 from ..capture.schedules import ObservedSchedule, spec_of
 from ..patches import Observation
 from ..sites import Site, user_site
+from .steps import wrap_step
 from .watched import Call, Watched
 
 if TYPE_CHECKING:
@@ -55,7 +56,9 @@ class SafeProfilers:
     def install_on_torch(self, module: ModuleType) -> None:
         patches, profile = self._session.patches, module.profile
         patches.observe(profile, "__init__", self._observe_profile)
-        patches.replace(profile, "step", self._profiles.wrap_step)  # an idle step never reaches the stepper
+        patches.replace(
+            profile, "step", functools.partial(wrap_step, self._session)
+        )  # an idle step never reaches the stepper
         self._profiles.reads.install(profile)
 
     def _observe_creation(self, stepper: Any, owner: str, schedule: Any, *_: Any) -> None:

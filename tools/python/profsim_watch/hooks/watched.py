@@ -50,3 +50,8 @@ class Call:
 
     def event(self) -> Event:
         return Event(self.name, self.watched.index, self.site, self.value, self.phase)
+
+
+def scheduled_action(profile: Any) -> str:
+    action = getattr(profile, "_prev_schedule_action", profile.current_action)
+    return str(getattr(action, "name", action))
