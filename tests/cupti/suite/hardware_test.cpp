@@ -27,11 +27,12 @@ class CuptiHardware : public CuptiJob {
     return std::stoull(trace.facts.at("baseTimeNanoseconds")) + trace.named(name).start_ns;
   }
 
-  /// Notes the time of the last CUPTI call before a window opens.
-  void watch_for_opening() {
+  /// Keeps the stand-in's own clock, on which times do not depend on the machine's speed, and notes the time
+  /// of the last CUPTI call before a window opens.
+  void use_virtual_time() {
     cuda.on_call = [this](const std::string& function) {
       if (function == "cuptiActivityGetNumDroppedRecords") opening_ns = FakeCuda::now_ns();
-      return 0;
+      return function == "cuptiActivityRegisterTimestampCallback" ? 999 : 0;
     };
   }
 
@@ -132,8 +133,8 @@ TEST_F(CuptiHardware, AFlushIsForcedOnlyOnceCollectionHasEnded) {
 }
 
 TEST_F(CuptiHardware, AGraphKernelWithNoLinkIsKeptWhenTheGpusClockIsEarly) {
+  use_virtual_time();
   Profiler profiler = profile();
-  watch_for_opening();
   run(profiler, [&](int step) {
     if (step != 1) return;
     call_graph_launch();
@@ -146,6 +147,7 @@ TEST_F(CuptiHardware, AGraphKernelWithNoLinkIsKeptWhenTheGpusClockIsEarly) {
 
 TEST_F(CuptiHardware, LinkedWorkShowsHowEarlyTheGpusClockIs) {
   constexpr std::uint64_t early_ns = 500'000'000;
+  use_virtual_time();
   Profiler profiler = profile();
   run(profiler, [&](int step) {
     if (step == 0) return;
@@ -153,7 +155,6 @@ TEST_F(CuptiHardware, LinkedWorkShowsHowEarlyTheGpusClockIs) {
     emit_kernel("linked", call_launch(), launch_ns - early_ns, 1);
     call_graph_launch();
     emit_kernel(name_for(step), wrong_id, launch_ns - early_ns, 1, 3);
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   });
   EXPECT_THAT(folder.only_trace().kernels(), ElementsAre("k1@1", "k2@2", "linked@1", "linked@2"));
   const WrittenTrace trace = folder.only_trace();
