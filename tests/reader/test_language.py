@@ -8,7 +8,10 @@ from reading import predicted_calls, real_calls
 # Each sets `n`, the length of a profiled loop.
 LENGTHS = {
     "arithmetic": "n = (7 // 2 + 2**3) % 7 + round(2.5) - -1",
-    "closure": "def make():\n c = 0\n def bump():\n  nonlocal c; c += 2; return c\n return bump\nb = make(); b(); n = b()",
+    "closure": (
+        "def make():\n c = 0\n def bump():\n  nonlocal c; c += 2; return c\n return bump\nb = make(); "
+        "b(); n = b()"
+    ),
     "global": "n = 1\ndef grow():\n global n; n += 4\ngrow()",
     "shared default": "def f(seen=[]):\n seen.append(1); return len(seen)\nf(); f(); n = f()",
     "late binding": "fs = [lambda: i for i in range(5)]; n = fs[0]()",
@@ -24,22 +27,36 @@ LENGTHS = {
         "a = A(); a.n = 2; n = a.n"
     ),
     "dataclass": (
-        "from dataclasses import *\n@dataclass\nclass C:\n a: int = 1\n b: list = field(default_factory=list)\n"
+        "from dataclasses import *\n@dataclass\nclass C:\n a: int = 1\n"
+        " b: list = field(default_factory=list)\n"
         " def __post_init__(self): self.a += 1\nn = asdict(replace(C(), a=4))['a']"
     ),
-    "enum": "import enum\nclass E(enum.IntEnum):\n A = enum.auto(); B = enum.auto()\nn = E.B + E['A'] + len(E)",
-    "named tuple": "import collections; a, n = collections.namedtuple('P', 'a n', defaults=[3])(1)._replace(a=2)",
+    "enum": (
+        "import enum\nclass E(enum.IntEnum):\n A = enum.auto(); B = enum.auto()\nn = E.B + E['A'] + len(E)"
+    ),
+    "named tuple": (
+        "import collections; a, n = collections.namedtuple('P', 'a n', defaults=[3])(1)._replace(a=2)"
+    ),
     "for else": "n = 2\nfor i in range(3):\n if i == 5: break\nelse: n = 4",
     "finally wins": "def f():\n try: return 1\n finally: return 3\nn = f()",
     "except order": "try: {}['k']\nexcept ValueError: n = 1\nexcept LookupError: n = 4\nelse: n = 2",
-    "cache": "import functools; c = []\n@functools.cache\ndef f(k):\n c.append(k)\nf(1); f(1); f(2); n = len(c)",
+    "cache": (
+        "import functools; c = []\n@functools.cache\ndef f(k):\n c.append(k)\nf(1); f(1); f(2); n = len(c)"
+    ),
     "text": "n = int('%d' % 1 + f'{2:02d}'[1:]) - len('a,b'.split(','))",
-    "comprehension": "n = sum(a * b for a in range(3) for b in range(3) if a != b) + len({i % 2 for i in range(9)})",
+    "comprehension": (
+        "n = sum(a * b for a in range(3) for b in range(3) if a != b) + len({i % 2 for i in range(9)})"
+    ),
     "sorting": "n = sorted([(2, 'a'), (5, 'b')], key=lambda p: -p[0])[0][0] + max([], default=1)",
-    "star": "def f(a, *rest, k=1, **more): return a + len(rest) + k + len(more)\nn = f(*[1, 2], **{'k': 2, 'z': 0})",
+    "star": (
+        "def f(a, *rest, k=1, **more): return a + len(rest) + k + len(more)\n"
+        "n = f(*[1, 2], **{'k': 2, 'z': 0})"
+    ),
     "short circuit": "n = (0 or 3) + (None and 9 or 1) + any(v > 1 for v in (1, 2)) + all([])",
     "yield from": "def a():\n yield 1\n yield 2\ndef b():\n yield from a()\n yield 3\nn = len(list(b()))",
-    "defaultdict": "import collections; d = collections.defaultdict(int); d['a'] += 3; d['b'] += 1; n = sum(d.values())",
+    "defaultdict": (
+        "import collections; d = collections.defaultdict(int); d['a'] += 3; d['b'] += 1; n = sum(d.values())"
+    ),
     "long count": "n = 0\nfor i in range(5000):\n if i % 1000 == 7: n += 1",
     "long decay": "rate = 1.0\nfor i in range(300): rate *= 0.99\nn = int(rate * 100)",
     "eval": "n = eval('2 + 3')",
@@ -133,9 +150,21 @@ PROGRAMS = {
     "itertools": """
         from itertools import *
         with profile(PLAN) as p:
-            for i in chain(islice(cycle([1, 2, 3]), 2, 40, 3), repeat(2, 3), takewhile(lambda v: v < 4, count())):
+            first = islice(cycle([1, 2, 3]), 2, 40, 3)
+            for i in chain(first, repeat(2, 3), takewhile(lambda v: v < 4, count())):
                 model(x)
                 if i == 2: p.step()
+    """,
+    "a library drains a generator": """
+        import statistics
+        with profile(PLAN) as p:
+            statistics.mean((model(x), p.step(), 1)[2] for _ in range(5))
+    """,
+    "a shuffled list keeps its length": """
+        import random
+        rows = list(range(7)); random.shuffle(rows)
+        with profile(PLAN) as p:
+            for _ in rows: model(x); p.step()
     """,
     "hooks are no batches": """
         with profile(PLAN) as p:

@@ -6,7 +6,8 @@ from reading import answer, count, first_doubt, flat
 
 def with_handler(body):
     return answer(
-        f"import os, time\nseen = []\ndef ready(p):\n {body}\nwith profile(PLAN, on_trace_ready=ready) as p:\n"
+        f"import os, time\nseen = []\ndef ready(p):\n {body}\n"
+        "with profile(PLAN, on_trace_ready=ready) as p:\n"
         " for i in range(12): model(x); p.step()"
     )
 
@@ -116,3 +117,28 @@ def test_a_batch_is_one_pass_of_the_loop_that_does_the_work():
     assert calls("for i in range(2): p.step(); tools.train_step()") == ["step", "batch"] * 2
     assert calls("torch.mm(x, x); torch.mm(x, x)") == ["batch"]
     assert calls("with torch.inference_mode(): model(x)") == ["phase_val", "batch"]
+
+
+def test_a_loader_follows_its_growing_data():
+    body = "for _ in range(2):\n  for batch in loader: model(batch)\n  rows.append(1)"
+    start = "rows = [1]; loader = torch.utils.data.DataLoader(rows)\nwith profile():\n "
+    assert count(answer(start + body)["scenario"]["script"], "batch") == 3
+
+
+def test_no_grad_holds_inside_a_decorated_generator():
+    body = "@torch.no_grad()\n def outputs(): yield model(x)\n for _ in outputs(): pass"
+    assert calls(body) == ["phase_val", "batch"]
+
+
+def test_a_models_own_code_is_read_where_it_has_an_effect():
+    result = answer("""
+        class Net(torch.nn.Module):
+            calls = 0
+            def __init__(self): self.layer = model
+            def forward(self, x): self.count(); return self.layer(x)
+            def count(self): self.calls += 1
+        net = Net()
+        with profile(PLAN) as p:
+            while net.calls < 7: net(x); p.step()
+    """)
+    assert count(result["scenario"]["script"], "step") == 7

@@ -85,7 +85,10 @@ with profile(PLAN) as p:
 
 
 def test_a_callback_can_end_the_training():
-    hook = "on_step_end(self, args, state, control, **_): p.step(); control.should_training_stop = state.global_step > 1"
+    hook = (
+        "on_step_end(self, args, state, control, **_): p.step(); "
+        "control.should_training_stop = state.global_step > 1"
+    )
     assert list(flat(hugging_face(hook)["scenario"]["script"]))[2:] == [
         "batch",
         "step",

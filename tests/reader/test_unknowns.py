@@ -15,7 +15,8 @@ ASKED = {
     "loader": ("import data; loader = data.load()\n" + loop(items="loader"), "data.train", 2, "7", 7),
     "environment": ("import os\n" + loop(items="range(int(os.getenv('N', 3)))"), "env.N", 4, "5", 5),
     "unset variable": ("import os\n" + loop(items="range(int(os.getenv('N', 3)))"), "env.N", 4, "null", 3),
-    "config": ("import yaml; cfg = yaml.load()\n" + loop(items="range(cfg['run']['n'])"), "values.cfg.run.n", 4, "4", 4),
+    "config": ("import yaml; cfg = yaml.load()\n" + loop(items="range(cfg['run']['n'])"),
+               "values.cfg.run.n", 4, "4", 4),
     "loss": (loop("if model(x).item() < 1: p.step()"), "values.if_line_5", 5, "true", 9),
     "early end": (loop("p.step()\n  if model(x).isnan(): break"), "values.if_line_6", 6, "false", 9),
     "mutation": ("import tools; c = {'n': 3}; tools.tune(c)\n" + loop(items="range(c['n'])"),
@@ -52,6 +53,7 @@ ESCAPES = {
     "hook": "model.register_forward_hook(lambda *_: p.step())",
     "name not known": "getattr(p, tools.name())()",
     "exec": "exec(tools.code())",
+    "generator": "numpy.mean(p.step() for _ in range(3))",
     "patch": "p.step = print",
     "patched class": "torch.profiler.profile.step = print",
 }
@@ -59,7 +61,7 @@ ESCAPES = {
 
 @pytest.mark.parametrize("use", ESCAPES.values(), ids=ESCAPES)
 def test_a_profiler_that_escapes_is_lost(use):
-    result = answer(f"import tools, threading\nwith profile(PLAN) as p:\n {use}")
+    result = answer(f"import numpy, tools, threading\nwith profile(PLAN) as p:\n {use}")
     assert first_doubt(result)[1] == 4
     assert "escape" in flat(result["scenario"]["script"])
 

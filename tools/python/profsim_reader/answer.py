@@ -31,6 +31,8 @@ def _settled_reading(request: Request, hints: Hints) -> Reading:
         known_lengths = len(hints.length_keys)
         reading = Reading(request, hints)
         request.steps_spent += reading.m.steps // 2
+        if reading.m.asked_for_cuda and hints.has_cuda is None and not _is_certain(reading):
+            break
         if reading.is_halted or not _learns(reading, hints, known_lengths):
             break
     return reading
@@ -124,8 +126,12 @@ def read(request: Request) -> dict[str, Value]:
             message = f"--set {key} must be a whole number of batches, not {text!r}"
             raise limits.InputError(message, (request.source.path, 1, 1))
     reading = _settled_reading(request, Hints())
+    rests_on_cuda = reading.m.asked_for_cuda and not _is_certain(reading)
+    if rests_on_cuda:
+        reading.m.hints.has_cuda, request.steps_spent = True, 0
+        reading = _settled_reading(request, reading.m.hints)
     m, answer = reading.m, _written(reading)
-    if m.asked_for_cuda:
+    if rests_on_cuda and m.asked_for_cuda:
         answer = _weigh_cuda(request, reading, answer)
     notes = [*answer.get("notes", []), *m.notes.values()]
     if m.assumed_guards and reading.has_profiler:

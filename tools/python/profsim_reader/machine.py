@@ -71,6 +71,9 @@ class Machine(Paths):
         self.exposed: dict[int, tuple[Value, Place, bool]] = {}
         self.found_harmless: dict[tuple[int, ...], Value] = {}
         self.exposure_checks = 0
+        self.inert_models: dict[Hashable, bool] = {}
+        self.idle_loops: dict[Hashable, Cause] = {}
+        self.skipped_loops: set[ast.AST] = set()
         self.modules = [self.scope]
         # Functions inside unknown decorators, which may also run them unasked.
         self.decorated: list[tuple[Value, Cause]] = []

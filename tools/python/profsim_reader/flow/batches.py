@@ -178,6 +178,8 @@ def maybe_work(m: Machine, rank: int) -> None:
         owner = next((one for one in reversed(m.passes) if one.loop is loop), None)
         if owner and (loop or m.world.slots.get("session") is not None):
             _work(m, owner, None, None)
+    if m.passes[-1].loop in m.survey.calling_model and len(m.passes) > 1:
+        return
     regions = _regions(m)
     for region in regions:
         best, calls = m.survey.candidates.get(region, (0, {}))

@@ -16,7 +16,7 @@ from ..values.objects import LENGTH, REST, List
 from ..values.unknown import MISSING, Cause, Unknown, Value
 from .events import Doubt, Event, Repeat, walk
 from .paths import Arm, Location, Path, Point
-from .signals import Abandon, Signal
+from .signals import Abandon, Signal, Vanished
 from .widening import end_endless, run_uncertain
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ _STEPS_BEFORE_SKIPPING = 400
 _STEPS_IN_DOUBT = 2000
 _FEWEST_PERIODS = 4
 _MOST_LEVELS = 5
+# For each slot that a period changes: its stride if it counts, and a value that it had.
+Guess = dict[Location, tuple[Value, Value]]
 
 
 class _MayEnd(Exception):
@@ -55,14 +57,18 @@ class Loop:
         self.first_step = m.steps
         self.first_event = len(m.events)
         self.periods = [1]
+        # For each level, the strides of its last attempt that held.
+        self.guesses: dict[int, Guess] = {}
         self.failures = 0
-        self.rest = 1
+        self.rest = 0 if place.node in m.skipped_loops else 1
         self.sightings: dict[Value, tuple[int, int]] = {}
         self.lost = Cause(place, "a value that changes in the loop at {here} is not followed past its limit")
         self.lost.loop = place.node
 
     def run(self) -> NoReturn:
         m, passes = self.m, 0
+        if cause := m.idle_loops.get((self.place.node, m.context)):
+            self._run_idle(cause)
         try:
             while True:
                 first = len(m.events)
@@ -74,7 +80,22 @@ class Loop:
                     raise _MayEnd(self.lost)
         except _MayEnd as doubt:
             cause = doubt.cause
+        if passes == 0 and len(m.events) == self.first_event:
+            m.idle_loops[self.place.node, m.context] = cause
         run_uncertain(m, self.one_pass, cause)
+
+    def _run_idle(self, cause: Cause) -> None:
+        """A loop that was of unknown length, and made no calls, is most likely so again."""
+        m, start = self.m, self.m.point()
+        path = m.explore(self.one_pass, cause)
+        ways_out = m.pending[self.pending :]
+        is_unchanged = all(
+            target.born > start.time or covers(target.slots.get(key, MISSING), value, 1 << 62)
+            for (target, key), value in path.writes.items()
+        )
+        if ways_out and is_unchanged and path.signal is None and not path.events:
+            raise Vanished
+        del m.pending[self.pending :]
 
     def _give_up_in_doubt(self, events: list[Event]) -> None:
         """After a doubt the calls are only listed, and need not be counted."""
@@ -90,7 +111,7 @@ class Loop:
 
     def _advance(self, level: int, count: int) -> None:
         for lower in range(level, -1, -1):
-            while count > _FEWEST_PERIODS * self.periods[lower]:
+            while count > (2 if lower in self.guesses else _FEWEST_PERIODS) * self.periods[lower]:
                 count -= self._round(lower, count, None)
         for _ in range(count):
             self._once()
@@ -113,8 +134,13 @@ class Loop:
             self.rest -= 1
             return period
         variable = Variable(most // period - 1, self.lost)
-        count = self._attempt(level, changes, variable)
-        self.failures = 0 if count > 2 else self.failures + 1
+        guess = self.guesses.pop(level, None) or {
+            location: (self._stride(location, old), old) for location, old in changes.items()
+        }
+        count = self._attempt(level, guess, variable)
+        if count:
+            self.guesses[level] = guess
+        self.failures = 0 if count > 1 else self.failures + 1
         self.rest = min(self.failures**2 // 4, 200)
         if passes is not None and variable.multipliers:
             self._lengthen(period * min(variable.multipliers))
@@ -147,19 +173,18 @@ class Loop:
         now = location[0].slots.get(location[1])
         return add(now, old, -1) if now is not None and _is_integer(old) and _is_integer(now) else None
 
-    def _generalize(self, changes: dict[Location, Value], variable: Variable) -> dict[Location, Value]:
+    def _generalize(self, guess: Guess, variable: Variable) -> dict[Location, Value]:
         """Write the state after k more periods. Return what each slot must hold a period later."""
         m = self.m
         due: dict[Location, Value] = {}
-        for (target, key), old in changes.items():
+        for (target, key), (stride, old) in guess.items():
             now: Value = target.slots.get(key, MISSING)
-            stride = self._stride((target, key), old)
-            if type(stride) is int:
+            if type(stride) is int and _is_integer(now):
                 general: Value = add(now, Affine(0, {variable: stride}))
                 m.write(target, key, general)
                 due[target, key] = add(general, stride)
                 if key is LENGTH and isinstance(target, List) and REST not in target.slots:
-                    last = target.slots.get(old)
+                    last = target.slots.get(add(now, -1), Unknown(self.lost))
                     m.write(target, REST, blur(last, last, self.lost))
             elif now is not MISSING and key is not REST:
                 blurred = blur(old, now, self.lost)
@@ -182,11 +207,11 @@ class Loop:
         events = walk(m.events[start.events :])
         return not any(isinstance(event, Doubt) and event.cause is self.lost for event in events)
 
-    def _attempt(self, level: int, changes: dict[Location, Value], variable: Variable) -> int:
+    def _attempt(self, level: int, guess: Guess, variable: Variable) -> int:
         m = self.m
         before, depth = m.point(), len(m.tentative)
-        originals = {(target, key): target.slots.get(key, MISSING) for target, key in changes}
-        due = self._generalize(changes, variable)
+        originals = {(target, key): target.slots.get(key, MISSING) for target, key in guess}
+        due = self._generalize(guess, variable)
         start = m.point()
         m.tentative.append(before)
         m.skipping += 1
@@ -209,6 +234,7 @@ class Loop:
             path.events = events
             end_endless(m, path, self.lost)
         variable.close()
+        m.skipped_loops.add(self.place.node)
         written = {(target, key): None for target, key, _ in m.log[start.writes :]}
         for target, key in written:
             if type(target.slots.get(key)) in (Affine, tuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import libraries
 from ..machine import Machine
-from ..outside import unseen
+from ..outside import handing, unseen
 from ..values.affine import Affine
 from ..values.derive import derive, over, part_of
 from ..values.objects import (
@@ -224,7 +224,7 @@ def _assign_to_instance(m: Machine, target: Instance, name: str, value: Value) -
     elif isinstance(found, Instance) and (method := special(m, found, "__set__", True)) is not MISSING:
         calls.invoke(m, method, target, value)
     elif name == "__dict__":
-        unseen.forget(m, [target], m.unknown().cause)
+        handing.forget(m, [target], m.unknown().cause)
         m.write(target, REST, m.unknown(holds=(value,)))
     else:
         m.write(target, name, value)

@@ -21,6 +21,7 @@ from . import (
     iteration,
     names,
     operators,
+    subscripts,
     text,
 )  # fmt: skip
 
@@ -134,7 +135,7 @@ def _attribute(m: Machine, node: ast.Attribute) -> Value:
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
     owner, key = evaluate(m, node.value), evaluate(m, node.slice)
     m.node = node
-    return containers.get_item(m, owner, key)
+    return subscripts.get_item(m, owner, key)
 
 
 def _slice(m: Machine, node: ast.Slice) -> slice:

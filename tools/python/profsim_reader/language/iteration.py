@@ -15,7 +15,7 @@ from ..values.affine import Affine
 from ..values.derive import derive, over, part_of
 from ..values.objects import LENGTH, REST, Class, Dict, Instance, Iterator, List, Modelled, Range, is_plain
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, calls, comparisons, containers, errors, operators
+from . import attributes, calls, comparisons, containers, errors, operators, subscripts
 
 _LOADER_WORDS = ("load", "data", "batch", "iter", "dl")
 
@@ -44,11 +44,12 @@ class Indexed(Iterator):
         if has_more is not True:
             m.passes[-1].is_open_ended = isinstance(source, Range) and getattr(count, "kind", "") != "length"
             m.perhaps(Exhausted(), has_more)
-        m.write(self, "index", operators.binary(m, ast.Add, index, 1))
+        if has_more is True or not isinstance(source, Unknown):
+            m.write(self, "index", operators.binary(m, ast.Add, index, 1))
         if isinstance(source, Range):
             return range_item(m, source, index)
         return (
-            unknown_item(m, source) if isinstance(source, Unknown) else containers.item_at(m, source, index)
+            unknown_item(m, source) if isinstance(source, Unknown) else subscripts.item_at(m, source, index)
         )
 
 
@@ -74,7 +75,7 @@ def _supplied_count(m: Machine, source: Value, count: Unknown) -> Value:
         count = count.copy()
         count.site, count.name, count.cause = site, "", Cause(m.here())
         count = m.facts.length(count)
-    if isinstance(count, Unknown):
+    if isinstance(count, Unknown) and getattr(source, "library", "") != "itertools":
         words = getattr(source, "name", "").lower()
         is_loader = getattr(source, "kind", "") == "loader" or any(word in words for word in _LOADER_WORDS)
         m.passes[-1].drawn[site] = is_loader
@@ -145,8 +146,10 @@ def length(m: Machine, value: Value) -> Value:
     if isinstance(value, Choice):
         return over(m, value, lambda option: length(m, option))
     if isinstance(value, Unknown):
-        if value.shape and not isinstance(value.shape[0], Unknown):
-            return value.shape[0]
+        recount = (value.fields or {}).get("__len__")
+        count = recount(m) if recount else value.shape and value.shape[0]
+        if operators.is_integer(count):
+            return count
         return Unknown(value.cause) if value.cause.is_beyond_limits else m.facts.length(value)
     method = attributes.special(m, value, "__len__", own_only=True)
     if method is not MISSING:
@@ -264,7 +267,7 @@ def unpack(m: Machine, value: Value, count: int) -> list[Value]:
     source = value if isinstance(value, (tuple, List)) else containers.to_list(m, value)
     items = known_items(source)
     if items is None:
-        return [containers.item_at(m, source, index) for index in range(count)]
+        return [subscripts.item_at(m, source, index) for index in range(count)]
     if len(items) != count:
         errors.fail(m, "ValueError", f"expected {count} values to unpack, and got {len(items)}")
     return items

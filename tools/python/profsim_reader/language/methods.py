@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from .. import limits
 from ..machine import Machine
-from ..outside import unseen
+from ..outside import handing
 from ..values.derive import derive
 from ..values.lattice import held
 from ..values.objects import LENGTH, REST, Arguments, Dict, List, Set, is_plain
 from ..values.unknown import MISSING, Cause, Value
 from ..words import words
-from . import comparisons, containers, errors, iteration, operators, text
+from . import comparisons, containers, errors, iteration, operators, subscripts, text
 
 _READING = words("""
     count index copy union intersection difference issubset issuperset isdisjoint most_common
@@ -121,7 +121,7 @@ def _dict_method(m: Machine, target: Dict, name: str, arguments: Arguments) -> V
     if found is MISSING:
         errors.fail(m, "KeyError", repr(key))
     if name != "get":
-        containers.set_item(m, target, key, MISSING if name == "pop" else found)
+        subscripts.set_item(m, target, key, MISSING if name == "pop" else found)
     return found
 
 
@@ -134,7 +134,7 @@ def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) ->
         result = _dict_method(m, receiver, name, arguments)
     if result is not MISSING:
         return result
-    unseen.hand_to_library(m, [arguments.get(None, "key")])
+    handing.hand_to_library(m, [arguments.get(None, "key")])
     holds = held([*(v for k, v in receiver.slots.items() if k is not LENGTH), *arguments.values()])
     if name not in _READING and (receiver.slots.keys() - {LENGTH, REST} or name not in ("sort", "reverse")):
         added = m.unknown(holds=holds) if arguments.positional else MISSING

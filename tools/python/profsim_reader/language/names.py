@@ -11,7 +11,7 @@ from ..values.derive import part_of
 from ..values.lattice import held
 from ..values.objects import REST, Scope
 from ..values.unknown import MISSING, Unknown, Value
-from . import attributes, containers, errors, expressions, imports, iteration
+from . import attributes, containers, errors, expressions, imports, iteration, subscripts
 
 _NEVER_ASKED_FOR = ("data", "clock", "module", "length")
 
@@ -83,7 +83,7 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
     elif isinstance(target, ast.Subscript):
         owner, key = expressions.evaluate(m, target.value), expressions.evaluate(m, target.slice)
         m.node = target
-        containers.set_item(m, owner, key, value)
+        subscripts.set_item(m, owner, key, value)
     elif isinstance(target, ast.Starred):
         assign(m, target.value, value)
     elif isinstance(target, (ast.Tuple, ast.List)):

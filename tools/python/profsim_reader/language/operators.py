@@ -144,6 +144,8 @@ def _is_text(value: Value) -> bool:
 
 
 def binary(m: Machine, op: type, left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int and (op is ast.Add or op is ast.Sub):
+        return bounded(m, left + right if op is ast.Add else left - right)
     left, right = unwrapped(left), unwrapped(right)
     if op is ast.Mod and isinstance(left, str):
         return text.percent(m, left, right)

@@ -10,7 +10,17 @@ from ..values.derive import cause_of, part_of
 from ..values.lattice import held
 from ..values.objects import Class, Dict, List
 from ..values.unknown import MISSING, Truth, Unknown, Value
-from . import attributes, comparisons, containers, expressions, generators, iteration, names, statements
+from . import (
+    attributes,
+    comparisons,
+    containers,
+    expressions,
+    generators,
+    iteration,
+    names,
+    statements,
+    subscripts,
+)
 from .comparisons import all_of, any_of
 
 
@@ -43,7 +53,7 @@ def _mapping(m: Machine, pattern: Value, subject: Value) -> Truth:
         answers.append(comparisons.contains(m, subject, key))
         if answers[-1] is False:
             return False
-        answers.append(_matches(m, inner, containers.get_item(m, subject, key)))
+        answers.append(_matches(m, inner, subscripts.get_item(m, subject, key)))
     _capture(m, pattern.rest, m.unknown(holds=held([subject])))
     return all_of(answers)
 

@@ -27,6 +27,7 @@ from . import (
     looping,
     names,
     operators,
+    subscripts,
 )  # fmt: skip
 
 
@@ -141,7 +142,7 @@ def _augmented(m: Machine, node: ast.AugAssign) -> None:
         attributes.assign(m, owner, target.attr, updated(attributes.get(m, owner, target.attr)))
     else:
         key = expressions.evaluate(m, target.slice)
-        containers.set_item(m, owner, key, updated(containers.get_item(m, owner, key)))
+        subscripts.set_item(m, owner, key, updated(subscripts.get_item(m, owner, key)))
 
 
 def _define(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:

@@ -74,8 +74,13 @@ def is_silent(library: str) -> bool:
     return library in _SILENT
 
 
+@cache
 def is_trusted(library: str) -> bool:
     return library in _STANDARD or library in _MODULES or library in _TRUSTED or library in _SILENT
+
+
+def drains_iterators(library: str, name: str) -> bool:
+    return library in ("statistics", "math", "collections") or name == "fromiter"
 
 
 def changes_arguments(library: str, name: str) -> bool:
@@ -95,6 +100,7 @@ def _library(root: str) -> Library | None:
     return library
 
 
+@cache
 def _library_of(path: str) -> Library | None:
     root, dot, _ = path.partition(".")
     return _library(root) if dot else None
@@ -145,7 +151,8 @@ def call(m: Machine, callee: External, arguments: Arguments) -> Value:
     if "profil" in path.lower() and not is_trusted(callee.library):
         m.unseen_profiling = m.unseen_profiling or m.here()
     result = unseen.outside_result(m, callee.library, arguments, path.rpartition(".")[2])
-    result.fields = {"made_by": path}
+    if isinstance(result, Unknown):
+        result.fields = {"made_by": path}
     return result
 
 
@@ -160,7 +167,8 @@ def inherited(m: Machine, receiver: Value, base: Value, name: str) -> Value:
         return found
     if name == "__init__" and is_trusted(root) and root not in ("builtins", "threading", "multiprocessing"):
         return Native(lambda m, arguments: unseen.outside_result(m, root, arguments, "") and None)
-    member = m.unknown(library=root, holds=(receiver,))
+    member = m.unknown("inherited", root, holds=(receiver,))
+    member.present = False
     member.site = (getattr(receiver, "site", None), name)
     if isinstance(receiver, Instance) and not name.startswith("__") and len(m.passes) == 1:
         return m.facts.named(member, f"{receiver.cls.name}.{name}", m.here())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..language import attributes, calls, containers, iteration
 from ..limits import InputError
 from ..machine import Machine
-from ..outside import unseen
+from ..outside import handing
 from ..values.objects import Arguments, Decorated, Function, Modelled, Native, is_plain
 from ..values.unknown import MISSING, Cause, Value
 from .library import Library
@@ -33,7 +33,7 @@ def _signal(m: Machine, arguments: Arguments) -> Value:
 def _send_signal(m: Machine, arguments: Arguments) -> Value:
     for key, handler in list(m.world.slots.items()):
         if isinstance(key, tuple) and key[0] == "signal":
-            unseen.hand_to_library(m, [handler])
+            handing.hand_to_library(m, [handler])
     return m.unknown()
 
 
@@ -54,7 +54,7 @@ class Process(Modelled):
             return
         m.write(m.world, ("process", self.node), True)
         if iteration.known_items(self.slots["args"]) is None or m.world.slots.get("session"):
-            unseen.hand_to_library(m, self.slots.values())
+            handing.hand_to_library(m, self.slots.values())
             return
         calls.spread_named(m, given, self.slots["kwargs"])
         m.assume_rank_zero()
@@ -102,7 +102,7 @@ class Application(Modelled):
     def do_call(self, m: Machine, arguments: Arguments) -> Value:
         commands = self.slots["commands"]
         if len(commands) != 1 or _run_with_flags(m, arguments.replace([*commands])) is MISSING:
-            unseen.hand_to_library(m, commands)
+            handing.hand_to_library(m, commands)
         return None
 
 

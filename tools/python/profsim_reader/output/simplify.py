@@ -7,7 +7,7 @@ from ..values.unknown import Cause, Value
 
 
 def _is_about_batches(event: Event) -> bool:
-    """A doubt with no events of its own is about something other than how many batches and steps there are."""
+    """A doubt with no events of its own is not about how many batches and steps there are."""
     return isinstance(event, (Batch, Repeat)) or (
         isinstance(event, Doubt) and bool(event.events) and not event.escapes
     )

@@ -8,9 +8,9 @@ import re
 from .. import libraries
 from ..flow import batches
 from ..machine import Machine
+from ..outside import handing
 from ..values.objects import Arguments
 from ..values.unknown import Unknown, Value
-from . import unseen
 
 _MODEL_NAME = re.compile(r"(?i)(.*_)?(model|net|network|unet)(_engine|_ddp)?")
 _TRAINING = re.compile(r"(?i)backward|forward|generate|predict|infer|train_|_step|fit$")
@@ -35,7 +35,7 @@ def is_model(m: Machine, callee: Unknown) -> bool:
 
 def run_model(m: Machine, model: Unknown, arguments: Arguments) -> Value:
     m.outside_calls += 1
-    unseen.hand_to_library(m, arguments.values())
+    handing.hand_to_library(m, arguments.values())
     batches.model_called(m, model, arguments.get(0))
     return m.unknown("data", "torch")
 

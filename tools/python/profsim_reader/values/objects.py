@@ -160,6 +160,9 @@ class Native:
 class Modelled(Mutable):
     """An object that the reader models. Its method `do_x` is the program's `x`, or `__x__`."""
 
+    # Its class's name, where programs test for it.
+    type_path = ""
+
     def attribute(self, m: Machine, name: str) -> Value:
         method = getattr(self, "do_" + name.strip("_"), None)
         return Native(method, self) if method else self.slots.get(name, MISSING)

@@ -9,7 +9,7 @@ from ...flow.events import Call, Doubt, Event
 from ...flow.signals import Raise, Signal
 from ...language import calls, errors, operators, text
 from ...machine import Machine
-from ...outside import unseen
+from ...outside import handing
 from ...values import affine
 from ...values.objects import Arguments, Modelled, Native
 from ...values.unknown import MISSING, Cause, Unknown, Value
@@ -142,7 +142,7 @@ class Profiler(Modelled):
     def do_start(self, m: Machine, arguments: Arguments) -> None:
         if "checked" not in self.slots:
             m.write(self, "checked", True)
-            unseen.check_exposed(m)
+            handing.check_exposed(m)
         batches.close_batch(m)
         batches.begin_session(m)
         m.write(self, "use", "again" if "use" in self.slots else "running")
@@ -157,7 +157,7 @@ class Profiler(Modelled):
     def do_stop(self, m: Machine, arguments: Arguments) -> None:
         batches.close_batch(m)
         if self.slots.get("use") == "running":
-            unseen.check_exposed(m)
+            handing.check_exposed(m)
         batches.end_session(m)
         m.write(self, "use", "stopped" if self.slots.get("use") == "running" else "again")
         self.emit(m, "leave" if m.cleaning_up else "stop")

@@ -8,7 +8,7 @@ from functools import partial
 
 from ...language import attributes, containers, iteration, operators
 from ...machine import Machine
-from ...outside import unseen
+from ...outside import handing
 from ...outside.reach import reaches_profiler
 from ...values.objects import Arguments, Instance, List, Model, is_plain
 from ...values.unknown import MISSING, Unknown, Value
@@ -58,19 +58,31 @@ def _loader(m: Machine, arguments: Arguments) -> Value:
     sampler, batch_sampler = arguments.get(3, "sampler"), arguments.get(4, "batch_sampler")
     if reaches_profiler(m, [one for one in (dataset, sampler, batch_sampler) if isinstance(one, Instance)]):
         m.doubt("the dataset or sampler of the loader at {here} can reach a profiler")
-    unseen.hand_to_library(m, [arguments.named.get("collate_fn")])
+    handing.hand_to_library(m, [arguments.named.get("collate_fn")])
+    loader = sized(m, "loader", _count(m, arguments), dataset=dataset, batch_size=size)
+    assert loader.fields is not None
+    loader.fields["sampler"] = m.unknown("sampler", "torch") if sampler is None else sampler
+    if any(isinstance(one, (Instance, List)) for one in (dataset, sampler, batch_sampler)):
+        # The program's own data may grow or shrink between passes.
+        loader.fields["__len__"] = lambda m: _count(m, arguments)
+    return loader
+
+
+def _count(m: Machine, arguments: Arguments) -> Value:
+    dataset, sampler, batch_sampler = (
+        arguments.get(*one) for one in ((0, "dataset"), (3, "sampler"), (4, "batch_sampler"))
+    )
     source = next((one for one in (batch_sampler, sampler) if one is not None), dataset)
     if isinstance(source, Instance) and (source is not dataset or is_stream(source)):
-        count = (
-            _yielded(m, source) if source is not dataset or arguments.get(5, "num_workers", 0) == 0 else None
-        )
+        is_shared = source is dataset and arguments.get(5, "num_workers", 0) != 0
+        count = None if is_shared else _yielded(m, source)
     else:
         count = length_of(m, source)
     # Data that seems empty has been filled in some way that was not followed.
     count = None if count == 0 and isinstance(source, (Instance, List)) else count
-    if batch_sampler is None:
-        count = batch_count(m, count, size, arguments.get(8, "drop_last", False))
-    return sized(m, "loader", count, dataset=dataset, batch_size=size, sampler=m.unknown("sampler", "torch"))
+    if batch_sampler is not None:
+        return count
+    return batch_count(m, count, arguments.get(1, "batch_size", 1), arguments.get(8, "drop_last", False))
 
 
 def is_unsized(dataset: Value) -> bool:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from ...flow import batches
 from ...language import attributes, calls, containers
 from ...machine import Machine
-from ...outside import unseen
+from ...outside import handing, unseen
+from ...outside.inert import is_inert
 from ...outside.reach import reachable, reaches_profiler
-from ...values.objects import Arguments, Dict, Instance, Native
+from ...values.lattice import held
+from ...values.objects import Arguments, Dict, Instance, List, Native
 from ...values.unknown import MISSING, Unknown, Value
 from .tensors import MODULE_RETURNS_ITSELF
 
@@ -34,7 +37,7 @@ def has_parameters(m: Machine, module: Value) -> bool:
         return getattr(module, "kind", "") != "function"
     if attributes.outside_bases(module.cls) != ["torch.nn.Module"]:
         return True
-    parts = reachable(m, module.slots.values(), through_code=False)
+    parts = chain(module.slots.values(), reachable(m, module.slots.values(), through_code=False))
     return any(type(part) is Unknown and part.kind in ("module", "parameter", "") for part in parts)
 
 
@@ -56,7 +59,7 @@ def layer(m: Machine, name: str, arguments: Arguments) -> Value:
     inner = [one for one in reachable(m, values, through_code=False) if isinstance(one, Instance)]
     for one in inner:
         if is_module(one) and attributes.defined(one.cls, "forward") is not MISSING:
-            unseen.expose(m, attributes.special(m, one, "forward"), is_library=True)
+            handing.expose(m, attributes.special(m, one, "forward"), is_library=True)
     if inner and m.profilers and reaches_profiler(m, inner):
         m.doubt("a layer of the model made at {here} can reach a profiler")
     is_empty = bool(_NO_PARAMETERS.fullmatch(name)) and name != "PReLU"
@@ -69,7 +72,11 @@ def _call(m: Machine, module: Instance, arguments: Arguments) -> Value:
     is_model = m.inside_model == 0 and has_parameters(m, module)
     if is_model:
         batches.model_called(m, module, arguments.get(0))
-    if attributes.defined(module.cls, "forward") is MISSING and "forward" not in module.slots:
+    has_forward = attributes.defined(module.cls, "forward") is not MISSING or "forward" in module.slots
+    takes_objects = any(
+        not isinstance(one, (List, Dict)) or held(one.slots.values()) for one in held(arguments.values())
+    )
+    if not has_forward or (is_model and not takes_objects and is_inert(m, module)):
         return m.unknown("data", "torch")
     m.inside_model += is_model
     try:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from functools import partial
 
 from ...flow import batches
@@ -10,12 +9,13 @@ from ...language import calls, iteration, operators
 from ...machine import Machine
 from ...outside import unseen, work
 from ...values.objects import Arguments, Instance, List, Modelled, Native, Range, is_plain
-from ...values.unknown import MISSING, Truth, Unknown, Value
+from ...values.unknown import MISSING, Cause, Truth, Value
 from ..library import Library
 from ..profiler import arguments as profiler_arguments
 from ..profiler import schedules
 from ..profiler.calls import TensorBoardHandler
 from . import loaders, modules, tensors
+from .grad_mode import GradMode, make_grad_mode
 
 LIBRARY = Library()
 model = partial(LIBRARY.model, "torch")
@@ -39,41 +39,8 @@ model("profiler.tensorboard_trace_handler")(lambda m, arguments: TensorBoardHand
 model("profiler.ProfilerAction profiler.ProfilerActivity")(lambda m, arguments: MISSING)
 
 
-class GradMode(Modelled):
-    def __init__(self, enabled: Value, before: Value = None) -> None:
-        super().__init__()
-        self.enabled = enabled
-        # set_grad_enabled acts as it is made.
-        self.before = before
-        self.slots["outer"] = ()
-
-    def do_enter(self, m: Machine, arguments: Arguments) -> None:
-        outer = m.world.slots["grad"] if self.before is None else self.before
-        m.write(self, "outer", (outer, self.slots["outer"]))
-        m.write(m.world, "grad", self.enabled)
-
-    def do_exit(self, m: Machine, arguments: Arguments) -> None:
-        outer, rest = iteration.unpack(m, self.slots["outer"], 2)
-        m.write(m.world, "grad", outer)
-        m.write(self, "outer", rest)
-
-    def do_call(self, m: Machine, arguments: Arguments) -> Value:
-        from ..standard.contexts import as_decorator
-
-        if self.before is not None:
-            m.write(m.world, "grad", self.before)
-        return as_decorator(lambda m: GradMode(self.enabled), arguments.get(0))
-
-
-def _grad_mode(enabled: bool, m: Machine, arguments: Arguments) -> Value:
-    first = arguments.get(0, "mode", True)
-    if not is_plain(first) and not isinstance(first, Unknown):
-        return GradMode(enabled).do_call(m, arguments)
-    return GradMode(enabled if first is True else operators.unary(m, ast.Not, first))
-
-
-model("no_grad inference_mode")(partial(_grad_mode, False))
-model("enable_grad")(partial(_grad_mode, True))
+model("no_grad inference_mode")(partial(make_grad_mode, False))
+model("enable_grad")(partial(make_grad_mode, True))
 model("is_grad_enabled")(lambda m, arguments: m.world.slots["grad"])
 
 
@@ -136,6 +103,8 @@ def _has_cuda(m: Machine, arguments: Arguments) -> Value:
     if isinstance(fact, bool):
         return fact
     m.asked_for_cuda = m.asked_for_cuda or m.here()
+    if m.hints.has_cuda is None:
+        return operators.as_value(m, Cause(m.here(), "whether CUDA is available at {here}", "values.cuda"))
     return m.hints.has_cuda
 
 

@@ -6,7 +6,7 @@ import ast
 import math
 
 from ...flow import batches
-from ...language import calls, containers, iteration, operators
+from ...language import calls, containers, iteration, operators, subscripts
 from ...machine import Machine
 from ...outside import work
 from ...values.derive import derive
@@ -76,7 +76,7 @@ def index(m: Machine, source: Unknown, key: Value) -> Unknown:
         elif not rest or not (isinstance(one, slice) or operators.is_integer(one)):
             return tensor(m)
         elif isinstance(one, slice):
-            shape.append(containers.sliced_length(m, rest.pop(0), one))
+            shape.append(subscripts.sliced_length(m, rest.pop(0), one))
         else:
             rest.pop(0)
     return tensor(m, shape + rest)

@@ -7,9 +7,19 @@ import builtins
 from functools import partial
 
 from ...flow.signals import Break
-from ...language import attributes, calls, comparisons, containers, errors, iteration, operators, text
+from ...language import (
+    attributes,
+    calls,
+    comparisons,
+    containers,
+    errors,
+    iteration,
+    operators,
+    subscripts,
+    text,
+)
 from ...machine import Machine
-from ...outside import unseen
+from ...outside import handing, unseen
 from ...values.affine import Affine
 from ...values.derive import derive
 from ...values.lattice import held
@@ -157,7 +167,7 @@ def _extreme(op: type, m: Machine, arguments: Arguments) -> Value:
     source = arguments.get(0) if len(arguments.positional) == 1 else tuple(arguments.positional)
     items = None if arguments.more or isinstance(source, Unknown) else iteration.all_items(m, source)
     if items is None:
-        unseen.hand_to_library(m, [arguments.named.get("key")])
+        handing.hand_to_library(m, [arguments.named.get("key")])
         return m.unknown(holds=held(source.slots.values() if isinstance(source, Mutable) else [source]))
     if not items:
         return arguments.named["default"] if "default" in arguments.named else m.unknown()
@@ -223,7 +233,7 @@ def _reversed(m: Machine, arguments: Arguments) -> Value:
     source = arguments.get(0)
     if not isinstance(source, Range):
         return iteration.iterate(
-            m, containers.get_item(m, containers.to_list(m, source), slice(None, None, -1))
+            m, subscripts.get_item(m, containers.to_list(m, source), slice(None, None, -1))
         )
     last = iteration.range_item(m, source, operators.binary(m, ast.Sub, iteration.length(m, source), 1))
     step = operators.unary(m, ast.USub, source.step)

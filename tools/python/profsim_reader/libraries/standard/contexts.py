@@ -150,7 +150,13 @@ class ExitStack(Modelled):
         self.do_exit(m, arguments.replace([]))
 
 
-model("nullcontext")(lambda m, arguments: Plain(arguments.get(0, "enter_result")))
+@model("nullcontext")
+def _null_context(m: Machine, arguments: Arguments) -> Value:
+    manager = Plain(arguments.get(0, "enter_result"))
+    manager.type_path = "contextlib.nullcontext"
+    return manager
+
+
 model("redirect_stdout redirect_stderr")(lambda m, arguments: Plain(arguments.get(0)))
 model("suppress")(lambda m, arguments: Plain(None, tuple(arguments.positional)))
 model("closing")(lambda m, arguments: Plain(arguments.get(0), closer="close"))

@@ -6,7 +6,7 @@ import ast
 import math
 from functools import partial
 
-from ...language import attributes, calls, containers, imports, iteration, operators
+from ...language import attributes, calls, imports, iteration, operators, subscripts
 from ...machine import Machine
 from ...outside.reach import is_profiler
 from ...values.derive import derive
@@ -100,7 +100,7 @@ def _operator(op: type, m: Machine, arguments: Arguments) -> Value:
 
 
 LIBRARY.model("operator", "attrgetter")(partial(_getter, attributes.get))
-LIBRARY.model("operator", "itemgetter")(partial(_getter, containers.get_item))
+LIBRARY.model("operator", "itemgetter")(partial(_getter, subscripts.get_item))
 for _op in (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod):
     LIBRARY.model("operator", operators.operator_name(_op))(partial(_operator, _op))
 

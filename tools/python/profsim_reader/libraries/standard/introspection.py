@@ -8,7 +8,7 @@ import builtins
 from ... import libraries
 from ...language import attributes, calls, comparisons, expressions, operators, statements
 from ...machine import Machine
-from ...outside import unseen
+from ...outside import handing
 from ...outside.reach import is_profiler
 from ...values.derive import cause_of, derive
 from ...values.lattice import held
@@ -59,8 +59,8 @@ def is_instance(m: Machine, value: Value, cls: Value) -> Truth:
         )
         return False if is_settled and cls.library in ("builtins", "torch") else Cause(m.here())
     if isinstance(value, Modelled):
-        if path == getattr(value, "type_path", None):
-            return True
+        if value.type_path:
+            return path == value.type_path
         return False if cls.library == "builtins" or path == "torch.profiler.profile" else Cause(m.here())
     if path == "builtins.type":
         return isinstance(value, Class)
@@ -119,8 +119,8 @@ def set_attribute(m: Machine, arguments: Arguments) -> None:
         attributes.assign(m, owner, name, value)
         return
     if is_profiler(owner) or is_profiler(value):
-        unseen.escape(m)
-    unseen.forget_attributes(m, owner, Cause(m.here()))
+        handing.escape(m)
+    handing.forget_attributes(m, owner, Cause(m.here()))
 
 
 def set_plain_attribute(m: Machine, arguments: Arguments) -> None:

@@ -6,7 +6,7 @@ import ast
 from functools import partial
 
 from ...flow.signals import Exhausted, Signal
-from ...language import calls, comparisons, containers, expressions, iteration, operators
+from ...language import calls, comparisons, containers, expressions, iteration, operators, subscripts
 from ...language.comprehensions import lazy_with
 from ...machine import Machine
 from ...values.objects import Arguments, Range
@@ -90,7 +90,7 @@ def _cycle(m: Machine, arguments: Arguments) -> Value:
     count = iteration.length(m, items)
 
     def step(m: Machine, stream: Stream) -> Value:
-        return containers.item_at(m, items, operators.binary(m, ast.Mod, stream.count(m), count))
+        return subscripts.item_at(m, items, operators.binary(m, ast.Mod, stream.count(m), count))
 
     return () if count == 0 else Stream(step, items=items, index=0)
 

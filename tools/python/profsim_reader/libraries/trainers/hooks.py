@@ -10,7 +10,7 @@ from ...flow.loops import Loop
 from ...flow.signals import Exhausted
 from ...language import attributes, errors, iteration, operators
 from ...machine import Machine
-from ...outside import unseen
+from ...outside import handing
 from ...values.objects import Class, Function, Instance, Modelled, Range
 from ...values.unknown import MISSING, Cause, Unknown, Value
 
@@ -83,7 +83,7 @@ def expose_untimed(m: Machine, owners: list[Value], is_untimed: Callable[[str], 
                 outer = m.scope, m.node
                 m.scope, m.node = function.scope.module, function.node
                 subject = f"{name} ({{here}}) uses a profiler, and when the trainer calls it is not modelled"
-                unseen.call_back(m, own_hook(m, owner, name), subject)
+                handing.call_back(m, own_hook(m, owner, name), subject)
                 m.scope, m.node = outer
 
 

@@ -9,28 +9,19 @@ from ...flow.events import Doubt, Mark
 from ...flow.signals import Signal
 from ...language import attributes, calls, containers, iteration, operators
 from ...machine import Machine
-from ...outside import unseen
+from ...outside import handing
 from ...outside.reach import reaches_profiler
-from ...values.derive import part_of
 from ...values.objects import REST, Arguments, Class, Dict, Instance, Modelled, Native
 from ...values.unknown import MISSING, Cause, Unknown, Value
 from ...words import words
 from ..library import Library
 from ..pytorch import loaders, modules
-from ..standard.records import namespace
 from . import hooks
 from .job import TrainerJob, TrainerProfiler, nothing
+from .transformers_state import DEFAULTS, Control, State, Stop, training_arguments
 
 LIBRARY = Library()
 model = partial(LIBRARY.model, "transformers")
-_DEFAULTS = {
-    "max_steps": -1, "num_train_epochs": 3.0, "gradient_accumulation_steps": 1, "eval_strategy": "no",
-    "eval_steps": None, "eval_delay": 0, "eval_on_start": False,
-}  # fmt: skip
-_OTHER_DEFAULTS = {
-    "per_device_train_batch_size": 8, "per_device_eval_batch_size": 8, "dataloader_drop_last": False,
-    "logging_steps": 500, "auto_find_batch_size": False, "use_cpu": False, "resume_from_checkpoint": None,
-}  # fmt: skip
 _TIMED = words("""
     on_init_end on_train_begin on_train_end on_epoch_begin on_epoch_end on_step_begin on_step_end
     on_substep_end on_pre_optimizer_step on_optimizer_step on_prediction_step on_evaluate on_predict
@@ -48,45 +39,6 @@ def _canonical(path: str) -> str:
 LIBRARY.canonical = _canonical
 
 
-@model("TrainingArguments Seq2SeqTrainingArguments SFTConfig")
-def _training_arguments(m: Machine, arguments: Arguments) -> Value:
-    values = {**_DEFAULTS, **_OTHER_DEFAULTS}
-    rest = arguments.more_named
-    if rest:
-        values = {name: part_of(m, rest, name) for name in values}
-    values.update(arguments.named, output_dir=arguments.get(0, "output_dir", "trainer_output"))
-    values["eval_strategy"] = arguments.named.get("evaluation_strategy", values["eval_strategy"])
-    record = namespace({**values, REST: m.unknown(library="transformers")})
-    record.slots.update(process_index=0, local_process_index=0)
-    return record
-
-
-class _Stop(Signal):
-    """A callback has ended the training."""
-
-
-class Control(Modelled):
-    def __init__(self) -> None:
-        super().__init__()
-        self.slots["should_training_stop"] = False
-
-    def attribute(self, m: Machine, name: str) -> Value:
-        return self.slots.get(name, MISSING if name.startswith("__") else m.unknown("flag"))
-
-    def assign(self, m: Machine, name: str, value: Value) -> None:
-        if name == "should_training_stop":
-            m.write(self, name, value)
-        elif name not in ("should_log", "should_save"):
-            m.doubt(f"a callback sets {name} at {{here}}, which is not modelled")
-
-
-class State(hooks.Progress):
-    def attribute(self, m: Machine, name: str) -> Value:
-        if name in ("is_world_process_zero", "is_local_process_zero"):
-            return m.assume_rank_zero() == 0
-        return self.slots.get(name, MISSING if name.startswith("__") else m.unknown(library="transformers"))
-
-
 class Trainer(Modelled):
     def __init__(self, m: Machine, arguments: Arguments, is_plain: bool = True) -> None:
         super().__init__()
@@ -97,14 +49,14 @@ class Trainer(Modelled):
         state = State()
         state.slots["global_step"] = 0
         self.slots.update(model=arguments.get(0, "model"), state=state, control=Control())
-        self.slots["args"] = arguments.get(1, "args") or _training_arguments(m, Arguments(self.place, []))
+        self.slots["args"] = arguments.get(1, "args") or training_arguments(m, Arguments(self.place, []))
         self.slots.update(
             train_dataset=arguments.get(3, "train_dataset"), eval_dataset=arguments.get(4, "eval_dataset")
         )
         self.slots["callbacks"] = containers.new_list(m)
         given = iteration.all_items(m, arguments.named.get("callbacks") or ())
         if given is None:
-            unseen.hand_over(m, [arguments.named["callbacks"]])
+            handing.hand_over(m, [arguments.named["callbacks"]])
         for callback in [m.unknown(library="")] if given is None else given:
             self.do_add_callback(m, Arguments(self.place, [callback]))
         self._hook(m, "on_init_end")
@@ -124,7 +76,7 @@ class Trainer(Modelled):
     def _callbacks(self, m: Machine) -> list[Value]:
         known = iteration.known_items(self.slots["callbacks"])
         if known is None:
-            unseen.hand_over(m, [self.slots["callbacks"]], self.slots["callbacks"].slots[REST].cause)
+            handing.hand_over(m, [self.slots["callbacks"]], self.slots["callbacks"].slots[REST].cause)
         return known or []
 
     def _hook(self, m: Machine, name: str) -> None:
@@ -142,7 +94,7 @@ class Trainer(Modelled):
                     m.inside_model -= 1
                 m.node = node
             elif isinstance(callback, Unknown) and callback.holds:
-                unseen.hand_over(m, callback.holds)
+                handing.hand_over(m, callback.holds)
 
     def do_compute_loss(self, m: Machine, arguments: Arguments) -> Value:
         network, inputs = self.slots["model"], Arguments(m.here(), [])
@@ -191,9 +143,9 @@ class Trainer(Modelled):
         if hook != "on_step_end" or self._option(m, "eval_strategy") != "no":
             m.doubt(f"what the Trainer at {{here}} still runs after {hook} ends the training is not modelled")
         elif stops is True:
-            raise _Stop
+            raise Stop
         else:
-            m.perhaps(_Stop(), stops)
+            m.perhaps(Stop(), stops)
 
     def _finish(self, m: Machine, signal: Signal | None, _: Value) -> None:
         for hook in ("on_epoch_end", "on_train_end") if signal else ():
@@ -245,7 +197,7 @@ class Trainer(Modelled):
         return doubts
 
     def do_train(self, m: Machine, arguments: Arguments) -> Value:
-        options = {name: self._option(m, name) for name in _DEFAULTS}
+        options = {name: self._option(m, name) for name in DEFAULTS}
         if options["eval_strategy"] == "no":
             options = {name: one for name, one in options.items() if name not in ("eval_steps", "eval_delay")}
         elif options["eval_steps"] in (None, 0):
@@ -280,7 +232,7 @@ class Trainer(Modelled):
         outline = ["on_train_begin", {"repeat": None, "calls": epoch}, "on_train_end"]
         m.then(
             partial(hooks.run_hooks, m, order, partial(self._perform, m), outline),
-            (_Stop,),
+            (Stop,),
             partial(self._finish, m),
         )
         return m.unknown(library="transformers")
@@ -302,6 +254,7 @@ class Trainer(Modelled):
         return self._evaluate(m, arguments.get(0, "test_dataset"), "on_predict")
 
 
+model("TrainingArguments Seq2SeqTrainingArguments SFTConfig")(training_arguments)
 model("Trainer Seq2SeqTrainer")(Trainer)
 model("SFTTrainer")(partial(Trainer, is_plain=False))
 

@@ -1,0 +1,195 @@
+"""What outside code may do with what it is handed.
+
+A known library calls the functions that it is given, and leaves the program's objects as they are. Other code
+may also change those objects, and call anything that they lead to.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+
+from ..flow.events import Doubt
+from ..flow.signals import Raise, Signal
+from ..flow.widening import widen
+from ..language import calls, containers, iteration
+from ..machine import Machine
+from ..values.lattice import held
+from ..values.objects import (
+    LENGTH,
+    REST,
+    Arguments,
+    Bound,
+    Class,
+    Dict,
+    Function,
+    Instance,
+    Iterator,
+    List,
+    Modelled,
+    Mutable,
+    Native,
+)  # fmt: skip
+from ..values.unknown import MISSING, Cause, Unknown, Value
+from .facts import HARMLESS
+from .reach import is_profiler, reachable, reaches_profiler
+
+_MOST_EXPOSED = 300
+_MOST_CHECKS = 40
+
+
+def unseen_cause(m: Machine, effect: str) -> Cause:
+    subject = (
+        f"whether `{{code}}` at {{here}}, whose code is not read, {effect} (true says that no such code does)"
+    )
+    return Cause(m.here(), subject, HARMLESS)
+
+
+def escape(m: Machine) -> None:
+    m.doubt("a profiler is handed to `{code}` at {here}, whose code is not read")
+
+
+def forget(m: Machine, values: Iterable[Value], cause: Cause) -> None:
+    """The numbers and the contents of these objects may now be anything."""
+
+    def vague(name: Value, old: Value) -> Value:
+        new = Unknown(cause)
+        new.site, new.present = (cause.place.node, name), old is not None
+        return new
+
+    for target in list(reachable(m, values, through_code=False)):
+        if isinstance(target, List):
+            if not isinstance(target.slots[LENGTH], Unknown):
+                containers.scramble(m, target, cause, Unknown(cause))
+        elif isinstance(target, (Dict, Instance)) and not getattr(getattr(target, "cls", 0), "members", None):
+            for key, old in list(target.slots.items()):
+                if not isinstance(old, (Unknown, Mutable, Bound, Native)) and not held([old]):
+                    m.write(target, key, vague(key, old))
+            is_record = isinstance(target, Dict) or target.cls.name == "Namespace"
+            if is_record and REST not in target.slots:
+                m.write(target, REST, Unknown(cause))
+        elif isinstance(target, Modelled) and hasattr(target, "handed_over"):
+            target.handed_over(m, cause)
+
+
+def forget_attributes(m: Machine, owner: Value, cause: Cause) -> None:
+    """Some attribute is set. The profilers and other objects that the owner has are taken to stay."""
+    for target in held([owner]):
+        if isinstance(target, (Instance, Class)):
+            for key, old in list(target.slots.items()):
+                if not held([old]):
+                    m.write(target, key, Unknown(cause))
+            m.write(target, REST, Unknown(cause))
+
+
+def call_back(m: Machine, function: Value, subject: str = "") -> None:
+    """Outside code may call `function` any number of times, now or later."""
+    if len(m.stack) > 40 or any(running is function for running, _ in m.stack):
+        return
+    subject = (
+        subject or "`{code}` at {here}, whose code is not read, is handed a function that uses a profiler"
+    )
+    cause, node, pending = Cause(m.here(), subject), m.node, len(m.pending)
+    arguments = Arguments(m.here(), [])
+    arguments.more = arguments.more_named = m.unknown()
+
+    def ignore_errors(signal: Signal | None, _: Value) -> None:
+        m.node = node
+
+    m.inside_model += 1
+    try:
+        lost = Cause(
+            m.here(), "a value is changed by a function that `{code}` at {here} may call at any time"
+        )
+        path, changed = widen(
+            m, lambda: m.then(lambda: calls.call(m, function, arguments), (Raise,), ignore_errors), lost
+        )
+    finally:
+        m.inside_model -= 1
+    del m.pending[pending:]
+    for target, key in changed:
+        if target is not m.world:
+            target.volatile = {**(target.volatile or {}), key: lost}
+    if path.events:
+        m.events.append(Doubt(cause, path.events, escapes=True))
+
+
+def _is_callback(value: Value) -> bool:
+    if isinstance(value, Instance):
+        from ..language.attributes import defined
+
+        return defined(value.cls, "__call__") is not MISSING
+    return isinstance(value, (Function, Bound, Native)) or hasattr(value, "do_call")
+
+
+def _direct(values: Iterable[Value], depth: int = 3) -> list[Value]:
+    """The values, and those in their plain containers."""
+    found = []
+    for value in held(values):
+        found.append(value)
+        if isinstance(value, (List, Dict)) and depth and len(value.slots) < 100:
+            found += _direct(value.slots.values(), depth - 1)
+    return found
+
+
+def expose(m: Machine, value: Value, is_library: bool) -> None:
+    if len(m.exposed) < _MOST_EXPOSED:
+        m.exposed.setdefault(id(value), (value, m.here(), is_library))
+
+
+def _draw_if_any(iterator: Iterator, m: Machine, arguments: Arguments) -> Value:
+    return iteration.next_item(m, iterator, None)
+
+
+def hand_to_library(m: Machine, values: Iterable[Value]) -> None:
+    for value in _direct(values):
+        if is_profiler(value):
+            escape(m)
+        elif isinstance(value, Iterator):
+            call_back(m, Native(partial(_draw_if_any, value), value))
+        elif _is_callback(value):
+            call_back(m, value)
+            expose(m, value, is_library=True)
+
+
+def hand_over(m: Machine, values: Iterable[Value], cause: Cause | None = None) -> None:
+    """`cause` is given where the values are the program's own, and only which one is meant is unknown."""
+    objects = held(values)
+    if not objects:
+        return
+    if any(map(is_profiler, _direct(objects))) and cause is None:
+        escape(m)
+    elif cause is None and m.facts.trusts_unseen_code():
+        hand_to_library(m, objects)
+    elif (key := (len(m.profilers), *map(id, objects))) in m.found_harmless:
+        forget(m, objects, cause or unseen_cause(m, "changes what it is handed"))
+    elif reaches_profiler(m, objects):
+        m.events.append(
+            Doubt(cause or unseen_cause(m, "uses a profiler that it can reach"), [], escapes=True)
+        )
+    else:
+        hand_to_library(m, objects)
+        forget(m, objects, cause or unseen_cause(m, "changes what it is handed"))
+        m.found_harmless[key] = objects
+        for value in objects:
+            expose(m, value, is_library=False)
+
+
+def check_exposed(m: Machine) -> None:
+    """A profiler starts or stops: what outside code has kept may have come to reach it."""
+    node = m.node
+    if m.exposure_checks > _MOST_CHECKS:
+        return
+    m.exposure_checks += 1
+    for value, place, is_library in list(m.exposed.values()):
+        if not any(map(is_profiler, reachable(m, [value]))):
+            continue
+        scope = m.scope
+        m.scope, m.node = next((one for one in m.modules if one.source is place.source), scope), place.node
+        try:
+            if _is_callback(value) and is_library:
+                call_back(m, value)
+            elif not m.facts.trusts_unseen_code():
+                m.events.append(Doubt(unseen_cause(m, "uses a profiler that it can reach"), [], escapes=True))
+        finally:
+            m.scope, m.node = scope, node
