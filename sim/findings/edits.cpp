@@ -38,7 +38,7 @@ void save_before_leaving_record(Scenario& scenario, const Result& /*result*/) {
 void limit_to_whole_cycles(Scenario& scenario, const Result& result) {
   const auto options = schedule_options(scenario);
   if (!options || scenario.host->counts_each_phase) return;
-  const std::int64_t steps = loop_of(scenario).resume_step + room(scenario, result);
+  const std::int64_t steps = loop_resume_step(scenario) + room(scenario, result);
   const std::int64_t cycle_count = Schedule(*options).cycle_at(steps);
   if (cycle_count > 0) scenario.profiler.schedule.repeat = cycle_count;
 }
@@ -57,7 +57,7 @@ void start_window_early(Scenario& scenario, const Result& result) {
   ScheduleOptions options{.wait = steps > 2 ? 1 : 0, .warmup = steps > 1 ? 1 : 0, .repeat = 1};
   options.active = std::min(schedule_options(scenario).value_or(usual_schedule).active,
                             steps - options.wait - options.warmup);
-  options.skip_first = loop_of(scenario).resume_step;
+  options.skip_first = loop_resume_step(scenario);
   if (options.skip_first > 0 && options.wait == 0) return;
   scenario.profiler.schedule = to_spec(options);
 }
@@ -74,7 +74,7 @@ void run_to_end_of_window(Scenario& scenario, const Result& /*result*/) {
   if (!options || loop == nullptr) return;
   const std::int64_t first_end =
       options->skip_first + cycle_length(*options) - (options->skip_first_wait ? options->wait : 0);
-  const std::int64_t steps = first_end - loop->resume_step;
+  const std::int64_t steps = first_end - loop_resume_step(scenario);
   if (steps > limits::number / loop->step_every) return;
   loop->steps = std::max(loop->steps.value_or(0), steps * loop->step_every);
 }

@@ -8,10 +8,10 @@ namespace {
 /// The step whose extra work falls in the trace, or 0.
 std::int64_t step_with_extra_work(const Trace& trace, const ExtraWork& work) {
   std::int64_t first = trace.first_place->optimizer_step + 1;
-  std::int64_t last = trace.last_place->optimizer_step + 1;
+  std::int64_t last = trace.last_place->after(1).optimizer_step;
   if (work.timing->follows_step_call) {
     first -= follows_update(trace) ? 1 : 0;
-    --last;
+    last = trace.last_place->optimizer_step;
   }
   const std::int64_t fixed_step = work.timing->fixed_step;
   if (fixed_step != 0 && first <= fixed_step && fixed_step <= last) return fixed_step;

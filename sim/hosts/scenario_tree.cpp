@@ -15,7 +15,7 @@ namespace {
 using KnownNames = std::map<std::string_view, std::vector<std::string_view>, std::less<>>;
 
 KnownNames list_known_names() {
-  KnownNames known{{"", {"host", "expect", "origins"}}};
+  KnownNames known{{"", {"host"}}};
   const auto add = [&known](std::string_view section, std::string_view name) {
     if (std::ranges::count(known[section], name) == 0) known[section].push_back(name);
   };

@@ -27,10 +27,4 @@ bool can_write_schedule_keys(const Scenario& before, const Scenario& after);
 /// Each optimizer step is one batch, and the run goes on from `resume_step`.
 void locate_first_step(const Scenario& job, World& world);
 
-// For a host whose user writes the loop, as the `loop` section describes it.
-/// One `with` block, without the calls after it.
-void run_block(const Scenario& job, World& world);
-void run_later_calls(const Scenario& job, World& world);
-HostModel loop_model(std::string_view name);
-
 }  // namespace profsim::usual

@@ -109,7 +109,7 @@ class Follower final : public Observer {
 /// Finds the first and the last training batch of a stretch of optimizer steps, counted from 0.
 class StepFinder final : public TrainingLocator {
  public:
-  explicit StepFinder(LoggedSteps steps) : steps_(steps) {}
+  StepFinder(const Scenario& job, LoggedSteps steps) : TrainingLocator(job), steps_(steps) {}
 
   void batches_ran(const BatchRun& run) override {
     if (run.span.phase != Phase::train) return;
@@ -147,8 +147,8 @@ Probe probe(const Scenario& scenario, BatchId batch) {
 }
 
 std::optional<Span> batches_of(const Scenario& scenario, LoggedSteps steps) {
-  const std::int64_t base = first_logged_step(scenario) + loop_of(scenario).resume_step;
-  StepFinder finder({steps.first - base, steps.last - base});
+  const std::int64_t base = first_logged_step(scenario);
+  StepFinder finder(scenario, {steps.first - base, steps.last - base});
   run_job(scenario, std::array<Observer*, 1>{&finder});
   if (!finder.first || !finder.last) return std::nullopt;
   return Span{Phase::train, *finder.first, *finder.last - *finder.first + 1};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hosts/terms.hpp"
+#include "scenario/profiler_setup.hpp"
 #include "world/observer.hpp"
 
 namespace profsim {
@@ -14,6 +15,9 @@ using Stretches = std::vector<LoggedSteps>;
 /// Knows where each training batch lies. Under a host that never says, each batch is one optimizer step.
 class TrainingLocator : public Observer {
  public:
+  explicit TrainingLocator(const Scenario& job)
+      : origin_{.optimizer_step = loop_resume_step(job), .batches_per_update = 1} {}
+
   void located(BatchId batch, const Place& place) override {
     if (batch.phase != Phase::train) return;
     origin_index_ = batch.index;
@@ -26,11 +30,13 @@ class TrainingLocator : public Observer {
 
  private:
   std::int64_t origin_index_ = 0;
-  Place origin_{.batches_per_update = 1};
+  Place origin_;
 };
 
 /// Notes the steps at which a run begins and ends, and which it saves, however many traces there are.
 struct RunExtent final : TrainingLocator {
+  explicit RunExtent(const Scenario& job) : TrainingLocator(job), base(first_logged_step(job)) {}
+
   void batches_ran(const BatchRun& run) override {
     if (run.span.phase != Phase::train) return;
     const LoggedSteps steps{place_of(run.span.first_index).optimizer_step + base,
@@ -49,7 +55,7 @@ struct RunExtent final : TrainingLocator {
     if (stopped) captured.push_back(*stopped);
   }
 
-  std::int64_t base = 0;
+  std::int64_t base;
   bool recording = false;
   std::optional<LoggedSteps> open;
   std::optional<LoggedSteps> stopped;

@@ -29,8 +29,7 @@ struct Run {
   bool jumps;  ///< the trainer sets the step number, so a window can keep its place and lose its warm-up
 
   explicit Run(const Scenario& scenario)
-      : jumps(!runs_own_loop(scenario) && first_schedule_step(scenario) != 0) {
-    extent.base = first_logged_step(scenario) + loop_of(scenario).resume_step;
+      : extent(scenario), jumps(!runs_own_loop(scenario) && first_schedule_step(scenario) != 0) {
     Ledger ledger(scenario);
     cost = cost_of_resume + run_job(scenario, std::array<Observer*, 2>{&ledger, &extent});
     result = ledger.close();
@@ -93,7 +92,7 @@ Scenario resumed_at(Scenario job, std::string_view key, std::int64_t point) {
     job.resume_step = point;
   } else {
     own_loop(job)->resume_step = point;
-    *own_loop(job)->steps -= point;
+    *own_loop(job)->steps -= point * loop_of(job).accumulation;
   }
   return job;
 }
@@ -157,8 +156,15 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval) {
                    fmt::format("the {} host has no checkpoints to resume from", host_name(start)));
   }
   if (interval && *interval < 1) throw InputError("--every must be 1 or more");
-  if (LoopSpec* loop = own_loop(start); loop != nullptr && loop->steps)
-    *loop->steps += std::exchange(loop->resume_step, 0);
+  if (LoopSpec* loop = own_loop(start); loop != nullptr && loop->steps) {
+    if (loop->epochs > 1 || loop_resume_step(start) > limits::number / loop->accumulation) {
+      return {.cannot_tell =
+                  "where in its data a loop of several epochs, or of that length, goes on after a resume is "
+                  "not modelled; check one resume with loop.resume_step"};
+    }
+    *loop->steps += loop_resume_step(start) * loop->accumulation;
+    loop->resume_step = 0;
+  }
   start.resume_step = 0;
   start.resume_epoch.reset();
   std::erase_if(start.gaps, [](const Gap& gap) { return gap.key.starts_with("resume_"); });
@@ -179,8 +185,7 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval) {
       checkpoints == Checkpoints::by_epoch ||
       (checkpoints == Checkpoints::by_step_or_epoch && !interval && start.checkpoint_every == 0);
   if (checkpoints != Checkpoints::by_epoch) {
-    sweeper.try_each(runs_own_loop(start) ? "loop.resume_step" : "resume_step", found.interval,
-                     fresh.extent.trained->last - fresh.extent.base);
+    sweeper.try_each(resume_step_key(start), found.interval, fresh.extent.trained->last - fresh.extent.base);
   }
   if (by_epoch) sweeper.try_each("resume_epoch", 1, fresh.extent.last_epoch);
   std::ranges::stable_sort(found.groups, {}, &ResumeGroup::effect);

@@ -20,6 +20,7 @@ constexpr auto expressed_keys = words(
     "profiler.schedule.repeat", "profiler.schedule.skip_first", "profiler.schedule.skip_first_wait",
     "profiler.schedule.actions", "profiler.schedule.stretches", "profilers", "profiler.schedule.not_callable",
     "loop.steps", "loop.step_call", "loop.step_every", "loop.resume_step", "loop.then", "script",
+    "loop.epochs", "loop.accumulation", "loop.val_steps", "loop.val_step_call",
     "model.compiled",  "faults.raise_at", "faults.stop_at", "ranks");
 // clang-format on
 
@@ -64,6 +65,7 @@ void require_expressible(const Scenario& scenario, const Check& check) {
   // Another host's keys have no effect, so the script loses nothing without them.
   std::vector<std::string_view> keys;
   if (host.repro) keys = host.repro->keys;
+  if (runs_own_loop(scenario)) keys = {"resume_step", "validate_every"};
   for (const ForeignKey& key : scenario.foreign_keys) keys.push_back(key.path);
   require_expressed_keys(tree, "", keys);
 }

@@ -102,8 +102,8 @@ std::string batch_text(const Scenario& scenario) {
 
 std::string imports_for(const Scenario& scenario, const std::string& code) {
   std::string text = "\n";
-  for (const std::string_view module : words("atexit", "bisect", "collections", "os", "pathlib", "re", "sys",
-                                             "tempfile", "time", "traceback", "warnings")) {
+  for (const std::string_view module : words("atexit", "bisect", "collections", "itertools", "os", "pathlib",
+                                             "re", "sys", "tempfile", "time", "traceback", "warnings")) {
     if (code.find(fmt::format("{}.", module)) != std::string::npos)
       text += fmt::format("import {}\n", module);
   }

@@ -113,7 +113,7 @@ struct Codec<std::vector<Item>> : PlainCodec<std::vector<Item>> {
   static Node write(const std::vector<Item>& list) { return list_of(list, Codec<Item>::write); }
   static std::string schema(std::int64_t least) {
     const std::string item = Codec<Item>::schema(least);
-    return "{anyOf: [{type: array, items: " + item + "}, " + item + "]}";
+    return "{type: array, items: " + item + "}";
   }
   static std::vector<Item> draw(Drawing& drawing, const Fuzz& fuzz) {
     std::vector<Item> list(static_cast<std::size_t>(Codec<std::int64_t>::draw(drawing, fuzz)));
@@ -134,7 +134,7 @@ template <>
 struct Codec<Version> : PlainCodec<Version> {
   static Version read(const Node& node, std::int64_t least);
   static Node write(const Version& value) { return Node::string(value.text()); }
-  static std::string schema(std::int64_t /*least*/) { return "{type: [string, number]}"; }
+  static std::string schema(std::int64_t /*least*/) { return "{title: version, type: [string, number]}"; }
 };
 
 /// The fuzzer picks it from the job's length.

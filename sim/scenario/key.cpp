@@ -6,6 +6,19 @@
 namespace profsim {
 namespace {
 
+class DocumentField final : public Field {
+ public:
+  explicit DocumentField(std::string schema) : schema_(std::move(schema)) {}
+
+  void read(const Node& /*node*/, std::int64_t /*least*/, Scenario& /*job*/) const override {}
+  [[nodiscard]] bool is_default(const Scenario& /*job*/) const override { return true; }
+  [[nodiscard]] Node value(const Scenario& /*job*/) const override { return {}; }
+  [[nodiscard]] std::string schema(std::int64_t /*least*/) const override { return schema_; }
+
+ private:
+  std::string schema_;
+};
+
 bool is_drawn(Odds odds, Drawing& drawing) {
   switch (odds) {
     case Odds::never: return false;
@@ -44,6 +57,10 @@ void Key::write(const Scenario& job, Node& root) const {
 
 Node Key::default_value(const Scenario& blank) const {
   return options.absent_means.empty() ? field->value(blank) : parse_yaml(options.absent_means, {});
+}
+
+Key document_key(std::string path, std::string_view help, std::string schema) {
+  return {std::move(path), help, {}, std::make_shared<DocumentField>(std::move(schema))};
 }
 
 Keys operator+(Keys first, const Keys& second) {

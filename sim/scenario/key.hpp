@@ -101,6 +101,9 @@ struct Key {
 
 using Keys = std::vector<Key>;
 
+/// A key whose value is no part of a Scenario. Whatever uses it reads it from the document.
+Key document_key(std::string path, std::string_view help, std::string schema);
+
 Keys operator+(Keys first, const Keys& second);
 
 /// Sets each key, or leaves it out, by its odds.

@@ -147,19 +147,36 @@ struct ProfilersCodec : PlainCodec<std::vector<NamedProfiler>> {
 
 Keys loop() {
   return {
-      key<&LoopSpec::steps>("loop.steps", "The batches that the loop runs.",
+      key<&LoopSpec::steps>("loop.steps", "The training batches that this process runs in each epoch.",
                             {.least = 0,
                              .absent_means = "unknown",
                              .fuzz = {.odds = Odds::always, .least = 0, .draw = draw_loop_length}}),
       key<&LoopSpec::step_call, StepCallCodec>("loop.step_call",
                                                "Whether `step()` comes after the batch, before it, or never.",
                                                {.reset_by_name = true, .fuzz = {.odds = Odds::often}}),
-      key<&LoopSpec::step_every>("loop.step_every", "The batches between two calls of `step()`.",
-                                 {.least = 1, .fuzz = {.odds = Odds::often, .most = 4}}),
-      key<&LoopSpec::resume_step>("loop.resume_step", "What the loop assigns to `step_num` after the start.",
+      key<&LoopSpec::step_every>(
+          "loop.step_every",
+          "The batches between two calls of `step()`, counted from the start of each epoch.",
+          {.least = 1, .fuzz = {.odds = Odds::often, .most = 4}}),
+      key<&LoopSpec::resume_step>("loop.resume_step",
+                                  "What the loop assigns to `step_num` after the start, and counts its "
+                                  "optimizer steps on from. A `resume_step` at the top takes its place.",
                                   {.least = 0, .fuzz = {.odds = Odds::often, .per_size = 5}}),
       key<&LoopSpec::then, LaterCallsCodec>("loop.then", "The calls made after the `with` block.",
                                             {.fuzz = {.odds = Odds::often}}),
+      key<&LoopSpec::epochs>("loop.epochs", "The epochs, all inside the one `with` block.",
+                             {.least = 1, .fuzz = {.odds = Odds::seldom, .most = 3}}),
+      key<&LoopSpec::accumulation>(
+          "loop.accumulation", "The batches in an optimizer step. Those left over in an epoch get no update.",
+          {.least = 1, .fuzz = {.odds = Odds::seldom, .most = 4}}),
+      key<&LoopSpec::val_steps>(
+          "loop.val_steps",
+          "The batches in a pass of validation, which follows each epoch unless `validate_every` is given.",
+          {.least = 0, .fuzz = {.odds = Odds::seldom, .per_size = 1}}),
+      key<&LoopSpec::val_step_call>("loop.val_step_call", "`step()` follows each validation batch too.",
+                                    {.fuzz = {.odds = Odds::often}}),
+      resume_step(),
+      validate_every().drawn({.odds = Odds::seldom, .per_size = 1}),
       stop_at(),
   };
 }

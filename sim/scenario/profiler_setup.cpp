@@ -34,6 +34,15 @@ std::int64_t first_schedule_step(const Scenario& scenario) {
   return scenario.host->first_schedule_step(scenario);
 }
 
+std::int64_t loop_resume_step(const Scenario& scenario) {
+  return runs_own_loop(scenario) && scenario.resume_step != 0 ? scenario.resume_step
+                                                              : loop_of(scenario).resume_step;
+}
+
+std::string resume_step_key(const Scenario& scenario) {
+  return runs_own_loop(scenario) && scenario.resume_step == 0 ? "loop.resume_step" : "resume_step";
+}
+
 bool uses_recorder(const Scenario& scenario) {
   const ProfilerUse use =
       scenario.profiler.enabled ? scenario.host->profiler_use(scenario) : ProfilerUse::none;

@@ -37,6 +37,11 @@ std::int64_t batches_per_step(const Scenario& scenario);
 /// The step number that the host assigns to the profile after it starts.
 std::int64_t first_schedule_step(const Scenario& scenario);
 
+/// The step that the user's own loop resumes at, which either of two keys gives. 0 under any other host.
+std::int64_t loop_resume_step(const Scenario& scenario);
+/// The key that says at which step the job resumes.
+std::string resume_step_key(const Scenario& scenario);
+
 /// False too for Lightning's simple and advanced profilers, which only time things.
 bool uses_recorder(const Scenario& scenario);
 

@@ -87,6 +87,10 @@ struct LoopSpec {
   std::int64_t step_every = 1;
   std::int64_t resume_step = 0;
   std::vector<Call> then;
+  std::int64_t epochs = 1;
+  std::int64_t accumulation = 1;
+  std::int64_t val_steps = 0;
+  bool val_step_call = false;
 
   bool operator==(const LoopSpec&) const = default;
 };

@@ -96,6 +96,11 @@ const Keys& closing() {
                            "would supply it."),
       key<&Scenario::refusal>(
           "refused", "The `error` and `cause` with which the trainer rejects its config before it runs."),
+      document_key("expect", "What `profsim test` holds the result against.", "{type: object}"),
+      document_key("origins",
+                   "In a capture: a map from key paths, such as `script.2.calls.1`, to `file:line:column` in "
+                   "Python source. Findings point there, and their fixes are written in Python.",
+                   "{type: object}"),
   };
   return keys;
 }

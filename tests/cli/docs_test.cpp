@@ -23,5 +23,12 @@ TEST(Docs, EndWithTheTableOfFindingsThatTheRulesGive) {
       << "replace the table with the output of: profsim explain --format markdown";
 }
 
+TEST(Docs, EndWithTheTablesOfKeysThatTheRowsGive) {
+  const std::string page = support::contents_of(PROFSIM_SOURCE_DIR "/docs/keys.md");
+  EXPECT_EQ(page.substr(page.find("## Every host")),
+            support::run_profsim({}, {"schema", "--format", "markdown"}).out)
+      << "replace the tables with the output of: profsim schema --format markdown";
+}
+
 }  // namespace
 }  // namespace profsim

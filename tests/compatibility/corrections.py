@@ -50,6 +50,19 @@ def foreign_keys(job, old, new, builds):
     )
 
 
+def loop_intervals(job, old, new, builds):
+    """`resume_step` and `validate_every` had no effect on a loop. The run is that of `loop.resume_step`."""
+    if job.get("host") not in ("loop", "accelerate") or not (
+        job.get("resume_step") or job.get("validate_every")
+    ):
+        return old, new
+    meant = without_foreign_keys(job)
+    if job.get("resume_step"):
+        meant["loop"]["resume_step"] = job["resume_step"]
+    run = ("error", "warnings", "summary", "timeline", "trace_count", "traces", "why")
+    return tuple({key: result.get(key) for key in run} for result in (builds.old_answer_for(meant), new))
+
+
 def unused_release(job, old, new, builds):
     """A fix leaves alone the release of a package that the job does not use."""
     old = copy.deepcopy(old)
@@ -99,6 +112,7 @@ def python_source(job, old, new, builds):
 
 CORRECTIONS = [
     python_source,
+    loop_intervals,
     foreign_keys,
     unused_release,
     script_read_whole,

@@ -35,7 +35,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
     return Detection{
         fmt::format("PyTorch warns 'Incorrect schedule: {} followed by {}' {}: {}", name(from), name(to),
                     describe(*moment), cause_of_bad_transition(job.scenario, *moment, name(from))),
-        loop_of(job.scenario).resume_step != 0 ? "loop.resume_step" : "profiler.schedule"};
+        loop_resume_step(job.scenario) != 0 ? resume_step_key(job.scenario) : "profiler.schedule"};
   }
   return std::nullopt;
 }

@@ -37,8 +37,7 @@ Detection why_nothing_is_recorded(const Scenario& scenario, const Result& result
   }
   const std::optional<std::int64_t> first = first_marked_step(scenario, first_schedule_step(scenario));
   if (!first && first_schedule_step(scenario) > 0) {
-    return {"the run resumes after the schedule's last window",
-            runs_own_loop(scenario) ? "loop.resume_step" : "resume_step"};
+    return {"the run resumes after the schedule's last window", resume_step_key(scenario)};
   }
   if (!first) return {"the schedule has no step that records", "profiler.schedule"};
   const std::int64_t reached = last_step_reached(scenario, result);

@@ -1,4 +1,5 @@
 // The user's own loop inside `with accelerator.profile()`.
+#include "hosts/own_loop.hpp"
 #include "hosts/usual.hpp"
 #include "scenario/shared_keys.hpp"
 #include "scenario/typed_key.hpp"
@@ -80,13 +81,14 @@ Host host() {
                  .hook_order = nullptr},
       .training = {.room_for_window = steps_in_block,
                    .updates_early = in_every_job<false>,
-                   .validation = none_in_any_job,
+                   .validation = usual::uncounted_validation,
                    .checkpoint = none_in_any_job,
                    .resumes = Checkpoints::none},
-      .log = {.step_noun = "step", .first_step = 0, .prints_steps = false, .has_epochs = false},
+      .log = {.step_noun = "step", .first_step = 0, .prints_steps = false, .has_epochs = true},
       .files = {.trace_path = trace_path, .named_ranks = none_in_any_job, .exports = exports},
       .advice = Advice{.why_nothing_is_written = why_nothing_is_written,
                        .why_trace_is_overwritten = why_trace_is_overwritten,
+                       .skip_validation = usual::skip_loop_validation,
                        .drop_export = drop_export},
       .dialects = std::vector<Dialect>(),
       .write_python = nullptr,

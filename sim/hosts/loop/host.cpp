@@ -1,6 +1,7 @@
 // A `for` loop inside `with profile(...)`.
 #include <fmt/core.h>
 
+#include "hosts/own_loop.hpp"
 #include "hosts/usual.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "scenario/shared_keys.hpp"
@@ -17,7 +18,7 @@ void run(const Scenario& job, World& world) {
 /// `short-trace` says so.
 Reason how_resume_moves_window(const Scenario& job, const Result& result) {
   const LoopSpec& spec = loop_of(job);
-  const std::int64_t step = spec.resume_step;
+  const std::int64_t step = loop_resume_step(job);
   if (step == 0 || spec.step_call != StepCall::after || result.trace_count == 0 || !result.is_conclusive())
     return {};
   const Schedule schedule = make_schedule(job);
@@ -25,7 +26,7 @@ Reason how_resume_moves_window(const Scenario& job, const Result& result) {
   return {fmt::format("step {} is due to be captured, but the first batch after the resume runs under step "
                       "0's action, {}",
                       step, name(schedule.action_at(0))),
-          "loop.resume_step"};
+          resume_step_key(job)};
 }
 
 }  // namespace
@@ -45,14 +46,15 @@ Host host() {
                  .hook_order = nullptr},
       .training = {.room_for_window = usual::step_calls,
                    .updates_early = in_every_job<false>,
-                   .validation = none_in_any_job,
+                   .validation = usual::uncounted_validation,
                    .checkpoint = none_in_any_job,
                    .resumes = Checkpoints::by_step},
-      .log = {.step_noun = "step", .first_step = 0, .prints_steps = false, .has_epochs = false},
+      .log = {.step_noun = "step", .first_step = 0, .prints_steps = false, .has_epochs = true},
       .files = {.trace_path = none_in_any_job,
                 .named_ranks = none_in_any_job,
                 .exports = in_every_job<false>},
-      .advice = Advice{.how_resume_moves_window = how_resume_moves_window},
+      .advice = Advice{.how_resume_moves_window = how_resume_moves_window,
+                       .skip_validation = usual::skip_loop_validation},
       .dialects = std::vector<Dialect>(),
       .write_python = nullptr,
       .search = {.share = 6, .weight = 0, .draw_profiler = usual::draw_any_profiler, .each_job = nullptr},

@@ -31,8 +31,7 @@ bool resumes_by_epoch(const Scenario& job) {
 }
 
 std::string resume_key(const Scenario& job) {
-  if (resumes_by_epoch(job)) return "resume_epoch";
-  return runs_own_loop(job) ? "loop.resume_step" : "resume_step";
+  return resumes_by_epoch(job) ? "resume_epoch" : resume_step_key(job);
 }
 
 }  // namespace
@@ -119,7 +118,8 @@ Scenario UsersJob::build(const Numbers& numbers) const {
       scenario.resume_epoch = numbers[index];
       scenario.resume_step = 0;
     } else {
-      (runs_own_loop(scenario) ? own_loop(scenario)->resume_step : scenario.resume_step) = numbers[index];
+      const bool is_loops = resume_step_key(job_) == "loop.resume_step";
+      (is_loops ? own_loop(scenario)->resume_step : scenario.resume_step) = numbers[index];
     }
   }
   return scenario;

@@ -23,8 +23,13 @@ def draw(rng: Random) -> Json:
         step_every=(0.15, [2, 3, 4]),
         resume_step=(0.1, [1, 2, 3, 4, 7, 9, 19]),
         then=(0.4, [READS[:1], READS[1:], READS]),
+        epochs=(0.25, [2, 3]),
+        accumulation=(0.2, [2, 3]),
+        val_steps=(0.3, [1, 2, 4]),
+        val_step_call=(0.4, [True]),
     )
-    return {"profiler": spec, "loop": {"steps": steps, **habits}, **faults(rng, ["train"])}
+    intervals = sometimes(rng, validate_every=(0.25, [1, 2, 3, 5]), resume_step=(0.08, [1, 2, 5]))
+    return {"profiler": spec, "loop": {"steps": steps, **habits}, **intervals, **faults(rng, ["train"])}
 
 
 JOB_KINDS = [JobKind(draw, share=25), JobKind(with_safe_profilers(draw), policy="safe", share=1)]
