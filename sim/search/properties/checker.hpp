@@ -55,7 +55,7 @@ class Checker final : public Observer {
   void trainer_call_began() override;
   void resumed(const PerPhase<std::int64_t>& batch_counts) override;
   void batches_ran(const BatchRun& run) override;
-  void misused(Call /*call*/) override { call_.report_due = false; }
+  void misused(Call /*call*/) override { call_.report_due = call_.exporting = false; }
 
   // In checker_machine.cpp.
   void moved(Action source, ActionEvent input) override;

@@ -53,7 +53,8 @@ void Checker::settle(Trigger trigger) {
 }
 
 void Checker::saved(Destination destination, const Window* window) {
-  if (safe_ && (call_.exporting || window == nullptr)) return;  // the program moves or copies a trace
+  // The program moves or copies a trace. A save after that one is the job's end delivering its open window.
+  if (safe_ && (std::exchange(call_.exporting, false) || window == nullptr)) return;
   if (state_.recorder == RecorderState::recording) {
     // With acc_events, PyTorch can still export the recording before this one.
     if (!call_.exporting) note(Symptom::save_while_recording);
