@@ -54,7 +54,7 @@ std::vector<std::string> notes_on(const Job& job, const Result& result) {
   if (!profiling_is_on(scenario)) return notes;
   for (std::string& note : host_of(scenario).advice.notes(scenario, job.document, result))
     notes.push_back(std::move(note));
-  if (result.unknown && result.unknown->kind == Unknown::Kind::missing_fact)
+  if (result.unknown && result.unknown->kind == Unknown::Kind::missing_fact && !places_own_window(scenario))
     note_first_window(scenario, notes);
   return notes;
 }

@@ -4,6 +4,7 @@
 
 #include "findings/edits.hpp"
 #include "hosts/registry.hpp"
+#include "hosts/terms.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::remedy {
@@ -51,6 +52,7 @@ Remedies window_moves(Remedies first) {
 }
 
 Remedies in_host_terms(const Diagnosis& job, Remedies usual) {
+  if (places_own_window(job.scenario)) return host_of(job.scenario).advice.for_window;
   if (!has_schedule_keys(job.scenario)) return usual;
   Remedies remedies{from_resume, later_by_one, longer_job, fitted_window};
   const Remedies& own = host_of(job.scenario).advice.for_window;

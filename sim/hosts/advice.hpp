@@ -40,14 +40,20 @@ struct Advice {
   Explain why_profiling_is_off = no_reason;
   Explain why_schedule_is_invalid = no_reason;
   Explain why_recorder_is_misused = no_reason;
+  Explain why_nothing_is_recorded = no_reason;
   Explain why_nothing_is_written = no_reason;
   Explain why_no_rank_profiles = no_reason;
   Explain why_trace_is_overwritten = no_reason;
   // A reason here is the finding.
   Explain how_resume_moves_window = no_reason;
   Explain how_ranks_share_names = no_reason;
+  Explain how_window_is_cut = no_reason;
+  Explain how_window_overruns = no_reason;
+  Explain how_rounds_are_lost = no_reason;
+  Explain how_key_is_ignored = no_reason;
 
   // The trainer's part of the remedies that any host may have.
+  Edit turn_on = no_change;
   Edit skip_sanity_check = no_change;
   Edit skip_validation = no_change;
   Edit train_one_more_epoch = no_change;
@@ -55,10 +61,13 @@ struct Advice {
   Edit count_from_resume = no_change;
   Edit drop_export = no_change;
   // Remedies of its own.
-  Remedies for_window;  ///< under a host with schedule keys
+  Remedies for_window;  ///< under a host with schedule keys, or with `place_window`
   Remedies for_rank_names;
   /// How to take up profsim's own profiler in the place of a `torch.profiler.profile` that the user drives.
   std::string_view safe_profiler;
+  /// Sets the trainer's keys to capture these batches, or the nearest that it can. It is for a trainer that
+  /// starts and stops the profiler in mid-run, so that a schedule alone does not say where the window lies.
+  void (*place_window)(Scenario& job, const Span& batches) = nullptr;
 
   /// True and worth knowing, for a job whose profiling is on. `document` says which keys were given.
   std::vector<std::string> (*notes)(const Scenario& job, const Node& document,

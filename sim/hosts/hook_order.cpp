@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace profsim {
+namespace {
+
+std::int64_t call_count(const HookOrder& order, std::string_view hook) {
+  std::int64_t count = 0;
+  for (const HookEntry& entry : order)
+    count += entry.name == hook ? 1 : entry.count * call_count(entry.calls, hook);
+  return count;
+}
+
+}  // namespace
 
 void append_hooks(HookOrder& order, std::initializer_list<std::string> names) {
   for (const std::string& name : names) order.push_back({name});
@@ -15,6 +25,29 @@ void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls) {
   } else {
     order.push_back({"", count, std::move(calls)});
   }
+}
+
+HookOrder take_through(HookOrder& order, std::string_view hook, std::int64_t count) {
+  HookOrder taken;
+  while (count > 0 && !order.empty()) {
+    HookEntry entry = std::move(order.front());
+    order.erase(order.begin());
+    const std::int64_t per_round = call_count(entry.calls, hook);
+    const std::int64_t held = entry.name == hook ? 1 : entry.count * per_round;
+    if (per_round == 0 || held < count) {
+      count -= held;
+      taken.push_back(std::move(entry));
+      continue;
+    }
+    // The last call falls in one of this repeat's rounds, which is unrolled.
+    const std::int64_t whole_rounds = (count - 1) / per_round;
+    count -= whole_rounds * per_round;
+    append_rounds(taken, whole_rounds, entry.calls);
+    entry.count -= whole_rounds + 1;
+    if (entry.count > 0) order.insert(order.begin(), entry);
+    order.insert(order.begin(), entry.calls.begin(), entry.calls.end());
+  }
+  return taken;
 }
 
 Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in) {

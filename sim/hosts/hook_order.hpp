@@ -34,6 +34,10 @@ void append_hooks(HookOrder& order, std::initializer_list<std::string> names);
 /// Adds `count` rounds of `calls`, to the repeat before them if that is the same.
 void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls);
 
+/// Removes and returns the entries through the `count`th call of `hook`, or all if there are fewer. A
+/// callback that acts at a certain step is thus the same throughout each part.
+HookOrder take_through(HookOrder& order, std::string_view hook, std::int64_t count);
+
 /// The calls of a callback that does the same in a hook each time. `calls_in` is asked about batches too.
 Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in);
 

@@ -1,7 +1,9 @@
 #include "hosts/snippet.hpp"
 
 #include "document/emit.hpp"
+#include "document/overlay.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "hosts/terms.hpp"
 #include "hosts/usual.hpp"
 
 namespace profsim {
@@ -31,8 +33,13 @@ std::string schedule_snippet(const Dialect& dialect, const Scenario& before, con
   Node profiler = changes_in("profiler", before, after);
   if (std::optional<Node> keys = keys_for_schedule(after)) {
     tree.set(host_name(after), std::move(*keys));
-  } else {
+  } else if (!places_own_window(after)) {
     profiler.set("schedule", schedule_node(after.profiler.schedule));
+  }
+  if (places_own_window(after)) {
+    Node own = Node::map();
+    own.set(host_name(after), changes_in(host_name(after), before, after));
+    overlay(tree, std::move(own));
   }
   if (after.profiler.enabled != before.profiler.enabled) profiler.set("enabled", Node::boolean(true));
   if (!profiler.items.empty()) tree.set("profiler", std::move(profiler));

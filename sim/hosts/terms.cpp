@@ -46,13 +46,18 @@ std::int64_t profiled_rank_count(const Scenario& scenario) {
 
 std::optional<std::int64_t> file_count(const Scenario& scenario, const Result& result) {
   if (!scenario.ranks) return std::nullopt;
-  const bool share_a_path =
-      effective_handler(scenario) == Handler::fixed_path && scenario.profiler.handler == Handler::fixed_path;
+  const std::string own_path =
+      result.traces.empty() ? "" : host_of(scenario).files.trace_path(scenario, result.traces.front());
+  const bool share_a_path = (effective_handler(scenario) == Handler::fixed_path &&
+                             scenario.profiler.handler == Handler::fixed_path) ||
+                            (!own_path.empty() && own_path.find('<') == std::string::npos);
   std::int64_t count = 0;
   if (__builtin_mul_overflow(result.trace_count, share_a_path ? 1 : profiled_rank_count(scenario), &count))
     return std::nullopt;
   return count;
 }
+
+bool places_own_window(const Scenario& scenario) { return host_of(scenario).advice.place_window != nullptr; }
 
 bool exports_trace(const Scenario& scenario) {
   if (runs_script(scenario)) return survey_script(scenario).exports_trace;

@@ -39,6 +39,9 @@ std::int64_t profiled_rank_count(const Scenario& scenario);
 /// The files that all ranks leave on a shared disk, if the scenario gives `ranks`.
 std::optional<std::int64_t> file_count(const Scenario& scenario, const Result& result);
 
+/// Whether keys of the host's own, and not a schedule alone, say which batches are captured.
+bool places_own_window(const Scenario& scenario);
+
 /// Whether the user's calls or the host export a trace, besides what a handler writes.
 bool exports_trace(const Scenario& scenario);
 

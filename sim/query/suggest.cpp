@@ -13,6 +13,7 @@
 #include "hosts/scenario_tree.hpp"
 #include "hosts/simulate.hpp"
 #include "hosts/snippet.hpp"
+#include "hosts/terms.hpp"
 #include "query/why.hpp"
 #include "result/result_tree.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -20,12 +21,13 @@
 namespace profsim {
 namespace {
 
-/// The job with its profiler on and able to write, and with a schedule that waits for ever.
+/// The job with its profiler on and able to write, and with a schedule that waits for ever if it takes one.
 Scenario blank_job(Scenario job) {
   ProfilerSpec& profiler = job.profiler;
   profiler.enabled = true;
   profiler.kind = ProfilerKind::pytorch;
-  profiler.schedule = {ScheduleSpec::Kind::numbers, limits::number, 3, 1};
+  host_of(job).advice.turn_on(job, {});
+  if (!places_own_window(job)) profiler.schedule = {ScheduleSpec::Kind::numbers, limits::number, 3, 1};
   const Handler handler = effective_handler(job);
   if (handler == Handler::uncalled || (handler == Handler::none && !exports_trace(job)))
     profiler.set_handler(Handler::tensorboard);
@@ -58,6 +60,20 @@ std::vector<ScheduleSpec> schedules_for(const Scenario& job, std::int64_t first,
   return schedules;
 }
 
+/// The blank job with each window that may hold those batches, the best first.
+std::vector<Scenario> windows_for(const Scenario& job, const Scenario& blank, const Span& wanted) {
+  std::vector<Scenario> trials;
+  if (places_own_window(blank)) {
+    host_of(blank).advice.place_window(trials.emplace_back(blank), wanted);
+    return trials;
+  }
+  const std::int64_t first = probe(blank, wanted.first()).fate.step;
+  const std::int64_t count = probe(blank, wanted.last()).fate.step - first + 1;
+  for (const ScheduleSpec& schedule : schedules_for(job, first, std::max<std::int64_t>(count, 1)))
+    trials.emplace_back(blank).profiler.schedule = schedule;
+  return trials;
+}
+
 bool holds_exactly(const Result& result, const Span& wanted) {
   return std::ranges::any_of(
       result.traces, [&wanted](const Trace& trace) { return trace.batches.spans == std::vector{wanted}; });
@@ -88,16 +104,13 @@ std::string obstacle_in(const Proposal& trial, const Span& wanted) {
 }
 
 Attempt search(const Job& job, const Scenario& blank, const Span& wanted) {
-  const std::int64_t first = probe(blank, wanted.first()).fate.step;
-  const std::int64_t count = probe(blank, wanted.last()).fate.step - first + 1;
   Attempt found{std::nullopt, "this release of the host has no keys for a window of that place and length"};
   const auto cost = [](const Proposal& proposal) {
     return std::pair(proposal.result.trace_count, proposal.findings.size());
   };
   bool tried = false;
-  for (const ScheduleSpec& schedule : schedules_for(job.scenario, first, std::max<std::int64_t>(count, 1))) {
-    Proposal trial{blank};
-    trial.scenario.profiler.schedule = schedule;
+  for (Scenario& window : windows_for(job.scenario, blank, wanted)) {
+    Proposal trial{std::move(window)};
 
     // The lines to paste leave out what the profiler would ignore.
     if (job.dialect != &scenario_dialect()) remove_ignored_keys(trial.scenario);

@@ -6,6 +6,7 @@
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "findings/windows.hpp"
+#include "hosts/terms.hpp"
 
 namespace profsim::rules::epoch_in_window {
 namespace {
@@ -14,14 +15,16 @@ std::optional<Detection> detect(const Diagnosis& job) {
   const auto crossing = std::ranges::find_if(job.result.traces, [](const Trace& trace) {
     return is_all_training(trace) && trace.first_place->epoch != trace.last_place->epoch;
   });
-  if (crossing == job.result.traces.end() || !job.follows_schedule()) return std::nullopt;
+  if (crossing == job.result.traces.end() || !(job.follows_schedule() || places_own_window(job.scenario)))
+    return std::nullopt;
   return Detection{fmt::format("epoch {} ends inside the window of {}, so that trace also holds the "
                                "end-of-epoch work and the loader's restart",
                                crossing->first_place->epoch, crossing->batches.text()),
                    "profiler.schedule"};
 }
 
-Remedies remedies(const Diagnosis& /*job*/) {
+Remedies remedies(const Diagnosis& job) {
+  if (places_own_window(job.scenario)) return remedy::for_any_window(job);
   Remedies moves = remedy::window_moves();
   moves.push_back({"use profsim.lightning.ScheduledProfiler, with a later window",
                    edit::with_drop_in<edit::delay_by_window>});

@@ -5,6 +5,7 @@
 #include "document/spelling.hpp"
 #include "findings/edits.hpp"
 #include "findings/ignored_keys.hpp"
+#include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -13,6 +14,8 @@ namespace profsim::rules::ignored_argument {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
+  if (const Reason own = job.ask_host(&Advice::how_key_is_ignored); !own.text.empty())
+    return Detection{own.text, own.key};
   Scenario trimmed_scenario = job.scenario;
   const std::vector<IgnoredKey> ignored = remove_ignored_keys(trimmed_scenario);
   if (ignored.empty()) return std::nullopt;
@@ -55,7 +58,10 @@ constexpr Remedy remove_ignored{
     "remove it; a schedule's numbers take effect only inside torch.profiler.schedule(...)",
     [](Scenario& scenario, const Result&) { remove_ignored_keys(scenario); }};
 
-Remedies remedies(const Diagnosis& /*job*/) { return {loose_numbers, remove_ignored}; }
+Remedies remedies(const Diagnosis& job) {
+  if (!job.ask_host(&Advice::how_key_is_ignored).text.empty()) return remedy::in_host_terms(job, {});
+  return {loose_numbers, remove_ignored};
+}
 
 }  // namespace
 

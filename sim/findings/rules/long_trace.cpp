@@ -18,6 +18,8 @@ std::string_view why_long(const Scenario& scenario, const Trace& trace) {
 }
 
 std::optional<Detection> detect(const Diagnosis& job) {
+  if (const Reason own = job.ask_host(&Advice::how_window_overruns); !own.text.empty())
+    return Detection{own.text, own.key};
   const Tally& traces = job.result.long_traces;
   if (!traces) return std::nullopt;
   return Detection{size_message(job, traces, "more", why_long(job.scenario, traces.first)),

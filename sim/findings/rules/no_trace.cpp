@@ -32,6 +32,8 @@ std::int64_t last_step_reached(const Scenario& scenario, const Result& result) {
 
 Detection why_nothing_is_recorded(const Scenario& scenario, const Result& result) {
   if (result.batch_count() == 0) return {"the job runs no batch", "host"};
+  const Reason own = host_of(scenario).advice.why_nothing_is_recorded(scenario, result);
+  if (!own.text.empty()) return {own.text, own.key};
   if (runs_script(scenario) && result.call_counts[Call::start] == 0) {
     return {"start() is never called", "script"};
   }

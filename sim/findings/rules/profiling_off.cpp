@@ -1,4 +1,5 @@
 #include "findings/rule.hpp"
+#include "hosts/registry.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::profiling_off {
@@ -16,7 +17,8 @@ std::optional<Detection> detect(const Diagnosis& job) {
                    "profiler.enabled"};
 }
 
-void turn_on(Scenario& scenario, const Result& /*result*/) {
+void turn_on(Scenario& scenario, const Result& result) {
+  host_of(scenario).advice.turn_on(scenario, result);
   scenario.profiler.enabled = true;
   scenario.profiler.kind = ProfilerKind::pytorch;
 }

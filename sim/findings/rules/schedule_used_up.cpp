@@ -1,3 +1,4 @@
+#include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -5,6 +6,8 @@ namespace profsim::rules::schedule_used_up {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
+  if (const Reason own = job.ask_host(&Advice::how_rounds_are_lost); !own.text.empty())
+    return Detection{own.text, own.key};
   const Scenario& scenario = job.scenario;
   const Result& result = job.result;
   if (!runs_script(scenario) || result.failure || result.unknown || result.recorded_batch_count == 0)
@@ -24,7 +27,7 @@ constexpr Remedy endless_repeat{
     "set repeat to 0, so that the schedule outlasts every round",
     [](Scenario& scenario, const Result&) { scenario.profiler.schedule.repeat = 0; }};
 
-Remedies remedies(const Diagnosis& /*job*/) { return {endless_repeat}; }
+Remedies remedies(const Diagnosis& job) { return remedy::in_host_terms(job, {endless_repeat}); }
 
 }  // namespace
 

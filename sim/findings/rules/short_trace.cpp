@@ -18,6 +18,8 @@ std::string_view why_short(const Scenario& scenario, const Trace& trace) {
 }
 
 std::optional<Detection> detect(const Diagnosis& job) {
+  if (const Reason own = job.ask_host(&Advice::how_window_is_cut); !own.text.empty())
+    return Detection{own.text, own.key};
   const Tally& traces = job.result.short_traces;
   if (!traces) return std::nullopt;
   return Detection{size_message(job, traces, "fewer", why_short(job.scenario, traces.first)),

@@ -36,7 +36,8 @@ std::optional<PlainBody> plain_body(const Script& calls) {
 
 class ScriptRunner {
  public:
-  ScriptRunner(const Scenario& scenario, World& world) : scenario_(scenario), world_(world) {}
+  ScriptRunner(const Scenario& scenario, World& world, bool profiler_is_off = false)
+      : scenario_(scenario), world_(world), profiler_is_off_(profiler_is_off) {}
 
   void run(const Script& script) {
     path_.push_back(0);
@@ -90,7 +91,7 @@ class ScriptRunner {
            std::ranges::count(started_, scenario_.followed_object.value_or(world_index_)) == 0;
   }
 
-  void run_batches(std::int64_t count) { world_.apply(event::Work{count, is_off()}); }
+  void run_batches(std::int64_t count) { world_.apply(event::Work{count, profiler_is_off_ || is_off()}); }
 
   void run(Call call) {
     if (call == Call::batch) return run_batches(1);
@@ -184,6 +185,7 @@ class ScriptRunner {
 
   const Scenario& scenario_;
   World& world_;
+  bool profiler_is_off_;
   std::vector<std::size_t> path_;
   std::vector<std::size_t> started_;
   std::size_t current_index_ = 0;
@@ -200,8 +202,8 @@ void run_script(const Scenario& scenario, World& world) {
   ScriptRunner(scenario, world).run(script_of(scenario));
 }
 
-void run_calls(const Scenario& scenario, const Script& calls, World& world) {
-  ScriptRunner(scenario, world).run(calls);
+void run_calls(const Scenario& scenario, const Script& calls, World& world, bool profiler_is_off) {
+  ScriptRunner(scenario, world, profiler_is_off).run(calls);
 }
 
 }  // namespace profsim

@@ -8,6 +8,7 @@ namespace profsim {
 void run_script(const Scenario& scenario, World& world);
 
 /// The same for calls that a host has worked out, which no key of the scenario holds.
-void run_calls(const Scenario& scenario, const Script& calls, World& world);
+/// `profiler_is_off` is for batches that run before the host starts its profiler, or after it stops it.
+void run_calls(const Scenario& scenario, const Script& calls, World& world, bool profiler_is_off = false);
 
 }  // namespace profsim

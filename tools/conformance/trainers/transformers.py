@@ -39,7 +39,7 @@ def draw(rng: Random) -> Json:
     return {"profiler": profiler, **scenario, **raising_batch(rng)}
 
 
-def train(scenario: Json, batches: Batches, callback: Any) -> None:
+def train(scenario: Json, batches: Batches, callback: Any, checkpoint: str | None = None) -> None:
     import torch
     from transformers import Trainer, TrainingArguments
 
@@ -70,9 +70,9 @@ def train(scenario: Json, batches: Batches, callback: Any) -> None:
         **{key: value for key, value in keys.items() if key != "step_hook"},
     )
     train_rows = Stream() if data.get("train_unsized") else rows
-    Trainer(
-        Model(), arguments, train_dataset=train_rows, eval_dataset=eval_rows, callbacks=[callback]
-    ).train()
+    Trainer(Model(), arguments, train_dataset=train_rows, eval_dataset=eval_rows, callbacks=[callback]).train(
+        resume_from_checkpoint=checkpoint
+    )
 
 
 def run(scenario: Json, batches: Batches) -> None:
