@@ -1,0 +1,208 @@
+#include <fmt/core.h>
+
+#include "document/numbers.hpp"
+#include "document/overlay.hpp"
+#include "document/values.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/snippet.hpp"
+#include "hosts/usual.hpp"
+#include "hosts/vllm/vllm.hpp"
+#include "readers/command_line.hpp"
+
+namespace profsim::hosts::vllm {
+namespace {
+
+constexpr auto counts =
+    words("delay_iterations", "max_iterations", "wait_iterations", "warmup_iterations", "active_iterations");
+constexpr auto switches =
+    words("ignore_frontend", "torch_profiler_use_gzip", "torch_profiler_dump_cuda_time_total",
+          "torch_profiler_with_stack", "torch_profiler_with_memory", "torch_profiler_with_flops",
+          "torch_profiler_record_shapes");
+constexpr auto other_keys = words("profiler", "torch_profiler_dir", "torch_profiler_activities",
+                                  "capture_torch_profiler", "detailed_trace_annotation");
+
+bool is_among(std::string_view word, Words list) { return std::ranges::count(list, word) > 0; }
+
+/// Whether the command runs a program of this name, or a path to it, with this subcommand.
+bool runs(const ShellCommand& command, std::string_view program, std::string_view subcommand) {
+  return std::ranges::adjacent_find(command, [=](const Word& first, const Word& second) {
+           return first.text.substr(first.text.rfind('/') + 1) == program && second.text == subcommand;
+         }) != command.end();
+}
+
+void read_item(const Node& item, Draft& draft) {
+  const std::string key = "vllm." + item.key;
+  if (is_among(item.key, counts)) {
+    if (item.is_null()) draft.refuse(JobError::unsupported_argument, item.key + " must be a number", item);
+    draft.copy_number(key, &item);
+  } else if (is_among(item.key, switches)) {
+    // None of these moves the window, so one that is not settled is left out.
+    if (is_settled(item)) draft.set(key, Node::boolean(*draft.read_switch(key, &item)), &item);
+  } else if (!is_among(item.key, other_keys) && !item.key.starts_with("proton_")) {
+    std::vector<std::string_view> known(counts.begin(), counts.end());
+    known.insert(known.end(), switches.begin(), switches.end());
+    known.insert(known.end(), other_keys.begin(), other_keys.end());
+    draft.cannot_tell(fmt::format("vLLM {} has no profiler key {}; {}", checked_release.text(),
+                                  in_quotes(item.key), suggest_word(item.key, known)),
+                      &item);
+  }
+}
+
+void read_profiler(const Node& map, Draft& draft) {
+  const Node* profiler = given(map, "profiler");
+  const Node* folder = given(map, "torch_profiler_dir");
+  if (folder != nullptr && folder->text.empty()) folder = nullptr;
+  draft.section("profiler", &map);
+  draft.section("vllm", &map);
+  draft.set("profiler.enabled", Node::boolean(profiler != nullptr), profiler != nullptr ? profiler : &map);
+  draft.copy_text("vllm.torch_profiler_dir", folder);
+  for (const Node& item : map.items) read_item(item, draft);
+  if (profiler != nullptr && !is_settled(*profiler)) return draft.lacks_value("vllm.profiler", *profiler);
+  if (profiler != nullptr && !is_among(profiler->text, spellings_of<Profiler>)) {
+    return draft.cannot_tell(fmt::format("vLLM has no profiler {}; {}", in_quotes(profiler->text),
+                                         suggest_word(profiler->text, spellings_of<Profiler>)),
+                             profiler);
+  }
+  draft.copy_text("vllm.profiler", profiler);
+  const bool is_torch = profiler != nullptr && profiler->text == "torch";
+  if (is_torch && folder == nullptr)
+    draft.refuse(JobError::invalid_trainer, "vLLM needs a torch_profiler_dir with the profiler 'torch'",
+                 *profiler);
+  if (!is_torch && folder != nullptr && is_settled(*folder))
+    draft.refuse(JobError::invalid_trainer, "vLLM takes a torch_profiler_dir only with the profiler 'torch'",
+                 *folder);
+}
+
+/// The last value of an option, in the file or the command.
+std::optional<Node> value_of(const Config& config, std::string_view name, std::string_view short_name) {
+  std::optional<Node> value;
+  for (const Node& item : config.tree.items) {
+    if (folded(item.key) == name) value = item;
+  }
+  const ShellCommand& command = config.command;
+  for (auto word = command.begin(); word != command.end(); ++word) {
+    const std::size_t equals = word->text.find('=');
+    const std::string flag = word->text.substr(0, equals);
+    if (flag != short_name && folded(flag) != fmt::format("__{}", name)) continue;
+    if (equals == std::string::npos && ++word == command.end()) break;
+    value = Node::plain(word->conditional ? "" : word->text.substr(equals + 1));
+    value->position = word->position;
+  }
+  return value;
+}
+
+/// Sets `ranks`, unless one of the sizes is not known.
+void read_worker_count(const Config& config, Draft& draft) {
+  constexpr std::size_t most_digits = 5;
+  std::int64_t count = 1;
+  Node source;
+  for (const std::optional<Node>& size :
+       {value_of(config, "data_parallel_size", "-dp"), value_of(config, "pipeline_parallel_size", "-pp"),
+        value_of(config, "tensor_parallel_size", "-tp")}) {
+    if (!size) continue;
+    count *= size->text.size() <= most_digits ? parse_digits(size->text).value_or(0) : 0;
+    source = *size;
+  }
+  if (count > 1) draft.set("ranks", Node::number(count), &source);
+}
+
+/// With no profiler-config in sight, one may still come from outside.
+void read_absence(const Config& config, const Node& flags, Draft& draft) {
+  draft.set("profiler.enabled", Node::boolean(false));
+  if (const Word* hidden = find_hidden_flags(config.command)) {
+    const Node source{.position = hidden->position};
+    // The model is the word after `serve`, whatever its variable is called.
+    if ((hidden - 1)->text != "serve" || find_hidden_flags({hidden, &config.command.back() + 1}) != nullptr) {
+      draft.cannot_tell(
+          "a --profiler-config may be among the flags that come from outside the script; give "
+          "it after --",
+          &source);
+    }
+  }
+  if (has_word_starting(config.command, {"VLLM_TORCH_PROFILER_DIR="}))
+    draft.cannot_tell("VLLM_TORCH_PROFILER_DIR is for older releases of vLLM, which are not modelled",
+                      nullptr);
+  if (const Node* file = flags.find("--config"); file != nullptr && config.tree.items.empty())
+    draft.cannot_tell("vLLM's --config was not given; name that file too", file);
+}
+
+void read(Config config, Draft& draft) {
+  const ShellCommand& command = config.command;
+  const Node flags = read_flags(command);
+  draft.set("host", Node::string("vllm"));
+  draft.set("data.train", Node::string("unknown"));
+  if (const std::optional<Node> map = find_profiler_config(config, draft)) {
+    read_profiler(*map, draft);
+    if (has_word_starting(command, {"$@", "${@", "$*"}) || flags.find("--config") != nullptr)
+      draft.notes.emplace_back("flags and files that were not given here are taken to change none of this");
+  } else if (!has_any(draft.tree, {"unknown", "refused"})) {
+    read_absence(config, flags, draft);
+  }
+  if (runs(command, "vllm-omni", "serve") || flags.find("--omni") != nullptr)
+    draft.cannot_tell("vLLM-Omni has a profiler of its own, which is not modelled", nullptr);
+  if (runs(command, "vllm", "bench") && flags.find("--profile") == nullptr)
+    draft.cannot_tell("'vllm bench' starts the profiler only with --profile, which is not seen here",
+                      nullptr);
+  read_worker_count(config, draft);
+}
+
+Claim claim_document(const Node& map) {
+  const bool has_own_key = std::ranges::any_of(map.items, [](const Node& item) {
+    return item.key.starts_with("profiler-config") || item.key.starts_with("profiler_config.") ||
+           (item.key == "profiler_config" &&
+            (item.find("profiler") != nullptr || item.text.find("\"profiler\"") != std::string::npos)) ||
+           is_among(item.key, words("tensor-parallel-size", "max-model-len", "gpu-memory-utilization",
+                                    "served-model-name"));
+  });
+  return has_own_key ? Claim::certain : Claim::none;
+}
+
+Claim claim_command(const ShellCommand& command) {
+  const bool is_own =
+      runs(command, "vllm", "serve") || runs(command, "vllm.entrypoints.cli.main", "serve") ||
+      has_word_starting(command, {"--profiler-config", "--profiler_config.",
+                                  "--profiler_config=", "vllm.entrypoints.openai.api_server"}) ||
+      std::ranges::count(command, "--profiler_config", &Word::text) > 0;
+  return is_own ? Claim::strong : Claim::none;
+}
+
+/// Double quotes leave a variable of the user's script at work.
+std::string shell_word(const std::string& text) {
+  if (text.find_first_of(" \t\n\"'\\$`&|;<>()*?[]#") == std::string::npos) return text;
+  std::string word = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\' || letter == '`') word += '\\';
+    word += letter;
+  }
+  return word + '"';
+}
+
+/// Every key, as dotted flags: these replace a JSON value or a file's map rather than add to it.
+std::string write(const Scenario& before, const Scenario& after) {
+  const Node changes = changes_in("vllm", before, after);
+  if (changes.items.empty() && !turns_on(before, after)) return "";
+  const Node tree = scenario_tree(after);
+  std::vector<std::string> flags;
+  for (const Node& item : tree.find("vllm")->items) {
+    if (item.key != "rounds" && (item.text != "0" || changes.find(item.key) != nullptr))
+      flags.push_back(fmt::format("--profiler-config.{}={}", item.key, shell_word(item.text)));
+  }
+  return joined(flags, " \\\n") + "\n";
+}
+
+}  // namespace
+
+Dialect dialect() {
+  return {.name = "vllm",
+          .reader = ConfigReader{.claim_document = claim_document,
+                                 .claim_toml = in_every_job<Claim::none>,
+                                 .claim_command = claim_command,
+                                 .overlay = overlay,
+                                 .read = read},
+          .can_write = usual::can_write_schedule_keys,
+          .write = write,
+          .write_without_drop_in = nullptr,
+          .holds_schedule = true};
+}
+
+}  // namespace profsim::hosts::vllm
