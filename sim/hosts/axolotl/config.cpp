@@ -1,0 +1,231 @@
+#include <fmt/core.h>
+
+#include "document/emit.hpp"
+#include "document/numbers.hpp"
+#include "document/overlay.hpp"
+#include "hosts/axolotl/axolotl.hpp"
+#include "hosts/snippet.hpp"
+#include "readers/command_line.hpp"
+
+namespace profsim::hosts::axolotl {
+namespace {
+
+constexpr auto numbers =
+    words("profiler_steps", "profiler_steps_start", "max_steps", "num_epochs", "gradient_accumulation_steps");
+/// Each puts another trainer, or another loop, in place of the usual one.
+constexpr auto other_loops = words("rl", "reward_model", "process_reward_model", "trainer_cls",
+                                   "auto_find_batch_size", "kd_trainer", "sweep");
+/// A key whose name holds one of these must be read here, or be among `known_keys`.
+constexpr auto telling_parts = words("profil", "_steps", "epoch", "eval", "resume");
+constexpr auto known_keys = words(
+    "eval_steps", "evals_per_epoch", "eval_strategy", "evaluation_strategy", "resume_from_checkpoint",
+    "auto_resume_from_checkpoints",
+    // These move no batch of the Trainer's loop.
+    "warmup_steps", "logging_steps", "save_steps", "saves_per_epoch", "gc_steps", "gc_collect_steps",
+    "torch_empty_cache_steps", "relora_steps", "relora_warmup_steps", "relora_anneal_steps",
+    "jagged_restart_steps", "jagged_restart_warmup_steps", "jagged_restart_anneal_steps", "eval_batch_size",
+    "eval_sample_packing", "eval_sequence_len", "eval_table_size", "eval_max_new_tokens",
+    "eval_table_max_new_tokens", "eval_causal_lm_metrics", "do_causal_lm_eval", "do_bench_eval");
+/// The integrations that leave the Trainer's loop alone.
+constexpr auto known_plugins =
+    words("cut_cross_entropy", "liger", "kernels", "swanlab", "expert_parallel", "llm_compressor");
+
+bool is_among(std::string_view word, Words list) { return std::ranges::count(list, word) > 0; }
+
+/// The key's value, if Python would take it for true, or it is not settled.
+const Node* set_in(const Node& config, std::string_view key) {
+  const Node* value = given(config, key);
+  if (value == nullptr || !is_settled(*value)) return value;
+  if (!value->is_scalar()) return value->items.empty() ? nullptr : value;
+  return is_among(folded(value->text), words("", "0", "0.0", "false", "no", "off")) ? nullptr : value;
+}
+
+/// The word after which the flags are Axolotl's own, or the end.
+ShellCommand::const_iterator find_program(const ShellCommand& command) {
+  const auto subcommand = std::ranges::adjacent_find(command, [](const Word& first, const Word& second) {
+    return first.text.substr(first.text.rfind('/') + 1) == "axolotl" && second.text == "train";
+  });
+  return subcommand != command.end() ? subcommand
+                                     : std::ranges::find(command, "axolotl.cli.train", &Word::text);
+}
+
+void apply_flags(const ShellCommand& command, Node& config, Draft& draft) {
+  const auto program = find_program(command);
+  const bool needs_dashes = program != command.end() && program->text.ends_with("axolotl");
+  const auto first = program != command.end() ? program : command.begin();
+  // What follows a bare -- is for the launcher.
+  const ShellCommand own(first, std::ranges::find(first, command.end(), "--", &Word::text));
+  const bool is_strict = set_in(config, "strict") != nullptr;
+  for (const Node& flag : read_flags(own).items) {
+    std::string key = folded(flag.key.substr(2));
+    Node value = flag.is_list() && is_settled(flag) ? flag.items.front() : flag;
+    if (flag.is_null()) {
+      value.kind = Node::Kind::scalar;
+      value.text = key.starts_with("no_") ? "false" : "true";
+      if (key.starts_with("no_")) key.erase(0, 3);
+    }
+    if (value.text == "None" || value.text == "null") value.kind = Node::Kind::null;
+    value.key_position = flag.key_position;
+    if (needs_dashes && is_among(key, numbers) && flag.key.find('_') != std::string::npos) {
+      draft.cannot_tell(
+          fmt::format("'axolotl train' spells its flags with dashes, and hands {} to the launcher",
+                      in_quotes(flag.key)),
+          &flag);
+    } else if (is_strict && config.find(key) == nullptr && key != "sweep") {
+      draft.notes.push_back(
+          fmt::format("with strict, Axolotl drops {}, since the file has no such key", in_quotes(flag.key)));
+    } else {
+      config.set(key, value).key_position = flag.key_position;
+    }
+  }
+}
+
+void read_profiler(const Node& config, Draft& draft) {
+  const Node* steps = set_in(config, "profiler_steps");
+  draft.section("profiler", steps);
+  draft.section("axolotl", steps);
+  // It stands in for a value that is not known, so that the profiler is not taken to be off.
+  if (steps != nullptr) draft.set("axolotl.profiler_steps", Node::number(2), steps);
+  for (const std::string_view key : numbers) {
+    const Node* value = given(config, key);
+    if (value == nullptr || (key == "profiler_steps" && steps == nullptr)) continue;
+    const std::string path = fmt::format("axolotl.{}", key);
+    if (is_settled(*value) && !value->is_scalar()) {
+      draft.refuse(JobError::invalid_trainer, fmt::format("Axolotl takes one number for {}", key), *value);
+    } else if (is_settled(*value) && value->text.starts_with('$')) {
+      draft.lacks(path, fmt::format("'{}', which is {}", key, in_quotes(value->text)), value);
+    } else {
+      draft.copy_number(path, value);
+    }
+  }
+  const Node* start = config.find("profiler_steps_start");
+  if (steps != nullptr && start != nullptr && start->is_null())
+    draft.cannot_tell("profiler_steps_start is empty, which Axolotl may refuse; write 0", start);
+  draft.copy_text("axolotl.output_dir", given(config, "output_dir"));
+}
+
+void read_length(const Node& config, Draft& draft) {
+  draft.set("data.train", Node::string("unknown"));
+  const Node* stream =
+      set_in(config, set_in(config, "streaming") != nullptr ? "streaming" : "pretraining_dataset");
+  if (stream != nullptr) draft.set("data.train_unsized", Node::boolean(true), stream);
+  const Node* packing = given(config, "sample_packing");
+  if (draft.read_switch("axolotl.sample_packing", packing).value_or(false))
+    draft.set("axolotl.sample_packing", Node::boolean(true), packing);
+  if (const Node* size = set_in(config, "batch_size"))
+    draft.lacks("axolotl.gradient_accumulation_steps", "the accumulation that Axolotl makes of batch_size",
+                size);
+  for (const std::string_view key : {"batch_size", "sample_packing_eff_est", "dataloader_drop_last"}) {
+    if (set_in(config, key) == nullptr || set_in(config, "max_steps") != nullptr) continue;
+    draft.lacks("axolotl.max_steps",
+                fmt::format("how many steps Axolotl plans with {}, which it logs as 'Maximum number of steps "
+                            "set at'",
+                            key),
+                set_in(config, key));
+  }
+  if (const Node* checkpoint = set_in(config, "resume_from_checkpoint"))
+    draft.lacks("resume_step", "how many optimizer steps the checkpoint had done", checkpoint);
+  draft.may_resume = set_in(config, "auto_resume_from_checkpoints") != nullptr;
+  for (const std::string_view key : {"early_stopping_patience", "loss_watchdog_threshold"}) {
+    if (set_in(config, key) != nullptr)
+      draft.notes.push_back(fmt::format("{} is taken not to end the run early", key));
+  }
+}
+
+void read_evaluation(const Node& config, Draft& draft) {
+  const Node* share = set_in(config, "val_set_size");
+  if (share == nullptr && set_in(config, "test_datasets") == nullptr) return;
+  if (share != nullptr && !is_settled(*share)) draft.lacks_value("data.val", *share);
+  draft.copy_number("axolotl.eval_steps", set_in(config, "eval_steps"));
+  draft.copy_number("axolotl.evals_per_epoch", set_in(config, "evals_per_epoch"));
+  const Node* strategy =
+      given(config, given(config, "eval_strategy") != nullptr ? "eval_strategy" : "evaluation_strategy");
+  if (strategy == nullptr) return;
+  is_settled(*strategy) ? draft.copy_text("axolotl.eval_strategy", strategy)
+                        : draft.lacks_value("axolotl.eval_strategy", *strategy);
+}
+
+void list_unread_keys(const Node& config, Draft& draft) {
+  for (const Node& item : config.items) {
+    const bool is_telling = std::ranges::any_of(
+        telling_parts, [&item](std::string_view part) { return item.key.find(part) != std::string::npos; });
+    const bool is_unread = is_telling && !is_among(item.key, numbers) && !is_among(item.key, known_keys);
+    if ((!is_unread && !is_among(item.key, other_loops)) || set_in(config, item.key) == nullptr) continue;
+    const std::optional<std::string_view> meant = nearest_word(item.key, numbers);
+    draft.cannot_tell(fmt::format("what {} does to Axolotl's loop is not modelled{}", in_quotes(item.key),
+                                  meant ? fmt::format("; did you mean '{}'?", *meant) : ""),
+                      &item);
+  }
+  const Node* plugins = given(config, "plugins");
+  for (const Node& plugin : plugins != nullptr ? as_items(*plugins) : std::vector<Node>{}) {
+    const auto is_it = [&plugin](std::string_view folder) {
+      return plugin.text.starts_with(fmt::format("axolotl.integrations.{}.", folder));
+    };
+    if (std::ranges::none_of(known_plugins, is_it))
+      draft.cannot_tell(fmt::format("the plugin {} may change Axolotl's loop", in_quotes(plugin.text)),
+                        &plugin);
+  }
+}
+
+void read_process_count(const Node& flags, Draft& draft) {
+  read_ranks(flags, draft);
+  for (const Node& flag : flags.items) {
+    const Node& value = flag.is_list() ? flag.items.front() : flag;
+    const bool is_readable = folded(flag.key) == "__num_processes" && is_settled(flag) && is_settled(value);
+    if (is_readable && parse_digits(value.text).value_or(0) > 0) draft.set("ranks", value, &flag);
+  }
+}
+
+void read(Config given, Draft& draft) {
+  Node& config = given.tree;
+  draft.set("host", Node::string("axolotl"));
+  if (config.items.empty()) draft.cannot_tell("Axolotl's config was not given; name its file too", nullptr);
+  apply_flags(given.command, config, draft);
+  read_profiler(config, draft);
+  read_length(config, draft);
+  read_evaluation(config, draft);
+  list_unread_keys(config, draft);
+  read_process_count(read_flags(given.command), draft);
+  note_hidden_flags(given.command, draft);
+}
+
+Claim claim_document(const Node& map) {
+  const bool describes_run =
+      has_any(map, {"datasets", "pretraining_dataset", "micro_batch_size", "sequence_len"});
+  const bool profiles = has_any(map, {"profiler_steps", "profiler_steps_start"});
+  if (has_any(map, {"base_model"}) && (describes_run || profiles)) return Claim::strong;
+  if (!profiles) return Claim::none;
+  return describes_run ? Claim::fair : Claim::last_resort;
+}
+
+Claim claim_command(const ShellCommand& command) {
+  return find_program(command) != command.end() ? Claim::strong : Claim::none;
+}
+
+bool can_write(const Scenario& before, const Scenario& after) {
+  ProfilerSpec profiler = after.profiler;
+  profiler.enabled = before.profiler.enabled;
+  return profiler == before.profiler;
+}
+
+std::string write(const Scenario& before, const Scenario& after) {
+  const Node changes = changes_in("axolotl", before, after);
+  return changes.items.empty() ? "" : to_config_yaml(changes, 0);
+}
+
+}  // namespace
+
+Dialect dialect() {
+  return {.name = "axolotl",
+          .reader = ConfigReader{.claim_document = claim_document,
+                                 .claim_toml = in_every_job<Claim::none>,
+                                 .claim_command = claim_command,
+                                 .overlay = overlay,
+                                 .read = read},
+          .can_write = can_write,
+          .write = write,
+          .write_without_drop_in = nullptr,
+          .holds_schedule = true};
+}
+
+}  // namespace profsim::hosts::axolotl
