@@ -32,4 +32,24 @@ def draw(rng: Random) -> Json:
     return {"profiler": spec, "loop": {"steps": steps, **habits}, **intervals, **faults(rng, ["train"])}
 
 
-JOB_KINDS = [JobKind(draw, share=25), JobKind(with_safe_profilers(draw), policy="safe", share=1)]
+def draw_epochs(rng: Random) -> Json:
+    """The same, with epochs, accumulation, validation and a resume."""
+    scenario = draw(rng)
+    scenario["loop"].update(
+        sometimes(
+            rng,
+            steps=(1, range(1, 11)),
+            epochs=(0.7, [2, 3]),
+            accumulation=(0.4, [2, 3]),
+            val_steps=(0.7, [1, 2, 3]),
+            val_step_call=(0.3, [True]),
+        )
+    )
+    return {**scenario, **sometimes(rng, validate_every=(0.3, [1, 2, 5]), resume_step=(0.15, [1, 3, 8]))}
+
+
+JOB_KINDS = [
+    JobKind(draw, share=15),
+    JobKind(draw_epochs, share=15),
+    JobKind(with_safe_profilers(draw), policy="safe", share=1),
+]
