@@ -106,3 +106,19 @@ def test_a_run_with_no_profiler_says_why():
 def test_a_limit_is_met_and_stated(tmp_path, program, words):
     result = read_file(tmp_path / "a.py", whole("p = profile(PLAN); p.start()\n" + program))
     assert words in first_doubt(result)[0]["unknown"]
+
+
+@pytest.mark.parametrize(
+    ("program", "flags"),
+    [
+        ("import tools\nif False: profile().start()\ntools.main()", ["--profile"]),
+        ("import tools; tools.train(profile=True)", []),
+        (
+            "try: open('a')\nexcept OSError: pass\nelse:\n for i in range(40): [model(x)] and [[]]\n {}['k']",
+            [],
+        ),
+    ],
+    ids=["flags that nothing read", "an import that is not read", "a long arm that fails"],
+)
+def test_profiling_is_not_called_off_without_grounds(program, flags):
+    assert first_doubt(answer(program, flags=flags))

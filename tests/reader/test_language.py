@@ -59,6 +59,8 @@ LENGTHS = {
     ),
     "long count": "n = 0\nfor i in range(5000):\n if i % 1000 == 7: n += 1",
     "long decay": "rate = 1.0\nfor i in range(300): rate *= 0.99\nn = int(rate * 100)",
+    "dict of None": "n = len(dict(a=None, b=2))",
+    "str enum": "from enum import Enum\nclass S(str, Enum): pass\nclass E(S): A = 'a'\nn = E('a') == 'a'",
     "eval": "n = eval('2 + 3')",
 }
 

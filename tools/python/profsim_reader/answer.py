@@ -54,16 +54,13 @@ def _written(reading: Reading) -> dict[str, Value]:
     m = reading.m
     is_overridden = any(key.startswith("profiler.schedule") for key in m.facts.given)
     m.events = simplify.with_refusals(m.events, is_overridden)
-    if not reading.has_profiler and m.unseen_profiling and not m.facts.trusts_unseen_code():
-        subject = "`{code}` at {here} may profile, and its code is not read"
-        m.events = [Doubt(Cause(m.unseen_profiling, subject), [], escapes=True)]
-    if not reading.has_profiler and m.other_profiler:
-        subject = "`{code}` at {here} is not torch.profiler.profile, and is not modelled"
-        m.events = [Doubt(Cause(m.other_profiler, subject), [], escapes=True)]
     if (not reading.has_profiler or _is_only_made(m.events)) and not reading.failure:
-        from .output.no_profiler import write_no_profiler
+        from .output.no_profiler import hidden_profiling, write_no_profiler
 
-        return write_no_profiler(m)
+        if cause := hidden_profiling(m):
+            m.events = [Doubt(cause, [], escapes=True)]
+        else:
+            return write_no_profiler(m)
     from .output.script import ScriptWriter
 
     wording = Wording(m.facts)

@@ -12,7 +12,7 @@ from .flow.events import Doubt
 from .flow.paths import Arm, Path, Paths
 from .outside.facts import Facts, Hints
 from .source import Place, Source
-from .values.objects import Class, Function, Mutable, Scope
+from .values.objects import Class, Function, Instance, Mutable, Scope
 from .values.unknown import Cause, Unknown, Value
 
 
@@ -71,9 +71,11 @@ class Machine(Paths):
         self.exposed: dict[int, tuple[Value, Place, bool]] = {}
         self.found_harmless: dict[tuple[int, ...], Value] = {}
         self.exposure_checks = 0
-        self.inert_models: dict[Hashable, bool] = {}
+        self.model_effects: dict[Hashable, list[tuple[Instance, str]] | None] = {}
+        self.costly_models: set[Instance] = set()
         self.idle_loops: dict[Hashable, Cause] = {}
         self.skipped_loops: set[ast.AST] = set()
+        self.has_read_flags = False
         self.modules = [self.scope]
         # Functions inside unknown decorators, which may also run them unasked.
         self.decorated: list[tuple[Value, Cause]] = []

@@ -90,7 +90,7 @@ class Reading:
             m.events.append(Doubt(Cause(signal.place, subject), [], escapes=True))
         elif m.tentative or not (signal.is_explicit or _SURE_ERRORS.match(message)):
             cause = Cause(signal.place, f"the program may raise at {{here}} ({message})")
-            m.events.append(Doubt(cause, [], escapes=bool(m.profilers) or not m.tentative))
+            m.events.append(Doubt(cause, [], escapes=True))
         else:
             self.failure = message, signal.place
 

@@ -19,6 +19,8 @@ from .signals import Raise, Signal, Vanished
 
 Location = tuple[Mutable, Value]
 Arm = Callable[[], Value]
+# In values made. An arm that does more than this before it fails is part of the job, and no mere check.
+_LONGEST_GUARD = 150
 
 
 class Point(NamedTuple):
@@ -127,7 +129,7 @@ class Paths:
         paths = [path for path in paths if not isinstance(path.signal, Vanished)]
         if not paths:
             raise Vanished
-        survivors = [path for path in paths if not _is_guard(path)]
+        survivors = [path for path in paths if not _is_guard(path, since)]
         if survivors:
             for path in paths:
                 if isinstance(path.signal, Raise) and path not in survivors and path.signal.is_in_loop:
@@ -174,6 +176,7 @@ class Paths:
         if not others:
             self.follow(main)
             return main.value
+        self.steps += sum(len(path.writes) for path in paths)
         reached = [{target for target, _ in path.writes} for path in paths]
         for target, key in {location: None for path in paths for location in path.writes}:
             # An object made on one path is out of the others' reach.
@@ -220,10 +223,12 @@ def outcome(arm: Arm) -> tuple[Signal | None, Value]:
         return signal.with_traceback(None), None
 
 
-def _is_guard(path: Path) -> bool:
+def _is_guard(path: Path, since: int) -> bool:
     """Whether a path does nothing but end the job with an error."""
     signal = path.signal
     if not isinstance(signal, Raise) or not signal.is_fatal:
+        return False
+    if signal.time - since > _LONGEST_GUARD * (10 if signal.is_explicit else 1):
         return False
     if not signal.is_explicit and path.cause.length_of is not None:
         return False

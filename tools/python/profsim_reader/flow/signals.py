@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..source import Place
-from ..values.unknown import Value
+from ..values.unknown import Value, tick
 
 
 class Signal(Exception):
@@ -44,6 +44,7 @@ class Raise(Signal):
     def __init__(self, exception: Value, place: Place, is_explicit: bool) -> None:
         self.value = exception
         self.place = place
+        self.time = tick()
         self.is_explicit = is_explicit
         # It is an error that ends the job, so a guard that raises it may be assumed not to.
         self.is_fatal = False

@@ -29,7 +29,7 @@ def define(m: Machine, node: ast.ClassDef) -> Value:
     bases = [expressions.evaluate(m, base) for base in node.bases]
     cls = Class(node.name)
     cls.order += _linearize([base for base in bases if getattr(base, "path", "") not in _EMPTY_BASES])
-    paths = attributes.outside_bases(cls)
+    paths = attributes.outside_bases(cls) + [kind for base in bases for kind in getattr(base, "kinds", ())]
     scope = Scope(m.scope.source, m.scope)
     scope.is_class, scope.owner = True, cls
     outer, m.scope = m.scope, scope

@@ -25,6 +25,8 @@ def _roots(m: Machine, package: str) -> list[str]:
         return []
     folder = os.path.dirname(m.request.source.path)
     roots = [folder, *m.search_path]
+    if os.path.basename(os.path.abspath(folder)) == package and not libraries.is_trusted(package):
+        roots.append(os.path.normpath(os.path.join(folder, os.pardir)))
     for _ in range(0 if libraries.is_trusted(package) else _MOST_FOLDERS_UP):
         if os.path.exists(os.path.join(folder, ".git")):
             break

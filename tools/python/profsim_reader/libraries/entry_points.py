@@ -127,6 +127,7 @@ def _with_flags(m: Machine, function: Function) -> Value:
     """Call a function whose parameters are the script's flags."""
     from ..outside.facts import parse
 
+    m.has_read_flags = True
     named: dict[str, Value] = {}
     words = [
         part for word in m.request.flags for part in (word.split("=", 1) if word.startswith("--") else [word])
@@ -134,7 +135,7 @@ def _with_flags(m: Machine, function: Function) -> Value:
     parameters = [one.arg for one in (*function.node.args.args, *function.node.args.kwonlyargs)]
     for word, following in zip(words, [*words[1:], "--"]):
         name = word[2:].replace("-", "_")
-        if word.startswith("--") and name in parameters:
+        if word.startswith("--") and (name in parameters or function.node.args.kwarg):
             named[name] = True if following.startswith("--") else parse(following)
     if len(named) < sum(word.startswith("--") for word in words) or (words and not words[0].startswith("--")):
         return MISSING

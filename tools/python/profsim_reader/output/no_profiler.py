@@ -9,7 +9,7 @@ from ..machine import Machine
 from ..outside.reach import mentions
 from ..outside.sites import profiler_sites
 from ..source import Place, Source
-from ..values.unknown import Value
+from ..values.unknown import Cause, Value
 
 
 def _guard(site: Place, sources: list[Source]) -> Place | None:
@@ -31,6 +31,30 @@ def _flag(guard: Place, sources: list[Source]) -> str | None:
             text = node.value if isinstance(node, ast.Constant) else None
             if isinstance(text, str) and text.startswith("--") and text[2:].replace("-", "_") in words:
                 return text
+    return None
+
+
+def hidden_profiling(m: Machine) -> Cause | None:
+    """Why the run may profile after all."""
+    source = m.request.source
+    sources = [source, *m.request.sources.values()]
+    start = Place(source, source.tree)
+    has_sites = any(map(profiler_sites, sources))
+    if m.other_profiler:
+        return Cause(
+            m.other_profiler, "`{code}` at {here} is not torch.profiler.profile, and is not modelled"
+        )
+    if m.unseen_profiling and not m.facts.trusts_unseen_code():
+        return Cause(m.unseen_profiling, "`{code}` at {here} may profile, and its code is not read")
+    if m.request.flags and not m.has_read_flags and (has_sites or m.unread_imports):
+        return Cause(
+            start, "the script's flags are read by code that is not followed, and may turn profiling on"
+        )
+    if m.unread_imports and not has_sites and "profil" in " ".join([source.text, *m.request.flags]).lower():
+        unread = ", ".join(list(m.unread_imports)[:5])
+        return Cause(
+            start, f"any profiler is in code that is not beside the file, and was not read ({unread})"
+        )
     return None
 
 

@@ -6,14 +6,11 @@ import ast
 from functools import cache
 
 from ..machine import Machine
-from ..values.objects import Function, FunctionNode, Instance
+from ..values.objects import Bound, Function, FunctionNode, Instance, Modelled, Native
 from ..words import words
 from .reach import is_profiler, mentions, reachable
 
-_ACTIVE_WORDS = words("""
-    step start stop profile exit getattr setattr exec eval next set_grad_enabled key_averages step_num
-    export_chrome_trace __enter__ __exit__
-""")
+_ACTIVE_WORDS = words("step profile exit setattr exec next set_grad_enabled step_num")
 CHANGING_METHODS = words(
     "append extend insert pop popitem remove clear update setdefault add discard sort reverse"
 )
@@ -26,8 +23,8 @@ def _changed_object(node: ast.AST) -> ast.AST | None:
 
 
 @cache
-def _only_computes(function: FunctionNode) -> bool:
-    """It changes nothing but what it has made itself."""
+def _changes(function: FunctionNode) -> frozenset[str] | None:
+    """The attributes that it sets or changes, or None if it may do more than that."""
     nodes = list(ast.walk(function))
     made = {
         target.id
@@ -37,31 +34,45 @@ def _only_computes(function: FunctionNode) -> bool:
         for target in node.targets
         if isinstance(target, ast.Name)
     }
+    attributes = set()
     for node in nodes:
         changed = _changed_object(node)
-        if isinstance(node, (ast.Global, ast.Nonlocal)) or (
-            changed and getattr(changed, "id", "") not in made
-        ):
-            return False
-    return not mentions(function) & _ACTIVE_WORDS
+        if isinstance(node, (ast.Global, ast.Nonlocal)):
+            return None
+        if changed is None or getattr(changed, "id", "") in made:
+            continue
+        holder = (
+            node if isinstance(getattr(node, "ctx", None), ast.Store) and hasattr(node, "attr") else changed
+        )
+        if not isinstance(holder, ast.Attribute):
+            return None
+        attributes.add(holder.attr)
+    return None if mentions(function) & _ACTIVE_WORDS else frozenset(attributes)
 
 
-def _is_inert(m: Machine, model: Instance) -> bool:
+def _find_effects(m: Machine, model: Instance) -> list[tuple[Instance, str]] | None:
     found = list(reachable(m, [model]))
     functions = [one for one in found if isinstance(one, Function)]
     methods = [one for one in functions if one.scope.owner]
-    used = [one for one in functions if not one.scope.owner or one.name in ("forward", "__call__")]
+    used = [one for one in methods if one.name in ("forward", "__call__")]
+    used += [one for one in functions if not one.scope.owner and one.scope.function]
     for function in used:
-        used += [one for one in methods if one.name in mentions(function.node) and one not in used]
+        used += [one for one in functions if one.name in mentions(function.node) and one not in used]
+    used = [one for one in used if one.name != "__init__"]
+    changes = [_changes(one.node) for one in used]
     may_raise = m.handlers and any(isinstance(node, ast.Raise) for one in used for node in ast.walk(one.node))
-    return (
-        not any(map(is_profiler, found)) and not may_raise and all(_only_computes(one.node) for one in used)
-    )
+    if any(map(is_profiler, found)) or may_raise or None in changes:
+        return None
+    names = {name for changed in changes for name in changed or ()}
+    return [(one, name) for one in found if isinstance(one, Instance) for name in names]
 
 
-def is_inert(m: Machine, model: Instance) -> bool:
-    parts = [id(value) for name, value in model.slots.items() if name != "training"]
+def effects(m: Machine, model: Instance) -> list[tuple[Instance, str]] | None:
+    """The attributes that a call of the model may change, or None if it may do more than that."""
+    parts = [
+        id(value) for value in model.slots.values() if isinstance(value, (Function, Bound, Native, Modelled))
+    ]
     key = (model, len(m.profilers), len(m.handlers), *parts)
-    if key not in m.inert_models:
-        m.inert_models[key] = _is_inert(m, model)
-    return m.inert_models[key]
+    if key not in m.model_effects:
+        m.model_effects[key] = _find_effects(m, model)
+    return m.model_effects[key]

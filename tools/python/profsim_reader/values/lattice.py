@@ -122,9 +122,10 @@ def covers(general: Value, value: Value, since: int) -> bool:
         return False
     if general.truth is not None and general.truth != getattr(value, "truth", None):
         return False
-    return all(
-        _is_newer(item, since) or any(same(item, known) for known in general.holds) for item in held([value])
-    )
+    bundled = [item for one in general.holds if type(one) is Mutable for item in one.slots.get(0, ())]
+    known = set(map(id, (*general.holds, *bundled)))
+    news = [item for item in held([value]) if id(item) not in known and not _is_newer(item, since)]
+    return all(any(same(item, one) for one in general.holds) for item in news)
 
 
 def _is_newer(value: Value, since: int) -> bool:

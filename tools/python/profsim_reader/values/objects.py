@@ -73,6 +73,8 @@ class Class(Mutable):
         # A dataclass's or a named tuple's fields, with their defaults.
         self.fields: dict[str, Value] | None = None
         self.init_only: list[str] = []
+        # The outside bases of an enumeration.
+        self.kinds: list[str] = []
         self.members: list[Instance] | None = None
         self.is_tuple = False
 
@@ -195,6 +197,12 @@ class Decorated(Modelled):
         super().__init__()
         self.slots["__wrapped__"] = function
         self.model = model
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        found = super().attribute(m, name)
+        if found is MISSING and name == "__name__":
+            return getattr(self.slots["__wrapped__"], "name", m.unknown("text"))
+        return m.unknown(library="") if found is MISSING and not name.startswith("__") else found
 
     def do_call(self, m: Machine, arguments: Arguments) -> Value:
         return self.model(m, arguments)

@@ -9,17 +9,18 @@ from ...flow import batches
 from ...language import attributes, calls, containers
 from ...machine import Machine
 from ...outside import handing, unseen
-from ...outside.inert import is_inert
+from ...outside.inert import effects
 from ...outside.reach import reachable, reaches_profiler
 from ...values.lattice import held
 from ...values.objects import Arguments, Dict, Instance, List, Native
-from ...values.unknown import MISSING, Unknown, Value
+from ...values.unknown import MISSING, Cause, Unknown, Value
 from .tensors import MODULE_RETURNS_ITSELF
 
 _NO_PARAMETERS = re.compile(
     r".*(Loss|Pool\dd|Pad\dd|ELU|ReLU6?|Dropout.*|Softmax|Shuffle|Similarity|Distance)|"
     r"SiLU|Mish|Tanh|Sigmoid|Softplus|Softsign|Hard.*|GLU|Identity|Flatten|Unflatten|Upsample|Fold|Unfold"
 )
+_COSTLY_STEPS = 400
 _WRAPPERS = ("DistributedDataParallel", "DataParallel", "FullyShardedDataParallel")
 
 
@@ -73,16 +74,33 @@ def _call(m: Machine, module: Instance, arguments: Arguments) -> Value:
     if is_model:
         batches.model_called(m, module, arguments.get(0))
     has_forward = attributes.defined(module.cls, "forward") is not MISSING or "forward" in module.slots
-    takes_objects = any(
-        not isinstance(one, (List, Dict)) or held(one.slots.values()) for one in held(arguments.values())
-    )
-    if not has_forward or (is_model and not takes_objects and is_inert(m, module)):
+    if not has_forward or (is_model and _passes_over(m, module, arguments)):
         return m.unknown("data", "torch")
     m.inside_model += is_model
+    first_step = m.steps
     try:
         return calls.call_method(m, module, "forward", arguments)
     finally:
         m.inside_model -= is_model
+        if m.steps - first_step > _COSTLY_STEPS:
+            m.costly_models.add(module)
+
+
+def _passes_over(m: Machine, model: Instance, arguments: Arguments) -> bool:
+    """A model that changes attributes is read, until that proves costly. Then they are forgotten."""
+    changed, objects = effects(m, model), held(arguments.values())
+    if changed is None or (objects and reaches_profiler(m, objects)):
+        return False
+    takes_objects = any(not isinstance(one, (List, Dict)) or held(one.slots.values()) for one in objects)
+    if (changed or takes_objects) and model not in m.costly_models:
+        return False
+    cause = Cause(m.here(), "a value that the model called at {here} changes is not followed")
+    for owner, name in changed:
+        old = attributes.defined(owner.cls, name) if name not in owner.slots else owner.slots[name]
+        if old is not MISSING and not isinstance(old, Unknown):
+            handing.forget(m, [old], cause)
+            m.write(owner, name, Unknown(cause))
+    return True
 
 
 def _set_mode(m: Machine, module: Instance, mode: Value) -> None:

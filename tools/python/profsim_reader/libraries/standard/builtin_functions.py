@@ -136,9 +136,8 @@ def _tuple(m: Machine, arguments: Arguments) -> Value:
 @model("dict")
 def make_dict(m: Machine, arguments: Arguments) -> Value:
     result = Dict()
-    for source in arguments.values():
-        if source is arguments.get(0, default=MISSING) or source is arguments.more_named:
-            containers.update(m, result, source)
+    for source in (*arguments.positional, *filter(None, (arguments.more, arguments.more_named))):
+        containers.update(m, result, source)
     for name, value in arguments.named.items():
         m.write(result, name, value)
     return result

@@ -188,7 +188,7 @@ def new_parser(m: Machine, arguments: Arguments) -> Parser:
     for parent in iteration.known_items(arguments.named.get("parents", ())) or []:
         if isinstance(parent, Parser):
             parser.log += parent.log
-        else:
+        if not isinstance(parent, Parser) or "unseen" in parent.slots:
             parser.handed_over(m, Cause(m.here()))
     return parser
 

@@ -144,7 +144,7 @@ def _named_tuple(m: Machine, arguments: Arguments) -> Value:
 
 
 def _make_enumeration(cls: Class, paths: list[str]) -> None:
-    cls.members = []
+    cls.members, cls.kinds = [], paths
     is_mixed = any(path.endswith(("IntEnum", "StrEnum", "IntFlag", ".int", ".str")) for path in paths)
     last: Value = 0
     for name, value in list(cls.slots.items()):

@@ -149,9 +149,13 @@ class FilePath(Modelled):
 
 
 environment = partial(_singleton, "environ", lambda m: Environment())
-program_arguments = partial(
-    _singleton, "argv", lambda m: containers.new_list(m, [m.request.source.path, *m.request.flags])
-)
+
+
+def program_arguments(m: Machine) -> Value:
+    m.has_read_flags = True
+    return _singleton("argv", lambda m: containers.new_list(m, [m.request.source.path, *m.request.flags]), m)
+
+
 LIBRARY.constants.update(
     {"os.environ": environment, "sys.argv": program_arguments, "sys.path": lambda m: SearchPath()}
 )
