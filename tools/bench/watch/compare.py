@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-ROUND_COUNT = 800
+ROUND_COUNT = 300
 LONG_RUN_STEPS = 1_000_000
 STEPS_AN_EPOCH, VALIDATION_BATCHES = 1000, 10
 
@@ -37,21 +37,32 @@ def seconds_a_pass(work: Callable[[], object], prof: Any, count: int) -> float:
     return (time.thread_time() - began) / count
 
 
-def measure_overheads() -> None:
+def training_step(input_count: int, hidden_count: int, batch_size: int) -> Callable[[], None]:
     import torch
-    from profsim_watch.process import Process
 
-    torch.set_num_threads(1)
-    layers = torch.nn.Linear(64, 128), torch.nn.ReLU(), torch.nn.Linear(128, 10)
+    layers = torch.nn.Linear(input_count, hidden_count), torch.nn.ReLU(), torch.nn.Linear(hidden_count, 10)
     model, loss = torch.nn.Sequential(*layers), torch.nn.CrossEntropyLoss()
     optimizer = torch.optim.Adam(model.parameters())
-    inputs, labels = torch.randn(32, 64), torch.randint(10, (32,))
+    inputs, labels = torch.randn(batch_size, input_count), torch.randint(10, (batch_size,))
 
     def train() -> None:
         optimizer.zero_grad()
         loss(model(inputs), labels).backward()
         optimizer.step()
 
+    return train
+
+
+def measure_overheads() -> None:
+    import torch
+    from profsim_watch.process import Process
+
+    torch.set_num_threads(1)
+    jobs: list[tuple[str, Callable[[], object], int]] = [
+        ("idle step()", lambda: None, 40),
+        ("MLP 784-256-10, batch 64", training_step(784, 256, 64), 2),
+        ("MLP 64-128-10, batch 32", training_step(64, 128, 32), 3),
+    ]
     profilers = [started_idle_profiler()]
     process = Process(os.environ["BENCHMARK_RUN_FOLDER"])
     profilers.append(started_idle_profiler())
@@ -62,13 +73,13 @@ def measure_overheads() -> None:
             setattr(owner, name, wrapper if is_watched else wrapper.__wrapped__)
         return seconds_a_pass(work, profilers[is_watched], count)
 
-    for title, work, count in (("idle step()", type(None), 40), ("small model's training", train, 3)):
+    for title, work, count in jobs:
         rounds = [[time_side(side, work, count) for side in (False, True)] for _ in range(ROUND_COUNT)]
         # Other processes only ever add time, so each side's quickest tenth says the most about it.
         plain, watched = (statistics.mean(sorted(side)[: ROUND_COUNT // 10]) for side in zip(*rounds))
         median = statistics.median(ours / theirs - 1 for theirs, ours in rounds)
         times = f"{plain * 1e6:7.1f} us, watched {watched * 1e6:7.1f} us"
-        print(f"{title:24}{times}   {watched / plain - 1:+.1%} (median of all pairs {median:+.1%})")
+        print(f"{title:26}{times}   {watched / plain - 1:+.1%} (median of all pairs {median:+.1%})")
 
 
 def run_long() -> None:
