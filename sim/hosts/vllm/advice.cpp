@@ -33,6 +33,8 @@ Reason why_schedule_is_invalid(const Scenario& /*job*/, const Result& /*result*/
 }
 
 Reason why_nothing_is_recorded(const Scenario& job, const Result& result) {
+  if (result.fails_with(JobError::injected_failure))
+    return {"the job fails before the capture begins", "faults"};
   if (!window_is_known(job, result)) return {};
   return {fmt::format("the capture begins at iteration {}, and /stop_profile comes after {}",
                       grouped(skipped_count(job) + 1), counted(*round_length(job), "iteration")),
