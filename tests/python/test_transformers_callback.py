@@ -71,6 +71,18 @@ def test_an_evaluation_that_another_callback_asks_for_is_kept_apart_too():
     assert traces_in() == ["train:2 [2]*", "val:2 [2]*", "train:3-4 [3, 4]*"]
 
 
+def test_an_evaluation_in_mid_accumulation_does_not_end_the_step():
+    class Stream(torch.utils.data.IterableDataset):
+        def __iter__(self):
+            return iter(rows(3))
+
+    callback = ProfilerCallback("traces", wait=1, warmup=0, active=1)
+    job = trainer(callback, max_steps=2, gradient_accumulation_steps=2, eval_strategy="epoch")
+    job.train_dataset = Stream()
+    job.train()
+    assert traces_in() == ["train:2 [1]", "val:1 [1]", "train:3-4 [1]*"]
+
+
 def test_evaluate_and_predict_are_profiled_by_themselves():
     job = trainer(ProfilerCallback("traces", wait=0, active=2))
     job.evaluate()

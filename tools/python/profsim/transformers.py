@@ -103,6 +103,7 @@ class ProfilerCallback(TrainerCallback):
             self._await(Phase.train)
 
     def on_step_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self._updates_before_step = state.global_step
         self._session.begin_step(Phase.train)
 
     def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
@@ -133,6 +134,7 @@ class ProfilerCallback(TrainerCallback):
         self._session = Session(_OWNER, self._schedule, make_recording, Output(**self._output_options), steps)
         self._is_training = False
         self._pass: Phase | None = None
+        self._updates_before_step = 0
 
     def _attach(self) -> None:
         """No callback hears of an exception or an evaluation's start, so this wraps the trainer."""
@@ -153,7 +155,7 @@ class ProfilerCallback(TrainerCallback):
             return method(*values, **named)
         begins_pass = name in _PASSES and self._pass is None
         if begins_pass:
-            self._begin_pass(_PASSES[name], trainer.args)
+            self._begin_pass(_PASSES[name], trainer)
         elif name == "prediction_step" and self._pass is not None:
             self._session.begin_step(self._pass)
         try:
@@ -172,9 +174,11 @@ class ProfilerCallback(TrainerCallback):
         self._session.enter_phase(phase)
         self._session.recorder.open_step()
 
-    def _begin_pass(self, phase: Phase, args: Any) -> None:
+    def _begin_pass(self, phase: Phase, trainer: Any) -> None:
         if not self._is_training:
-            self._begin_call(args)
+            self._begin_call(trainer.args)
+        elif trainer.state.global_step == self._updates_before_step:
+            self._session.leave_step()  # data with no length can end an epoch in mid-accumulation
         self._pass = phase
         self._await(phase)
 

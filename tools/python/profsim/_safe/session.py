@@ -83,6 +83,10 @@ class Session:
             self.recorder.close_step()
             self.stepper.step()
 
+    def leave_step(self) -> None:
+        """The step is not over, and goes on when its phase does."""
+        self._in_step = False
+
     def end_call(self) -> None:
         self.end_step()
         self.stepper.stop()
