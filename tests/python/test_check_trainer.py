@@ -1,5 +1,6 @@
 import warnings
 
+import lightning.pytorch as pl
 import pytest
 import torch
 from jobs import Data, Model, batches_in, loader, trainer
@@ -85,7 +86,11 @@ def test_a_loader_with_no_length_needs_a_setting():
     [
         (lambda: trainer(None), "no profiler"),
         (lambda: trainer(PyTorchProfiler(schedule=lambda _: ProfilerAction.NONE)), "saves nothing"),
-        (lambda: trainer(ScheduledProfiler(), val_check_interval="00:00:01:00"), "by the clock"),
+        pytest.param(
+            lambda: trainer(ScheduledProfiler(), val_check_interval="00:00:01:00"),
+            "by the clock",
+            marks=pytest.mark.skipif(pl.__version__ < "2.6", reason="this release has no such option"),
+        ),
     ],
 )
 def test_it_says_when_it_cannot_tell(make_trainer, cause):

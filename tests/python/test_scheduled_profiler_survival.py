@@ -1,5 +1,6 @@
 """What breaks Lightning's own profilers, and what can go wrong around this one."""
 
+import contextlib
 import copy
 import pickle
 from pathlib import Path
@@ -81,7 +82,7 @@ def test_an_exception_delivers_the_window_as_far_as_it_got(batch, traces):
 
 def test_so_does_ctrl_c(monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)  # Lightning would ignore SIGINT from here on
-    with pytest.raises(SystemExit):
+    with contextlib.suppress(SystemExit):  # older releases of Lightning return instead
         trainer(ScheduledProfiler("traces")).fit(Model(raising_at("train:3", KeyboardInterrupt)), loader(6))
     assert batches_in() == ["train:2-3*"]
 
@@ -133,6 +134,8 @@ def test_ctrl_c_while_a_trace_is_written_ends_the_job_and_leaves_no_half_file(mo
 
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr("shutil.copyfileobj", interrupted)
-    with pytest.raises(SystemExit), pytest.warns(ProfsimWarning, match="is lost: it was interrupted"):
-        trainer(ScheduledProfiler("traces")).fit(Model(), loader(9))
+    model = Model()
+    with pytest.warns(ProfsimWarning, match="is lost: it was interrupted"), contextlib.suppress(SystemExit):
+        trainer(ScheduledProfiler("traces")).fit(model, loader(9))
+    assert model.counts["train"] == 5
     assert list(Path("traces").iterdir()) == []

@@ -72,11 +72,9 @@ def test_a_loader_that_ends_and_a_printed_loss_are_no_step(with_stack):
 def test_loading_alone_or_plain_python_can_be_profiled():
     with profile(dirpath="loading"):
         list(DataLoader(["a"], collate_fn=list))
-    with window(with_stack=True) as prof:
-        for _ in range(4):
-            sorted(range(9))
-            prof.step()
-    assert (traces_in("loading"), traces_in()) == ([" [0]"], [" [2, 3]"])
+    with profile(dirpath="traces", with_stack=True):
+        sorted(range(9))
+    assert traces_in("loading") == traces_in() == [" [0]"]
 
 
 def test_an_export_moves_the_profilers_own_file_and_a_second_copies_it():

@@ -13,7 +13,7 @@ from typing import Any
 import profsim.torch
 import torch
 
-STEP_COUNT = 50_000
+STEP_COUNT = 20_000
 ROUND_COUNT = 7
 SCHEDULES: dict[str, Any] = {
     "numbers": torch.profiler.schedule(wait=10**9, warmup=1, active=3),

@@ -83,7 +83,7 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
         self._own_file: str | None = None
         self._recorder = Recorder(self._make_recording, self._hand_over, told_of_batches=False)
         self._stepper = Stepper(_OWNER, given, self._recorder)
-        self._skip_idle_step = self._idle_shortcut()
+        self._skip_idle_step = self._stepper.idle_shortcut()
         self._first_steps: dict[Phase, int] = {}
         self._has_stopped = False
 
@@ -112,6 +112,9 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
             return self._stepper.warn_once("stop() does nothing, since the profiler is not started")
         raised = sys.exc_info()[1]  # as in a with block's exit, or a finally block
         failed = raised is not self._handled_at_start and isinstance(raised, (Exception, KeyboardInterrupt))
+        # With stacks and no schedule, a block of plain Python is what the user asked to see.
+        is_one_block = self._stepper.schedule == GivenSchedule() and not self._recorder.has_stepped
+        self._recorder.is_blind |= is_one_block and self.with_stack
         self._stepper.stop(failed)
         if self._recorder.window_count == 0 and not (self._has_stopped or failed):
             self._explain_silence()
@@ -161,7 +164,7 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
         self._schedule_function = function
         if hasattr(self, "_stepper"):
             self._stepper.set_schedule(GivenSchedule.of_argument(function))
-            self._skip_idle_step = self._idle_shortcut()
+            self._skip_idle_step = self._stepper.idle_shortcut()
 
     @property
     def current_action(self) -> Any:
@@ -219,9 +222,6 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
     def __deepcopy__(self, _: object) -> profile:
         """A copy of a model that holds its profiler shares it."""
         return self
-
-    def _idle_shortcut(self) -> Callable[[], bool]:
-        return self._stepper.policy.skip_idle_step if self._stepper.schedule.function is None else bool
 
     def _make_recording(self) -> Recording:
         # The first may come from the environment, and the second may be set after the profile is made.

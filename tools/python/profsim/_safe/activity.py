@@ -10,6 +10,8 @@ from torch.profiler import DeviceType, ProfilerActivity
 from profsim._safe.recording import Recording
 
 LABEL = "ProfilerStep#"
+# What with_stack records. Older releases mark it by nothing but its name.
+PYTHON_CALL = re.compile(r"<built-in |nn\.Module: |.*\(-?\d+\): ")
 LOADING = "enumerate(DataLoader)"
 # A loop's last step() is often followed by a loader that finds its end, or by printing or saving.
 BOOKKEEPING = re.compile(
@@ -33,9 +35,9 @@ def _span(event: Any) -> tuple[int, int]:
 
 
 def _is_work(event: Any) -> bool:
-    if event.device_type() != DeviceType.CPU or event.is_python_function():
-        return False
     name: str = event.name()
+    if event.device_type() != DeviceType.CPU or PYTHON_CALL.match(name):
+        return False
     # A call of the runtime has no operator around it only when it is the profiler's own, or a launch.
     if name.startswith(("cuda", "cuLaunch", "hip")):
         return "Launch" in name
@@ -48,18 +50,14 @@ def last_busy_step(
     """`last_is_finished`: step() ended the last step. `last_is_first`: no step() began it."""
     inner: Any = recording.profiler
     events = inner.kineto_results.events()
-    last_is_whole = last_is_finished or last_is_first
     if not any(map(_is_work, events)):
-        if not recording.with_stack:
-            return None
-        # Plain Python cannot be told from the loop around it.
-        return max(steps if last_is_whole else steps[:-1], default=None)
+        return None
     if last_is_finished:
         return steps[-1]
 
     starts = {event.name(): _span(event)[0] for event in events if event.name().startswith(LABEL)}
     work = [(_span(event), event.name()) for event in events if _is_work(event)]
-    if not last_is_whole:
+    if not last_is_first:
         last_start = starts.get(f"{LABEL}{steps[-1]}", 0)
         loads = [span for span, name in work if name.startswith(LOADING) and span[0] >= last_start]
         work = [

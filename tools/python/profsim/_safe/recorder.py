@@ -40,7 +40,7 @@ class Recorder:
         self.step_is_ending = False
         self.has_stepped = False
         self.is_blind = False
-        """Whether the collection of operators has been toggled, so that their absence shows nothing."""
+        """Whether an absence of operators shows nothing, as after their collection is toggled."""
         self._make_recording = make_recording
         self._hand_over = hand_over
         self._told_of_batches = told_of_batches

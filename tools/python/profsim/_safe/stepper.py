@@ -9,6 +9,8 @@ import weakref
 from collections import deque
 from collections.abc import Callable
 
+from torch.profiler import ProfilerAction
+
 from profsim._native import Action, Phase, SafePolicy, Schedule
 from profsim._safe.recorder import Recorder
 from profsim._safe.report import cause_of, warn
@@ -38,6 +40,7 @@ class Stepper:
         self._answers = {phase: (0, schedule.first_action) for phase in Phase}
         self._calls: deque[Callable[[], None]] = deque()
         self._said: set[str] = set()
+        self._idle_step: int | None = None  # the current step, while it is counted and nothing is recorded
 
     def start(self) -> None:
         def start() -> None:
@@ -58,6 +61,28 @@ class Stepper:
                 self.recorder.step_is_ending = False
 
         self._run(step)
+
+    def idle_shortcut(self) -> Callable[[], bool]:
+        """A call that takes the next step, and says so, only if nothing is recorded before or after it."""
+        function, skip, none = self.schedule.function, self.policy.skip_idle_step, ProfilerAction.NONE
+        if function is None:
+            return skip
+
+        def ask_and_skip() -> bool:
+            step = self._idle_step
+            if step is None:
+                return False
+            try:
+                answer = function(step + 1)
+                if answer is none and skip():
+                    self._idle_step = step + 1
+                    return True
+                self._answers[self.policy.phase] = step + 1, action_from(lambda _: answer, step + 1)
+            except Exception:
+                pass  # the full step asks again, and reports it
+            return False
+
+        return ask_and_skip
 
     def stop(self, failed: bool = False) -> None:
         """If the step failed, its window is partial even where it is the window's last."""
@@ -115,6 +140,7 @@ class Stepper:
         self._calls.append(call)
         if len(self._calls) > 1:
             return
+        self._idle_step = None
         try:
             while self._calls:
                 self._calls[0]()
@@ -123,6 +149,8 @@ class Stepper:
             self._calls.clear()
             if not self.policy.running:
                 _running.pop(self, None)
+            elif self.policy.action == Action.NONE.name and self.policy.phase != Phase.sanity:
+                self._idle_step = self.policy.step_of(self.policy.phase)
             while self.recorder.problems:
                 self.warn(self.recorder.problems.pop(0))
 

@@ -245,6 +245,10 @@ class ScheduledProfiler(Profiler):
         live = dict.fromkeys(("_actions", "_lightning_module", "_output_file", "_write_stream"))
         return {**self.__dict__, **live, "_steps": self._step_counts()}
 
+    def _prepare_filename(self, *values: Any, **named: Any) -> str:
+        """Older releases leave a slash in the report's name."""
+        return super()._prepare_filename(*values, **named).replace("/", "_")
+
     def _step_counts(self) -> dict[str, int]:
         return self._actions.session.steps() if self._actions else self._steps
 
