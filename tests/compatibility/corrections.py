@@ -30,6 +30,10 @@ def codes(result):
     return [finding["code"] for finding in result.get("findings", [])]
 
 
+def fixes(result):
+    return [setting for finding in result.get("findings", []) for setting in finding.get("fix", [])]
+
+
 def with_findings(result, keep=lambda finding: True, without=()):
     """With only some of its findings, and without some of their fields."""
     if "findings" not in result:
@@ -52,6 +56,8 @@ def foreign_keys(job, old, new, builds):
 
 def loop_intervals(job, old, new, builds):
     """`resume_step` and `validate_every` had no effect on a loop. The run is that of `loop.resume_step`."""
+    if not job and new.get("host", {}).get("name") == "loop" and "resume_step=null" in fixes(old):
+        return new, new  # a file, which cannot be rewritten here
     if job.get("host") not in ("loop", "accelerate") or not (
         job.get("resume_step") or job.get("validate_every")
     ):
@@ -105,6 +111,36 @@ def script_read_whole(job, old, new, builds):
     return with_findings(old, lambda finding: finding["code"] not in gone), new
 
 
+def fix_reads_each_round(job, old, new, builds):
+    """Since reading each round is no longer a finding, a fix that leaves a script doing so may now win."""
+    if job.get("host") != "script" or job["script"].count("key_averages") < 2:
+        return old, new
+    return tuple(with_findings(result, without=("fix",)) for result in (old, new))
+
+
+def is_safe(job):
+    return job.get("profiler", {}).get("policy") == "safe"
+
+
+def safe_nvtx(job, old, new, builds):
+    """The safe profilers take emit_nvtx, which leaves the capture to Nsight."""
+    has_nvtx = is_safe(job) and "emit_nvtx" in job["profiler"].get("extra_arguments", ())
+    return (new, new) if has_nvtx and "cannot_tell" in new else (old, new)
+
+
+def safe_in_python(job, old, new, builds):
+    """The safe policy is Python's profilers too, with their summary, remedies and scripts from `repro`."""
+    if not is_safe(job):
+        return old, new
+    if set(new) == {"exit"} and (old["exit"], new["exit"]) == (3, 0):
+        return new, new
+    return tuple(
+        with_findings(result, lambda finding: finding["code"] != "summary-is-partial", ("fix",))
+        | {"summary": None}
+        for result in (old, new)
+    )
+
+
 def python_source(job, old, new, builds):
     """Python source was not read at all."""
     return (new, new) if new.get("host", {}).get("read_as") == "python" else (old, new)
@@ -112,12 +148,15 @@ def python_source(job, old, new, builds):
 
 CORRECTIONS = [
     python_source,
+    safe_nvtx,
     loop_intervals,
     foreign_keys,
     unused_release,
     script_read_whole,
     new_findings,
     fix_avoids_new_finding,
+    fix_reads_each_round,
+    safe_in_python,
 ]
 
 
