@@ -61,6 +61,7 @@ LENGTHS = {
     "long decay": "rate = 1.0\nfor i in range(300): rate *= 0.99\nn = int(rate * 100)",
     "dict of None": "n = len(dict(a=None, b=2))",
     "str enum": "from enum import Enum\nclass S(str, Enum): pass\nclass E(S): A = 'a'\nn = E('a') == 'a'",
+    "send": "def g():\n a = yield 1\n yield a + 1\ns = g(); next(s); n = s.send(4)",
     "eval": "n = eval('2 + 3')",
 }
 

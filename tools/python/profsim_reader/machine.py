@@ -76,6 +76,8 @@ class Machine(Paths):
         self.idle_loops: dict[Hashable, Cause] = {}
         self.skipped_loops: set[ast.AST] = set()
         self.has_read_flags = False
+        # Guards whose both arms were run in the present attempt to skip passes.
+        self.idle_guards: list[ast.AST] = []
         self.modules = [self.scope]
         # Functions inside unknown decorators, which may also run them unasked.
         self.decorated: list[tuple[Value, Cause]] = []

@@ -137,7 +137,11 @@ class Loop:
         guess = self.guesses.pop(level, None) or {
             location: (self._stride(location, old), old) for location, old in changes.items()
         }
+        guards = len(m.idle_guards)
         count = self._attempt(level, guess, variable)
+        if not count and self.failures:
+            m.hints.live_guards.update(m.idle_guards[guards:])
+        del m.idle_guards[guards:]
         if count:
             self.guesses[level] = guess
         self.failures = 0 if count > 1 else self.failures + 1
@@ -199,7 +203,7 @@ class Loop:
         for (target, key), wanted in {**m.earlier_values(start), **due}.items():
             value = target.slots.get(key, MISSING)
             if (target, key) not in due and key is not REST:
-                holds = same(wanted, value)
+                holds = same(wanted, value) or (type(wanted) is Unknown and covers(wanted, value, start.time))
             else:
                 holds = getattr(wanted, "kind", "") == "stale" or covers(wanted, value, start.time)
             if not holds:

@@ -14,6 +14,7 @@ from . import errors, expressions, functions, iteration
 
 # In the generator's scope: its `yield`, or "new", or "done".
 _AT = Slot()
+_SENT = Slot()
 
 
 class Generator(Iterator):
@@ -68,8 +69,7 @@ class Generator(Iterator):
         self.close(m)
 
     def do_send(self, m: Machine, arguments: Arguments) -> Value:
-        if arguments.get(0) is not None:
-            raise Halt("a value is sent into a generator at {here}, which is not followed")
+        m.write(self.scope, _SENT, arguments.get(0))
         return iteration.next_item(m, self)
 
 
@@ -93,8 +93,11 @@ def _arrive(m: Machine) -> None:
 
 def evaluate_yield(m: Machine, node: ast.Yield) -> Value:
     if m.resuming is node:
+        sent = m.scope.slots.get(_SENT)
+        if sent is not None:
+            m.write(m.scope, _SENT, None)
         _arrive(m)
-        return None
+        return sent
     value = expressions.evaluate(m, node.value) if node.value else None
     m.write(m.scope, _AT, node)
     raise Yielded(value)

@@ -69,12 +69,9 @@ def _is_idle(m: Machine, node: ast.If) -> bool:
     m.ignores_remainders = True
     try:
         _branch(m, node)
-        if (m.losses, len(m.pending), len(m.events), m.assumed_guards) == (
-            losses,
-            pending,
-            start.events,
-            guards,
-        ):
+        is_unchanged = (m.losses, len(m.pending), len(m.events)) == (losses, pending, start.events)
+        if is_unchanged and m.assumed_guards == guards:
+            m.idle_guards.append(node)
             return True
     except Signal:
         del m.tentative[depth:]
