@@ -115,8 +115,8 @@ std::string window_note(const Scenario& job, bool length_is_known) {
   const Spec& spec = spec_of(job);
   const std::string steps = fmt::format("{} {}", window_length(spec) == 1 ? "step" : "steps",
                                         LoggedSteps{start_step(spec) + 1, stop_step(spec)}.text());
-  const std::string text = fmt::format("Axolotl stops one step early, so profiler_steps: {} captures {}",
-                                       spec.profiler_steps, steps);
+  std::string text = fmt::format("Axolotl stops one step early, so profiler_steps: {} captures {}",
+                                 spec.profiler_steps, steps);
   if (length_is_known) return text;
   return fmt::format("{}, of {} each, in any run of at least {}; an evaluation between them is recorded too",
                      text, counted(spec.gradient_accumulation_steps, "batch", "batches"),

@@ -126,6 +126,7 @@ void read_absence(const Config& config, const Node& flags, Draft& draft) {
     draft.cannot_tell("vLLM's --config was not given; name that file too", file);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other hosts' readers take theirs apart
 void read(Config config, Draft& draft) {
   const ShellCommand& command = config.command;
   const Node flags = read_flags(command);

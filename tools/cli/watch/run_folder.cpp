@@ -46,7 +46,7 @@ void put(const fs::path& path, std::string_view text) {
 
 }  // namespace
 
-RunFolder::RunFolder(fs::path out, std::string command_line)
+RunFolder::RunFolder(fs::path out, const std::string& command_line)
     : out_(std::move(out)), command_line_(valid_utf8(command_line)) {
   try {
     if (fs::absolute(out_).native().find(':') != std::string::npos)

@@ -13,7 +13,7 @@ namespace profsim {
 class RunFolder {
  public:
   /// Throws InputError.
-  RunFolder(std::filesystem::path out, std::string command_line);
+  RunFolder(std::filesystem::path out, const std::string& command_line);
   ~RunFolder();
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
