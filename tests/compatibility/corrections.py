@@ -65,7 +65,8 @@ def loop_intervals(job, old, new, builds):
     meant = without_foreign_keys(job)
     if job.get("resume_step"):
         meant["loop"]["resume_step"] = job["resume_step"]
-    run = ("error", "warnings", "summary", "timeline", "trace_count", "traces", "why")
+    run = ["error", "warnings", "timeline", "trace_count", "traces", "why"]
+    run += [] if is_safe(job) else ["summary"]  # see safe_in_python
     return tuple({key: result.get(key) for key in run} for result in (builds.old_answer_for(meant), new))
 
 
@@ -106,7 +107,7 @@ def fix_avoids_new_finding(job, old, new, builds):
 def script_read_whole(job, old, new, builds):
     """A script that reads each round has no partial summary, and one that accumulates no long trace."""
     gone = {"summary-is-partial", "long-trace"} & (set(codes(old)) - set(codes(new)))
-    if not gone or new["host"]["name"] != "script":
+    if not gone or new.get("host", {}).get("name") != "script":
         return old, new
     return with_findings(old, lambda finding: finding["code"] not in gone), new
 
@@ -122,10 +123,11 @@ def is_safe(job):
     return job.get("profiler", {}).get("policy") == "safe"
 
 
-def safe_nvtx(job, old, new, builds):
-    """The safe profilers take emit_nvtx, which leaves the capture to Nsight."""
-    has_nvtx = is_safe(job) and "emit_nvtx" in job["profiler"].get("extra_arguments", ())
-    return (new, new) if has_nvtx and "cannot_tell" in new else (old, new)
+def safe_arguments(job, old, new, builds):
+    """The safe profilers obey emit_nvtx and export_to_chrome=False, so neither writes a trace."""
+    arguments = job["profiler"].get("extra_arguments", ()) if is_safe(job) else ()
+    is_obeyed = "emit_nvtx" in arguments or arguments == {"export_to_chrome": False}
+    return (new, new) if is_obeyed and not new.get("traces") else (old, new)
 
 
 def safe_in_python(job, old, new, builds):
@@ -148,7 +150,7 @@ def python_source(job, old, new, builds):
 
 CORRECTIONS = [
     python_source,
-    safe_nvtx,
+    safe_arguments,
     loop_intervals,
     foreign_keys,
     unused_release,
