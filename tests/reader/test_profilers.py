@@ -142,3 +142,14 @@ def test_a_models_own_code_is_read_where_it_has_an_effect():
             while net.calls < 7: net(x); p.step()
     """)
     assert count(result["scenario"]["script"], "step") == 7
+
+
+def test_a_subclass_is_the_profiler_itself():
+    result = answer("""
+        class Resumed(profile):
+            def step(self):
+                self.step_num = getattr(self, "offset", 7)
+                super().step()
+        with Resumed(PLAN) as p: p.step()
+    """)
+    assert result["scenario"]["script"] == ["create", "start", {"set_step": 7}, "step", "leave"]

@@ -108,3 +108,9 @@ def test_accelerate_exports_after_its_block():
         with Accelerator(kwargs_handlers=[ProfileKwargs(output_trace_dir="out")]).profile(): model(x)
     """)
     assert result["scenario"]["script"][-2:] == ["leave", {"export_to": "out/profile_0.json"}]
+
+
+def test_a_trainer_that_lightning_refuses_is_the_cores_to_explain():
+    program = "p = profile(PLAN)" + LIGHTNING.format("", "val_check_interval=99")
+    scenario = answer(program, ask=lambda question: {"fail": "too large"})["scenario"]
+    assert (scenario["host"], scenario["trainer"]) == ("lightning", {"val_check_interval": 99})

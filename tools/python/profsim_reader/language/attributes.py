@@ -223,6 +223,8 @@ def _assign_to_instance(m: Machine, target: Instance, name: str, value: Value) -
         calls.invoke(m, found.slots["setter"], target, value)
     elif isinstance(found, Instance) and (method := special(m, found, "__set__", True)) is not MISSING:
         calls.invoke(m, method, target, value)
+    elif (inner := target.slots.get(" profiler")) and inner.attribute(m, name) is not MISSING:
+        inner.assign(m, name, value)
     elif name == "__dict__":
         handing.forget(m, [target], m.unknown().cause)
         m.write(target, REST, m.unknown(holds=(value,)))

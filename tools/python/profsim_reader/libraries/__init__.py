@@ -163,7 +163,7 @@ def inherited(m: Machine, receiver: Value, base: Value, name: str) -> Value:
     path = getattr(base, "path", "")
     library, root = _library_of(path), path.partition(".")[0]
     found = library.inherited(m, receiver, path, name) if library else MISSING
-    if found is not MISSING:
+    if found is not MISSING or path == "torch.profiler.profile":
         return found
     if name == "__init__" and is_trusted(root) and root not in ("builtins", "threading", "multiprocessing"):
         return Native(lambda m, arguments: unseen.outside_result(m, root, arguments, "") and None)
