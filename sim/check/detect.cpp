@@ -49,20 +49,21 @@ bool resembles_toml(std::string_view text) {
          (line[end] == '=' && line.substr(0, end).find('.') != std::string_view::npos);
 }
 
-ParsedFile parse_script(std::string_view text, const Position& origin) {
-  ParsedFile file{.script = read_script(text, origin)};
-  for (const ShellCommand& command : file.script) {
+ParsedFile parse_script(std::string_view text, const Position& origin, const ShellCommand& arguments) {
+  ParsedFile file{.script = read_script(text, origin, arguments)};
+  for (const ShellCommand& command : file.script.commands) {
     if (file.dialect == nullptr) file.dialect = dialect_of(command);
   }
   return file;
 }
 
 /// A script with no first line or name to go by is known by the flags that it passes.
-std::optional<ParsedFile> try_script(std::string_view text, const Position& origin) {
+std::optional<ParsedFile> try_script(std::string_view text, const Position& origin,
+                                     const ShellCommand& arguments) {
   if (origin.file().ends_with(".yaml") || origin.file().ends_with(".yml") || origin.file().ends_with(".json"))
     return std::nullopt;
   try {
-    ParsedFile file = parse_script(text, origin);
+    ParsedFile file = parse_script(text, origin, arguments);
     if (file.dialect != nullptr) return file;
   } catch (const BadInput&) {
     // Then it is no script, and the fault that YAML found stands.
@@ -72,7 +73,8 @@ std::optional<ParsedFile> try_script(std::string_view text, const Position& orig
 
 }  // namespace
 
-ParsedFile parse_file(std::string_view text, const Position& origin, const Dialect* forced) {
+ParsedFile parse_file(std::string_view text, const Position& origin, const Dialect* forced,
+                      const ShellCommand& arguments) {
   const std::string name = folded(origin.file());
   if (forced != &scenario_dialect()) {
     if (name.ends_with(".toml") || resembles_toml(text)) {
@@ -87,19 +89,19 @@ ParsedFile parse_file(std::string_view text, const Position& origin, const Diale
         text.starts_with("#!") && text.substr(0, text.find('\n')).find("sh") != std::string_view::npos;
     if (has_shebang || std::ranges::any_of(words(".sh", ".bash", ".sbatch", ".slurm"),
                                            [&name](auto end) { return name.ends_with(end); })) {
-      return parse_script(text, origin);
+      return parse_script(text, origin, arguments);
     }
   }
   Node tree;
   try {
     tree = parse_document(text, origin);
   } catch (const BadInput&) {
-    if (std::optional<ParsedFile> script = try_script(text, origin)) return std::move(*script);
+    if (std::optional<ParsedFile> script = try_script(text, origin, arguments)) return std::move(*script);
     throw;
   }
   const Dialect* dialect = tree.is_map() ? dialect_of_tree(tree) : nullptr;
   if (dialect == nullptr && !has_any(tree, {"trainer", "host"})) {
-    if (std::optional<ParsedFile> script = try_script(text, origin)) return std::move(*script);
+    if (std::optional<ParsedFile> script = try_script(text, origin, arguments)) return std::move(*script);
   }
   if (!tree.is_map()) throw BadInput(tree.position, "expected a map of keys, such as 'host: loop'");
   return {dialect, std::move(tree)};

@@ -43,13 +43,13 @@ std::vector<Source> split_lines(std::string_view text, const Position& origin) {
   return lines;
 }
 
-ParsedFile parse_source(const Source& source, const Dialect* forced) {
+ParsedFile parse_source(const Source& source, const Dialect* forced, const ShellCommand& arguments) {
   if (source.text.size() > limits::document_bytes) {
     throw BadInput({source.origin.source, source.origin.line + 1, 1},
                    fmt::format("larger than the limit of {} MiB", limits::document_bytes >> 20));
   }
   if (!source.is_line) {
-    ParsedFile file = parse_file(source.text, source.origin, forced);
+    ParsedFile file = parse_file(source.text, source.origin, forced, arguments);
     file.first_line = {source.text.substr(0, source.text.find('\n')),
                        {source.origin.source, source.origin.line + 1, 1}};
     return file;
@@ -80,14 +80,21 @@ ShellCommand words_after_dashes(const std::vector<std::string>& arguments) {
   return command;
 }
 
-void require_scenario_files(const std::vector<Source>& sources, const std::vector<ParsedFile>& files,
-                            const ShellCommand& arguments) {
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    if (!files[index].tree.is_null()) continue;
-    throw BadInput({sources[index].origin.source, 1, 1},
-                   "no command in this script is seen to launch a trainer that profsim knows; give the job's "
-                   "flags after -- in its place");
-  }
+constexpr std::string_view no_launch_reason =
+    "no command that this script runs is seen to launch a trainer that profsim knows; check the job's Python "
+    "script "
+    "or config instead, give its flags after --, or run it under 'profsim watch'";
+
+Job job_that_cannot_be_told(const Position& origin, std::string_view reason) {
+  Draft draft;
+  draft.tree.position = {origin.source, 1, 1};
+  draft.set("host", Node::string("script"));
+  draft.set("script", Node::list());
+  draft.cannot_tell(std::string(reason), nullptr);
+  return {.scenario = read_scenario(draft.tree), .document = draft.tree, .dialect = &scenario_dialect()};
+}
+
+void require_scenario_files(const std::vector<ParsedFile>& files, const ShellCommand& arguments) {
   if (files.empty())
     throw InputError(
         "give a scenario or a config, or a trainer's flags after -- (with --host if they do not show whose)");
@@ -141,13 +148,13 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
              const Launch& launch) {
   if (std::ranges::any_of(sources, &Source::is_python)) return load_python_job(sources, settings, launch);
   const Dialect* forced = dialect_named(launch.host);
+  const ShellCommand arguments = words_after_dashes(launch.arguments);
   std::vector<ParsedFile> files;
   files.reserve(sources.size());
-  for (const Source& source : sources) files.push_back(parse_source(source, forced));
+  for (const Source& source : sources) files.push_back(parse_source(source, forced, arguments));
   std::vector<Node> overlays;
   overlays.reserve(settings.size());
   for (const std::string& setting : settings) overlays.push_back(parse_setting(setting));
-  const ShellCommand arguments = words_after_dashes(launch.arguments);
   const bool host_is_set =
       std::ranges::any_of(overlays, [](const Node& node) { return node.find("host") != nullptr; });
 
@@ -158,7 +165,11 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
     job.dialect = &scenario_dialect();
   const bool is_scenario = job.dialect == &scenario_dialect();
   if (is_scenario) {
-    require_scenario_files(sources, files, arguments);
+    for (std::size_t index = 0; index < files.size(); ++index) {
+      if (files[index].tree.is_null())
+        return job_that_cannot_be_told(sources[index].origin, no_launch_reason);
+    }
+    require_scenario_files(files, arguments);
     if (!launch.host.empty()) overlays.insert(overlays.begin(), parse_setting("host=" + launch.host));
   }
   Draft draft = is_scenario ? Draft{Node()} : translate(*job.dialect, files, arguments);

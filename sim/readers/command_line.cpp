@@ -35,9 +35,27 @@ std::vector<std::string> telling_words(const ShellCommand& command) {
           words("profil", "train", "step", "epoch", "config", "interval"),
           [&word](std::string_view part) { return word.text.find(part) != std::string::npos; });
     }
-    if (wanted) texts.push_back(word.text);
+    if (wanted) texts.push_back(word.conditional ? word.text + "?" : word.text);
   }
   return texts;
+}
+
+/// Marks the values in which `other` differs. False if it differs in more than values.
+bool merge_values(ShellCommand& launch, const ShellCommand& other) {
+  const auto is_value = [](const Word& word) {
+    return !is_flag(word) && word.text.find('=') == std::string::npos;
+  };
+  if (launch.size() != other.size()) return false;
+  for (std::size_t index = 0; index < launch.size(); ++index) {
+    if (launch[index].text != other[index].text &&
+        (index == 0 || !is_flag(launch[index - 1]) || !is_value(launch[index]) || !is_value(other[index])))
+      return false;
+  }
+  for (std::size_t index = 0; index < launch.size(); ++index) {
+    launch[index].conditional |= other[index].conditional || launch[index].text != other[index].text;
+    launch[index].unresolved |= other[index].unresolved;
+  }
+  return true;
 }
 
 void place_tree(Node& node, const Position& position) {
@@ -63,24 +81,25 @@ bool has_word_starting(const ShellCommand& command, std::initializer_list<std::s
 
 ShellCommand launch_command(const std::vector<ShellCommand>& script, bool (*is_launch)(const ShellCommand&),
                             Draft& draft) {
-  const ShellCommand* launch = nullptr;
+  ShellCommand launch;
   for (const ShellCommand& command : script) {
     const std::string& program = command.front().text;
     if (std::ranges::count(words("echo", "printf", "cp", "cat", "[", "[[", "test", "pkill"), program) > 0)
       continue;
     if (!is_launch(command)) continue;
-    if (launch != nullptr && telling_words(*launch) != telling_words(command)) {
+    if (merge_values(launch, command)) continue;
+    if (!launch.empty() && telling_words(launch) != telling_words(command)) {
       const Node second{.position = command.front().position};
       draft.cannot_tell(
           fmt::format("the script launches different jobs, on lines {} and {}; give the command of "
                       "one of them after --",
-                      launch->front().position.line, second.position.line),
+                      launch.front().position.line, second.position.line),
           &second);
-      return {launch->front()};
+      return {launch.front()};
     }
-    launch = &command;
+    launch = command;
   }
-  return launch != nullptr ? *launch : ShellCommand{};
+  return launch;
 }
 
 Node value_node(const Word& word, std::string_view text, std::string_view key) {
@@ -123,7 +142,13 @@ Node read_flags(const ShellCommand& command, std::string_view yaml_prefix) {
       add(*next, next->text);
     }
     Node flag = values.items.empty() ? Node() : values.items.front();
-    if (values.items.size() > 1) flag = std::move(values);
+    // A word that may not be there may be the next flag's, or the only value.
+    const auto doubtful = std::ranges::find(values.items, conditional_tag, &Node::tag);
+    if (values.items.size() > 1 && doubtful == values.items.begin()) {
+      flag.tag = conditional_tag;
+    } else if (values.items.size() > 1) {
+      flag = std::move(values);
+    }
     if (!flag.position.source) flag.position = word->position;
     flag.key = name;
     flag.key_position = word->position;
@@ -167,7 +192,7 @@ const Word* find_hidden_flags(const ShellCommand& command, Words switches) {
         std::ranges::any_of(words("args", "opts", "options", "flags", "[@]"),
                             [&name](std::string_view part) { return name.find(part) != std::string::npos; });
     if (named_so || (!awaits_value(*(word - 1), switches) && !(word - 1)->unresolved &&
-                     name.find('/') == std::string::npos))
+                     (name.starts_with("$(") || name.find('/') == std::string::npos)))
       return &*word;
   }
   return nullptr;

@@ -107,6 +107,16 @@ TEST(LaunchScript, DoesNotGuessAtWhatTheScriptLeavesOpen) {
               Contains(HasSubstr("variable's default")));
 }
 
+TEST(LaunchScript, TakesItsOwnArgumentsButNotFlagsForAPath) {
+  const std::string on = launch_line + both_switches;
+  EXPECT_EQ(answer({on + "--profile-step-start $1"}, {}, {"11"}), "train:10");
+  EXPECT_EQ(answer({"OUT=$1\n" + on + "--save $OUT"}, {}, {"--profile-step-start", "11"}), "train:10");
+  EXPECT_EQ(answer({"while [ $# -gt 0 ]; do case $1 in --at) S=$2; shift 2;; *) exit 1;; esac; done\n" + on +
+                    "--profile-step-start $S"},
+                   {}, {"--at", "11"}),
+            "train:10");
+}
+
 TEST(MegatronFlags, NeedBothSwitchesAndALength) {
   EXPECT_EQ(answer({launch_line + "--profile"}), "off");
   EXPECT_EQ(answer({launch_line + "--use-pytorch-profiler"}), "off");

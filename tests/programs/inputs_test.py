@@ -1,4 +1,4 @@
-"""The founding bugs' scripts, and two scenarios, must get their right answers: inputs_test.py PROFSIM."""
+"""Programs, launch scripts and scenarios must get their right answers: inputs_test.py PROFSIM."""
 
 import json
 import subprocess
@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent / "inputs"
-PROFSIM = sys.argv.pop(1)
+PROFSIM = Path(sys.argv.pop(1)).resolve()
 
 
 class Inputs(unittest.TestCase):
@@ -21,6 +21,8 @@ class Inputs(unittest.TestCase):
     def check(self, case):
         command = [PROFSIM, "check", *case["files"], "--format", "json", *case["args"]]
         run = subprocess.run(command, cwd=FOLDER, capture_output=True, text=True)
+        if run.returncode == 3 and case.get("or_cannot_tell"):
+            return
         self.assertEqual(run.returncode, case["right"]["exit"], run.stdout + run.stderr)
         result = json.loads(run.stdout)
         codes = {finding["code"] for finding in result["findings"]}
@@ -28,6 +30,14 @@ class Inputs(unittest.TestCase):
             "exit": run.returncode,
             "error": result["error"],
             "traces": [trace["batches"] for trace in result["traces"]],
+            "path": next(
+                (
+                    path
+                    for file in result.get("files", [])
+                    if (path := case["right"].get("path", "")) in (file["path"] or "")
+                ),
+                None,
+            ),
             "findings": [code for code in case["right"].get("findings", []) if code in codes],
             "no_findings": [code for code in case["right"].get("no_findings", []) if code not in codes],
         }

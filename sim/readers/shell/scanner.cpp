@@ -3,208 +3,195 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "document/limits.hpp"
-#include "readers/shell/arithmetic.hpp"
 
 namespace profsim::shell {
 namespace {
 
-constexpr std::string_view name_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-
-Text marked(Text text, bool Letter::*mark) {
-  for (Letter& letter : text) letter.*mark = true;
-  return text;
-}
-
-/// An array's name alone stands for its first item.
-std::optional<Text> first_item(std::optional<Text> value) {
-  if (!value || std::ranges::any_of(*value, &Letter::conditional)) return value;
-  value->erase(std::ranges::find(*value, Letter::word_break, &Letter::value), value->end());
-  return value;
-}
+constexpr std::string_view word_ends = " \t\n;&|<>()";
 
 }  // namespace
 
-std::size_t Scanner::name_length() const {
-  return std::min(rest().size(), rest().find_first_not_of(name_letters));
-}
-
-void Scanner::advance(std::size_t count) {
-  for (; count > 0 && index_ < text_.size(); --count) {
-    const bool ends_line = text_[index_++] == '\n';
-    line_ += ends_line ? 1 : 0;
-    column_ = ends_line ? 1 : column_ + 1;
+Text Sources::add(std::string_view text, const Position& origin) {
+  if (origins.size() > 1000)
+    throw BadInput(origin, "past the limit of 1,000 files and arguments for a script");
+  Letter place{
+      .source_index = static_cast<std::uint16_t>(origins.size()), .line = origin.line + 1, .column = 1};
+  origins.push_back(origin);
+  Text letters;
+  letters.reserve(text.size());
+  for (const char letter : text) {
+    letters.emplace_back(place).value = letter;
+    place.column = letter == '\n' ? 1 : place.column + 1;
+    place.line += letter == '\n' ? 1 : 0;
   }
+  return letters;
 }
 
-bool Scanner::take(std::string_view expected) {
-  const bool found = rest().starts_with(expected);
-  advance(found ? expected.size() : 0);
+Position Sources::position_of(const Letter& letter) const {
+  return {origins.at(letter.source_index).source, letter.line, letter.column};
+}
+
+Scanner::Level::Level(Scanner& scanner) : scanner_(scanner) {
+  if (++scanner.depth_ > limits::nesting_depth)
+    scanner.fail(scanner.index_,
+                 fmt::format("the script is nested past the limit of {} levels", limits::nesting_depth));
+}
+
+void Scanner::fail(std::size_t index, const std::string& cause) const {
+  throw BadInput(sources_.position_of(text_.empty() ? Letter{} : text_[std::min(index, text_.size() - 1)]),
+                 cause);
+}
+
+bool Scanner::at(std::string_view letters) const {
+  if (index_ + letters.size() > text_.size()) return false;
+  return std::ranges::equal(letters, std::span(text_).subspan(index_, letters.size()),
+                            [](char wanted, const Letter& letter) { return letter.is(wanted); });
+}
+
+bool Scanner::at_any(std::string_view letters) const {
+  return !at_end() && std::ranges::any_of(letters, [this](char letter) { return text_[index_].is(letter); });
+}
+
+bool Scanner::at_keyword(std::string_view keyword) const {
+  const std::size_t end = index_ + keyword.size();
+  return at(keyword) && (end == text_.size() ||
+                         std::ranges::any_of(word_ends, [&](char letter) { return text_[end].is(letter); }));
+}
+
+bool Scanner::take(std::string_view letters) {
+  const bool found = at(letters);
+  index_ += found ? letters.size() : 0;
   return found;
 }
 
-void Scanner::skip_blanks() {
-  while (take(" ") || take("\t") || take("\\\n")) continue;
-  if (at_any("#")) skip_line();
-}
-
-void Scanner::skip_line() { advance(rest().find('\n')); }
-
-Text Scanner::read_word(bool splits) {
-  Text word;
-  read_until(word, " \t\n;&|<>()", false, splits);
-  return word;
-}
-
-void Scanner::copy_letter(Text& out) {
-  if (!rest().empty()) out.push_back({.value = rest().front(), .line = line_, .column = column_});
-  advance();
-}
-
-void Scanner::require(std::string_view closer, const Position& start) {
-  if (!take(closer))
-    throw BadInput(start, fmt::format("the script ends before the {} that closes this", closer));
-}
-
-void Scanner::read_until(Text& out, std::string_view ends, bool quoted, bool splits) {
-  if (++depth_ > limits::nesting_depth) {
-    throw BadInput(position(),
-                   fmt::format("nested deeper than the limit of {} levels", limits::nesting_depth));
+void Scanner::skip_blanks(bool lines) {
+  while (true) {
+    if (take(" ") || take("\t") || take("\\\n")) continue;
+    if (at("#")) {
+      while (!at_end() && !at("\n")) ++index_;
+    }
+    if (!lines || !take("\n")) return;
+    read_here_documents();
   }
-  while (!rest().empty() && !at_any(ends)) {
-    const Position start = position();
-    if (take("\\\n")) continue;
-    if (at_any("$`")) {
-      read_expansion(out, splits && !quoted);
-    } else if (!quoted && take("\"")) {
-      read_until(out, "\"", true, splits);
-      require("\"", start);
-    } else if (!quoted && take("'")) {
-      while (!rest().empty() && !at_any("'")) copy_letter(out);
-      require("'", start);
-    } else {
-      take("\\");
-      copy_letter(out);
+}
+
+Redirection Scanner::read_here_document_head() {
+  const bool strips_tabs = take("-");
+  skip_blanks();
+  Redirection redirection{Redirection::Kind::here_document, read_word(), std::make_shared<Text>()};
+  std::string end = plain(redirection.word);
+  std::erase_if(end, [](char letter) { return letter == '"' || letter == '\'' || letter == '\\'; });
+  here_documents_.push_back({end, strips_tabs, redirection.body});
+  return redirection;
+}
+
+void Scanner::read_here_documents() {
+  for (const HereDocument& document : std::exchange(here_documents_, {})) {
+    while (!at_end()) {
+      while (document.strips_tabs && take("\t")) {
+      }
+      const std::size_t first = index_;
+      while (!at_end() && !at("\n")) ++index_;
+      const bool is_last = plain(part(text_, first, index_)) == document.end;
+      take("\n");
+      if (is_last) break;
+      append(*document.body, part(text_, first, index_));
     }
   }
-  --depth_;
 }
 
-void Scanner::read_expansion(Text& out, bool splits) {
-  const std::size_t first = index_;
-  const Position start = position();
-  std::optional<Text> value;
-  if (take("$@") || take("$*") || take("${@}")) return;  // what follows `--` takes their place
-  if (take("$((")) {
-    value = read_arithmetic();
-  } else if (take("${")) {
-    value = read_braces();
-    require("}", start);
-  } else if (take("$(")) {
-    skip_brackets('(', ')');
-    require(")", start);
-  } else if (take("`")) {
-    // `# a comment` is a common way to annotate a continued line.
-    if (at_any("#")) value = Text{};
-    advance(rest().find('`'));
-    require("`", start);
-  } else if (advance(); name_length() > 0) {
-    const std::size_t length = at_any("0123456789") ? 1 : name_length();
-    value = first_item(variables_.value_of(std::string(rest().substr(0, length))));
-    advance(length);
-  } else if (at_any("#?$!")) {
-    advance();
-  }
-  if (!value) {
-    variables_.charge(index_ - first);
-    for (const char letter : text_.substr(first, index_ - first)) {
-      const bool blank = letter == ' ' || letter == '\t' || letter == '\n';
-      out.push_back({blank ? '_' : letter, true, false, false, start.line, start.column});
-    }
-    return;
-  }
-  for (Letter letter : *value) {
-    if (splits && (letter.value == ' ' || letter.value == '\t' || letter.value == '\n'))
-      letter.value = Letter::word_break;
-    out.push_back(letter);
+void Scanner::skip_until(std::string_view closer, std::size_t opener, bool in_quotes) {
+  while (!take(closer)) {
+    if (at_end()) fail(opener, fmt::format("the script ends before the {} that closes this", closer));
+    skip_piece(in_quotes);
   }
 }
 
-std::optional<Text> Scanner::read_braces() {
-  const std::string name(rest().substr(0, name_length()));
-  advance(name.size());
-  const bool whole_array = take("[@]") || take("[*]");
-  std::optional<Text> value = whole_array ? variables_.value_of(name) : first_item(variables_.value_of(name));
-  if (at_any("}")) return value;
-  const bool empty_is_unset = take(":");
-  if (name.empty() || !at_any("-=+?")) {
-    skip_brackets('{', '}');
-    return std::nullopt;
+void Scanner::skip_group(std::size_t opener) {
+  const Level level(*this);
+  while (!take(")")) {
+    if (at_end()) fail(opener, "the script ends before the ) that closes this");
+    take("(") ? skip_group(index_ - 1) : skip_piece(false);
   }
-  const char operation = rest().front();
-  advance();
-  Text other;
-  read_until(other, "}", false, false);
-  if (operation == '?') return value;
-  const bool is_set = value && !(empty_is_unset && value->empty());
-  const bool doubtful = value && (std::ranges::any_of(*value, &Letter::conditional) ||
-                                  std::ranges::any_of(*value, &Letter::unresolved));
-  if (operation == '+')
-    return !value || doubtful ? marked(other, &Letter::conditional) : is_set ? other : Text{};
-  if (is_set) return value;
-  if (!value) other = marked(other, &Letter::assumed);
-  if (operation == '=') variables_.assign(name, other, false);
-  return other;
 }
 
 std::optional<Text> Scanner::read_arithmetic() {
-  const Position start = position();
-  Text expression;
-  for (int open = 0; !rest().empty() && (open > 0 || !at_any(")"));) {
-    open += at_any("(") ? 1 : at_any(")") ? -1 : 0;
-    if (at_any("$`")) {
-      if (++depth_ > limits::nesting_depth) require("))", start);
-      read_expansion(expression, false);
-      --depth_;
-    } else if (const std::size_t length = name_length(); length > 0 && !at_any("0123456789")) {
-      const Text value = variables_.value_of(std::string(rest().substr(0, length))).value_or(Text{{'?'}});
-      expression.insert(expression.end(), value.begin(), value.end());
-      advance(length);
-    } else {
-      copy_letter(expression);
-    }
-  }
-  require(")", start);
-  skip_brackets('(', ')');
-  require(")", start);
-  const std::optional<std::int64_t> number = evaluate(plain(expression));
-  if (!number) return std::nullopt;
-  Text digits;
-  for (const char digit : std::to_string(*number)) {
-    digits.push_back({digit, false, std::ranges::any_of(expression, &Letter::conditional),
-                      std::ranges::any_of(expression, &Letter::assumed), start.line, start.column});
-  }
-  return digits;
+  const std::size_t opener = index_;
+  if (!take("((")) return std::nullopt;
+  skip_group(opener);
+  if (take(")")) return part(text_, opener + 2, index_ - 2);
+  // Each of these is read twice, so nested ones would take for ever.
+  if (++retry_count_ > 1000) fail(opener, "past the limit of 1,000 subshells that begin with ((");
+  index_ = opener;
+  return std::nullopt;
 }
 
-/// Stops at the bracket that closes one already open.
-void Scanner::skip_brackets(char open, char close) {
-  char quote = 0;
-  for (int depth = 0; !rest().empty(); advance()) {
-    const char letter = rest().front();
-    if (letter == '\\' && quote != '\'') {
-      advance();
-    } else if (quote != 0) {
-      if (letter == quote) quote = 0;
-    } else if (letter == '"' || letter == '\'') {
-      quote = letter;
-    } else if (letter == open) {
-      ++depth;
-    } else if (letter == close && depth-- == 0) {
-      return;
+void Scanner::skip_dollar(bool in_quotes) {
+  const Level level(*this);
+  const std::size_t opener = index_++;
+  if (read_arithmetic()) return;
+  if (take("(")) {
+    skip_statements();
+    if (!take(")")) fail(opener, "the script ends before the ) that closes this");
+  } else if (take("{")) {
+    while (!take("}")) {
+      if (at_end()) fail(opener, "the script ends before the } that closes this");
+      skip_piece(in_quotes && !at("\""));
+    }
+  } else if (!in_quotes && take("'")) {
+    while (!take("'")) {
+      if (at_end()) fail(opener, "the script ends before the ' that closes this");
+      index_ += at("\\") ? 2 : 1;
+    }
+  } else if (at_any("0123456789@*#?$!-")) {
+    ++index_;
+  } else {
+    index_ += name_length(text_, index_);
+  }
+}
+
+void Scanner::skip_piece(bool in_quotes) {
+  const std::size_t opener = index_;
+  if (at("$")) return skip_dollar(in_quotes);
+  if (!in_quotes && take("\"")) return skip_until("\"", opener, true);
+  if (at("`") || (!in_quotes && at("'"))) {
+    const std::string closer(1, text_[index_++].value);
+    while (!take(closer)) {
+      if (at_end()) fail(opener, fmt::format("the script ends before the {} that closes this", closer));
+      index_ += closer == "`" && at("\\") ? 2 : 1;
+    }
+    return;
+  }
+  index_ = std::min(text_.size(), index_ + (at("\\") ? 2 : 1));
+}
+
+Text Scanner::read_word() {
+  const std::size_t first = index_;
+  while (!at_end()) {
+    const std::size_t opener = index_;
+    const char before = index_ > first ? text_[index_ - 1].value : ' ';
+    if (take("<(") || take(">(")) {
+      const Level level(*this);
+      skip_statements();
+      if (!take(")")) fail(opener, "the script ends before the ) that closes this");
+    } else if (before == '=' && take("(")) {
+      for (skip_blanks(true); !take(")"); skip_blanks(true)) {
+        const Level level(*this);
+        if (read_word().empty()) fail(opener, "the script ends before the ) that closes this");
+      }
+    } else if (std::string_view("?*+@!").find(before) != std::string_view::npos && take("(")) {
+      skip_group(opener);
+    } else if (at_any(word_ends)) {
+      break;
+    } else {
+      skip_piece(false);
     }
   }
+  return part(text_, first, index_);
 }
 
 }  // namespace profsim::shell

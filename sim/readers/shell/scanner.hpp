@@ -1,50 +1,68 @@
 #pragma once
 
-#include <string_view>
-
-#include "readers/shell/variables.hpp"
+#include "readers/shell/syntax.hpp"
 
 namespace profsim::shell {
 
-/// Walks over a script's text, and reads words with their quotes and expansions.
+/// Walks over a script's text, and finds where its words end.
 class Scanner {
  public:
-  Scanner(std::string_view text, const Position& origin, Variables& variables)
-      : text_(text), origin_(origin), variables_(variables), line_(origin.line + 1) {}
+  Scanner(const Text& text, const Sources& sources, std::size_t index = 0)
+      : text_(text), sources_(sources), index_(index) {}
+  virtual ~Scanner() = default;
 
-  [[nodiscard]] std::string_view rest() const { return text_.substr(index_); }
-  [[nodiscard]] bool at_any(std::string_view letters) const {
-    return !rest().empty() && letters.find(rest().front()) != std::string_view::npos;
-  }
-  /// The length of the variable's name that starts here.
-  [[nodiscard]] std::size_t name_length() const;
-  [[nodiscard]] Position position() const { return {origin_.source, line_, column_}; }
+  void skip_piece(bool in_quotes);
+  /// Empty at an operator or the end.
+  Text read_word();
+  /// Spaces, continued lines and a comment, and with `lines` the ends of lines too.
+  void skip_blanks(bool lines = false);
 
-  void advance(std::size_t count = 1);
-  bool take(std::string_view expected);
-  /// Spaces, continued lines and a comment, but not the end of the line.
-  void skip_blanks();
-  void skip_line();
+  [[nodiscard]] std::size_t index() const { return index_; }
+  [[nodiscard]] bool at_end() const { return index_ >= text_.size(); }
 
-  /// Up to the next unquoted blank or operator. Where `splits`, unquoted expansions break into words.
-  Text read_word(bool splits);
+ protected:
+  /// Counts one level against the limit on nesting.
+  class Level {
+   public:
+    explicit Level(Scanner& scanner);
+    ~Level() { --scanner_.depth_; }
+
+   private:
+    Scanner& scanner_;
+  };
+
+  /// Passes over the statements inside `$(`, up to its `)`.
+  virtual void skip_statements() = 0;
+
+  [[nodiscard]] bool at(std::string_view letters) const;
+  [[nodiscard]] bool at_any(std::string_view letters) const;
+  /// As a whole word.
+  [[nodiscard]] bool at_keyword(std::string_view keyword) const;
+  bool take(std::string_view letters);
+  /// Reads up to the `))` that closes the `((` here, unless this is a subshell in a subshell.
+  std::optional<Text> read_arithmetic();
+  Redirection read_here_document_head();
+  void skip_until(std::string_view closer, std::size_t opener, bool in_quotes);
+  [[noreturn]] void fail(std::size_t index, const std::string& cause) const;
+
+  const Text& text_;
+  const Sources& sources_;
+  std::size_t index_;
 
  private:
-  void copy_letter(Text& out);
-  void read_until(Text& out, std::string_view ends, bool quoted, bool splits);
-  void read_expansion(Text& out, bool splits);
-  std::optional<Text> read_braces();
-  std::optional<Text> read_arithmetic();
-  void skip_brackets(char open, char close);
-  void require(std::string_view closer, const Position& start);
+  struct HereDocument {
+    std::string end;
+    bool strips_tabs = false;
+    std::shared_ptr<Text> body;
+  };
 
-  std::string_view text_;
-  Position origin_;
-  Variables& variables_;
-  std::size_t index_ = 0;
-  int line_;
-  int column_ = 1;
+  void skip_dollar(bool in_quotes);
+  void skip_group(std::size_t opener);
+  void read_here_documents();
+
+  std::vector<HereDocument> here_documents_;
   std::size_t depth_ = 0;
+  std::int64_t retry_count_ = 0;
 };
 
 }  // namespace profsim::shell

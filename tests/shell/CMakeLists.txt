@@ -1,0 +1,5 @@
+if(TARGET profsim)
+  find_program(PROFSIM_SHELL_PYTHON python3)
+  add_test(NAME LaunchScripts.GiveWhatBashLaunches
+           COMMAND ${PROFSIM_SHELL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/beside_bash.py $<TARGET_FILE:profsim> 1 150)
+endif()
