@@ -6,6 +6,7 @@
 #include "document/overlay.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/fixes.hpp"
+#include "findings/rule.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "hosts/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -32,9 +33,22 @@ std::string fix_in_python(const Job& job, const Scenario& view, const Finding& f
     for (const std::string& setting : finding.fix) overlay(tree, parse_setting(setting));
     Scenario cured = read_scenario(tree);
     cured.followed_object = view.followed_object;
-    return python_fix(view, cured, job.python->name_of(object_key));
+    return python_fix(view, cured, job.python->name_of(object_key), job.python->step_hook);
   } catch (const BadInput&) {
     return "";  // the changed script is too large to be a setting
+  }
+}
+
+/// What a reader of Python source is told where no change was found that cures the finding.
+void help_without_fix(const Scenario& view, const Result& result, Finding& finding) {
+  if (finding.help.find("Simulated:") != std::string::npos) return;
+  if (finding.code == Code::profiling_off && runs_script(view)) {
+    finding.help = "there is nothing to predict; the note below says why";
+  } else if (finding.code == Code::job_fails) {
+    finding.help = "the message above gives the cause; 'profsim explain " +
+                   std::string(name(result.failure->error)) + "' says more";
+  } else {
+    finding.help = rule_of(finding.code).explanation.fix;
   }
 }
 
@@ -51,6 +65,7 @@ void add_findings(const Job& job, const Scenario& view, const Result& result, st
   for (Finding& finding : found) {
     if (!is_new(finding)) continue;
     if (job.python && !finding.fix.empty()) finding.paste = fix_in_python(job, view, finding, object_key);
+    if (job.python && finding.fix.empty() && !finding.caused_by) help_without_fix(view, result, finding);
     rename_object(finding.key, object_key);
     for (std::string& setting : finding.fix) rename_object(setting, object_key);
     findings.push_back(std::move(finding));

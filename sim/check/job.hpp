@@ -15,6 +15,9 @@ struct PythonOrigin {
   Node names;              ///< the variable of each profiler object, by its scenario key
   std::string piped_text;  ///< of source that was not in a file with a Python name
 
+  std::string
+      step_hook;  ///< if a trainer runs the batches: its callbacks' hook that follows an optimizer step
+
   [[nodiscard]] std::string name_of(std::string_view object_key) const {
     const Node* name = names.find(object_key);
     return name != nullptr ? name->text : "prof";

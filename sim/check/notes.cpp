@@ -8,6 +8,7 @@
 #include "document/spelling.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/terms.hpp"
+#include "readers/python/python_reader.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "scenario/script_survey.hpp"
 
@@ -68,6 +69,7 @@ std::string describe_basis(const Job& job) {
   };
   std::string versions = version_of("torch", "torch", scenario.stack.torch);
   if (host.package) versions += ", " + version_of(host.name(), host.package->title, scenario.stack.host);
+  if (has_python_name(job.document.position.file())) return "read as Python, and not run; " + versions;
   return fmt::format("{} host, {} policy, {}; {}", host.name(), name(scenario.profiler.policy), versions,
                      host.evidence == Evidence::run ? "host checked against real runs"
                                                     : "host read from its source and replayed on real torch");

@@ -9,7 +9,8 @@
 namespace profsim {
 namespace {
 
-std::string calls_fix(const Scenario& before, const Scenario& after, const std::string& variable) {
+std::string calls_fix(const Scenario& before, const Scenario& after, const std::string& variable,
+                      const std::string& step_hook) {
   if (script_of(before) == script_of(after)) return "";
   const ScriptSurvey old = survey_script(before);
   const ScriptSurvey cured = survey_script(after);
@@ -22,7 +23,13 @@ std::string calls_fix(const Scenario& before, const Scenario& after, const std::
   };
   if (differs_only_in([](const ScriptEntry& entry) { return entry.exports_trace(); }))
     return fmt::format("# Remove {}.export_chrome_trace(...): the handler writes the trace.\n", variable);
-  if (differs_only_in([](const ScriptEntry& entry) { return entry.is(Call::step); }))
+  const bool moves_steps = differs_only_in([](const ScriptEntry& entry) { return entry.is(Call::step); });
+  if (moves_steps && !step_hook.empty()) {
+    return fmt::format(
+        "# In a callback that the trainer is given:\ndef {}(self, *args, **kwargs):\n    {}.step()\n",
+        step_hook, variable);
+  }
+  if (moves_steps)
     return fmt::format("{}.step()  # as the last line of each batch{}\n", variable,
                        old.steps ? ", and nowhere else" : "");
   if (differs_only_in([](const ScriptEntry& entry) {
@@ -41,11 +48,12 @@ std::string calls_fix(const Scenario& before, const Scenario& after, const std::
 
 }  // namespace
 
-std::string python_fix(const Scenario& before, const Scenario& after, const std::string& variable) {
+std::string python_fix(const Scenario& before, const Scenario& after, const std::string& variable,
+                       const std::string& step_hook) {
   if (const auto write = host_of(before).write_python; write != nullptr) return write(before, after);
   return python::changed_call("torch.profiler.profile",
                               python::profiler_changes(before.profiler, after.profiler)) +
-         calls_fix(before, after, variable);
+         calls_fix(before, after, variable, step_hook);
 }
 
 }  // namespace profsim

@@ -25,7 +25,15 @@ Planned<HookOrder> hook_order_of(const Scenario& job) {
   return hook_order(job);
 }
 
-Node answer_about_hooks(const Node& question) {
+std::string hook_after_update(const HookOrder& order) {
+  for (auto entry = order.begin(); entry != order.end(); ++entry) {
+    if (entry->name == "update" && entry + 1 != order.end()) return (entry + 1)->name;
+    if (std::string inner = hook_after_update(entry->calls); !inner.empty()) return inner;
+  }
+  return "";
+}
+
+Node answer_about_hooks(const Node& question, std::string& step_hook) {
   Planned<HookOrder> order;
   try {
     order = hook_order_of(read_scenario(question));
@@ -34,7 +42,10 @@ Node answer_about_hooks(const Node& question) {
                     "the trainer is given a value that is not modelled: " + error.cause};
   }
   Node answer = Node::map();
-  if (const auto* hooks = std::get_if<HookOrder>(&order)) answer.set("hooks", hook_order_node(*hooks));
+  if (const auto* hooks = std::get_if<HookOrder>(&order)) {
+    answer.set("hooks", hook_order_node(*hooks));
+    if (step_hook.empty()) step_hook = hook_after_update(*hooks);
+  }
   if (const auto* failure = std::get_if<Failure>(&order)) answer.set("fail", Node::string(failure->cause));
   if (const auto* unknown = std::get_if<Unknown>(&order)) {
     answer.set("unknown", Node::string(unknown->reason));
@@ -86,7 +97,20 @@ std::string line_of(std::istream& text, int number) {
   for (int index = 0; index < number; ++index) {
     if (!std::getline(text, line)) return "";
   }
+  if (line.ends_with('\r')) line.pop_back();
   return line;
+}
+
+/// A notebook keeps each line of a cell as one JSON string. Any other of its lines is not worth showing.
+std::string line_of_cell(std::string_view line) {
+  line = trimmed(line);
+  if (line.ends_with(',')) line.remove_suffix(1);
+  try {
+    const std::string text = parse_json(line, {}).text;
+    return text.substr(0, text.find('\n'));
+  } catch (const BadInput&) {
+    return "";
+  }
 }
 
 }  // namespace
@@ -113,19 +137,20 @@ Job load_python_job(const std::vector<Source>& sources, const std::vector<std::s
     facts.push_back(setting);
   }
 
-  const auto ask = [&overlays](const Node& question) {
+  std::string step_hook;
+  const auto ask = [&](const Node& question) {
     Node job = question;
     for (const Node& later : overlays) {
       if (const Node* stack = later.find("stack")) overlay(make_path(job, "stack"), *stack);
     }
-    return answer_about_hooks(job);
+    return answer_about_hooks(job, step_hook);
   };
   const std::optional<std::string> text = program.text.empty() ? std::nullopt : std::optional(program.text);
   PythonReading reading =
       read_python({program.origin, text, launch.arguments, facts, launch.interpreter, ask});
 
   Job job{.document = std::move(reading.scenario), .notes = std::move(reading.notes)};
-  job.python = {std::move(reading.names), program.text};
+  job.python = {std::move(reading.names), program.text, step_hook};
   const bool makes_own_calls = job.document.find("script") != nullptr;
   for (Node& later : overlays) {
     for (const std::string_view section : {"values", "env"}) later.erase(section);
@@ -154,7 +179,8 @@ std::string source_line(const Job& job, const Position& position) {
     return line_of(text, position.line);
   }
   std::ifstream file(position.file(), std::ios::binary);
-  return line_of(file, position.line);
+  const std::string line = line_of(file, position.line);
+  return folded(position.file()).ends_with(".ipynb") ? line_of_cell(line) : line;
 }
 
 }  // namespace profsim

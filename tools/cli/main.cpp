@@ -28,10 +28,12 @@ Verdict dispatch(std::vector<std::string> arguments) {
   app.set_version_flag("--version", "profsim " PROFSIM_VERSION);
   app.require_subcommand(1);
   std::vector<std::pair<CLI::App*, Subcommand::Run>> runs;
+  bool takes_job_flags = false;
   for (const Subcommand* command : Subcommand::all()) {
     CLI::App* parser = app.add_subcommand(command->name, command->summary);
     Flags flags(*parser);
     runs.emplace_back(parser, command->declare(flags));
+    takes_job_flags |= command->name == arguments.front() && flags.takes_trailing_arguments();
     const auto dashes = std::ranges::find(arguments, "--");
     if (command->name != arguments.front() || !flags.takes_trailing_arguments() || dashes == arguments.end())
       continue;
@@ -42,7 +44,12 @@ Verdict dispatch(std::vector<std::string> arguments) {
     std::ranges::reverse(arguments);
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() != 0) throw InputError(std::string(error.what()) + " (see --help)");
+    if (error.get_exit_code() != 0) {
+      const bool may_be_the_jobs = error.get_name() == "ExtrasError" && takes_job_flags;
+      throw InputError(std::string(error.what()) +
+                       (may_be_the_jobs ? " (a script's or a trainer's own flags go after --; see --help)"
+                                        : " (see --help)"));
+    }
     app.exit(error);
     return Verdict::passed;
   }

@@ -55,6 +55,8 @@ std::string facts_section(const Result& result, const Palette& palette) {
 /// The place, and for Python source its line.
 std::string place_text(const Job& job, const Position& position) {
   constexpr std::size_t longest_line = 100;
+  // Such a position stands for the whole file.
+  if (job.python && position.line == 1 && position.column == 1) return "";
   std::string place = fmt::format("  --> {}\n", printable(position.text()));
   const std::string whole = source_line(job, position);
   const std::string_view line = trimmed(whole);

@@ -43,6 +43,14 @@ Detection why_nothing_is_recorded(const Scenario& scenario, const Result& result
   }
   if (!first) return {"the schedule has no step that records", "profiler.schedule"};
   const std::int64_t reached = last_step_reached(scenario, result);
+  const std::int64_t step_count = result.call_counts[Call::step];
+  if (makes_objects(script_of(scenario)) && reached <= *first && step_count > 0 &&
+      result.batch_count() / step_count > *first) {
+    return {fmt::format("step() is called {} for {}, and the first window opens only at step {}",
+                        counted(step_count, "time"), counted(result.batch_count(), "batch", "batches"),
+                        grouped(*first)),
+            survey_script(scenario).last_step_key};
+  }
   const bool last_step_opens_it = reached == *first && result.trace_count > 0;
   if (last_step_opens_it)
     return {fmt::format("the first window opens at step {}, just as the job ends", grouped(*first)),

@@ -14,12 +14,30 @@ namespace {
 
 // Imports the reader from its first line of input. Any Python can parse this, and so say that it is too old.
 constexpr const char* loader = R"(
-import json, sys
+import json, marshal, os, sys
 if sys.version_info < (3, 9):
     print(json.dumps({"too_old": sys.version.split()[0]}))
     sys.exit()
 from importlib.machinery import ModuleSpec
+from importlib.util import source_hash
 sources = json.loads(sys.stdin.buffer.readline())
+cache = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "profsim", "reader")
+def compiled(file):
+    # Compiling the reader takes longer than reading a script. The hash covers this Python's release too.
+    path = os.path.join(cache, source_hash((file + sources[file]).encode()).hex())
+    try:
+        with open(path, "rb") as kept:
+            return marshal.loads(kept.read())
+    except (OSError, ValueError, EOFError):
+        code = compile(sources[file], file, "exec", optimize=2)
+    try:
+        os.makedirs(cache, 0o700, exist_ok=True)
+        with open("%s.%d" % (path, os.getpid()), "wb") as kept:
+            marshal.dump(code, kept)
+        os.replace(kept.name, path)
+    except OSError:
+        pass
+    return code
 class Embedded:
     def find_spec(self, name, path=None, target=None):
         stem = name.replace(".", "/")
@@ -29,8 +47,7 @@ class Embedded:
     def create_module(self, spec):
         return None
     def exec_module(self, module):
-        file = module.__spec__.origin
-        exec(compile(sources[file], file, "exec", optimize=2), vars(module))
+        exec(compiled(module.__spec__.origin), vars(module))
 if isinstance(sources, str):
     sys.path.insert(0, sources)
 else:
