@@ -24,7 +24,11 @@ class TypedField : public Field {
   [[nodiscard]] std::string schema(std::int64_t least) const override { return Type::schema(least); }
 
   void draw(Drawing& drawing, const Fuzz& fuzz) const override {
-    locate_(drawing.job) = Type::draw(drawing, fuzz);
+    if constexpr (std::is_same_v<Value, bool>) {
+      locate_(drawing.job) = !standard_;
+    } else {
+      locate_(drawing.job) = Type::draw(drawing, fuzz);
+    }
   }
   void reset(Scenario& job) const override { locate_(job) = standard_; }
   [[nodiscard]] std::int64_t weight(const Scenario& job) const override { return Type::weight(in(job)); }
