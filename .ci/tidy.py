@@ -21,14 +21,17 @@ CONFIG = ROOT / ".clang-tidy"
 TIDY = ["clang-tidy", "--quiet", f"--config-file={CONFIG}", f"--header-filter=^{ROOT}/"]
 
 
-def fingerprint(unit: dict[str, str], version: bytes) -> str:
-    """Covers the text of all that the unit includes, comments too, wherever the checkout is."""
+def whole_text(unit: dict[str, str]) -> bytes:
+    """The unit with all that it includes, comments too."""
     words = shlex.split(unit["command"])
     output_at = words.index("-o")
     command = [*words[:output_at], *words[output_at + 2 :], "-E", "-frewrite-includes", "-w"]
-    text = subprocess.run(command, cwd=unit["directory"], stdout=subprocess.PIPE, check=True).stdout
-    everything = b"\0".join([version, CONFIG.read_bytes(), shlex.join(TIDY + command).encode(), text])
-    return hashlib.sha256(everything.replace(bytes(ROOT), b"")).hexdigest()
+    return subprocess.run(command, cwd=unit["directory"], stdout=subprocess.PIPE, check=True).stdout
+
+
+def fingerprint(*parts: bytes) -> str:
+    """It is the same wherever the checkout is."""
+    return hashlib.sha256(b"\0".join(parts).replace(bytes(ROOT), b"")).hexdigest()
 
 
 def main(build_folder: str, cache_folder: str, pattern: str) -> int:
@@ -41,10 +44,15 @@ def main(build_folder: str, cache_folder: str, pattern: str) -> int:
     Path(cache_folder).mkdir(parents=True, exist_ok=True)
 
     def check(unit: dict[str, str]) -> str:
-        stamp = Path(cache_folder, fingerprint(unit, version))
+        text, command = whole_text(unit), [*TIDY, "-p", build_folder, unit["file"]]
+        if b"rapidjson/document.h" in text:
+            # Release 1.1.0 has an error in a template that nothing uses, which a newer clang would report.
+            command.append("--extra-arg=-fdelayed-template-parsing")
+        commands_text = shlex.join([unit["command"], *command]).encode()
+        stamp = Path(cache_folder, fingerprint(version, CONFIG.read_bytes(), commands_text, text))
         if stamp.exists():
             return "unchanged"
-        run = subprocess.run([*TIDY, "-p", build_folder, unit["file"]], capture_output=True, text=True)
+        run = subprocess.run(command, capture_output=True, text=True)
         if run.returncode != 0:
             print(run.stdout + run.stderr, flush=True)
             return "failed"
