@@ -58,9 +58,11 @@ TEST(Update, JsonStaysJson) {
   const std::string head = R"({"name": "a } # b", "host": "loop", "loop": {"steps": 3})";
   EXPECT_EQ(after_update(head + R"(, "expect": {"trace_count": 2}})", "job.json"),
             head + R"(, "expect": {"trace_count":0}})");
-  EXPECT_EQ(after_update(head + "}", "job.json"),
-            head + R"(, "expect": {"error":null,"warnings":[],"traces":[],"findings":["output-unused"],"code_set":)" +
-                newest + "}}");
+  EXPECT_EQ(
+      after_update(head + "}", "job.json"),
+      head +
+          R"(, "expect": {"error":null,"warnings":[],"traces":[],"findings":["output-unused"],"code_set":)" +
+          newest + "}}");
 }
 
 TEST(Update, WithdrawsAConfirmationThatNoLongerHolds) {
