@@ -78,8 +78,8 @@ class Interpreter {
   struct Parameter;
   Fields expand_parameter(const Text& inside, const Text& written, bool in_quotes);
   Parameter look_up(const Text& inside, const Text& written);
-  Fields expand_default(Parameter parameter, const Text& operation, bool in_quotes);
-  Text edit_value(const Text& value, const Text& operation);
+  Fields expand_default(const Parameter& parameter, const Text& operation, bool in_quotes);
+  Text edit_value(const Text& whole, const Text& operation);
   std::optional<std::string> key_of(const Text& subscript, const Variable& variable);
 
   // In conditions.cpp.

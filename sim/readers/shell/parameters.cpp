@@ -122,7 +122,7 @@ Interpreter::Parameter Interpreter::look_up(const Text& inside, const Text& writ
   return parameter;
 }
 
-Fields Interpreter::expand_default(Parameter parameter, const Text& operation, bool in_quotes) {
+Fields Interpreter::expand_default(const Parameter& parameter, const Text& operation, bool in_quotes) {
   const bool empty_counts = operation[0].is(':');
   const char sign = operation[empty_counts ? 1 : 0].value;
   if (sign == '?') return parameter.values;
@@ -200,7 +200,7 @@ Fields Interpreter::expand_parameter(const Text& inside, const Text& written, bo
   const std::string sign = plain(part(operation, 0, 2));
   if (sign.empty()) return parameter.values;
   if (sign.find_first_of("-=+?") == (sign.starts_with(':') ? 1U : 0U))
-    return expand_default(std::move(parameter), operation, in_quotes);
+    return expand_default(parameter, operation, in_quotes);
   if (parameter.is_from_outside) return parameter.values;
   for (Text& value : parameter.values) value = edit_value(value, operation);
   return parameter.values;
