@@ -46,6 +46,23 @@ def test_what_may_steer_the_trainer_is_not_ignored(method, options):
     assert first_doubt(answer(LIGHTNING.format(method, "profiler='pytorch', " + options)))
 
 
+def predicting(loader_arguments):
+    loader = f"torch.utils.data.DataLoader(torch.ones(9, 2), {loader_arguments})"
+    hook = f"    def predict_dataloader(self): return {loader}"
+    return answer(
+        LIGHTNING.format(hook, "profiler='pytorch'").replace("fit(Net(), data, data)", "predict(Net())")
+    )
+
+
+def test_a_loader_that_lightning_cannot_build_again_is_not_passed():
+    assert "by position" in str(first_doubt(predicting("4")))
+    assert predicting("batch_size=4")["scenario"]["data"] == {"predict": 3}
+
+
+def test_prediction_does_not_drop_the_last_batch():
+    assert predicting("batch_size=4, drop_last=True")["scenario"]["data"] == {"predict": "unknown"}
+
+
 def test_a_callbacks_hooks_run_in_the_order_given():
     callback = """
 class Trace(L.Callback):

@@ -61,6 +61,8 @@ def _loader(m: Machine, arguments: Arguments) -> Value:
     handing.hand_to_library(m, [arguments.named.get("collate_fn")])
     loader = sized(m, "loader", _count(m, arguments), dataset=dataset, batch_size=size)
     assert loader.fields is not None
+    loader.fields["drop_last"] = arguments.get(8, "drop_last", False)
+    loader.fields["__positional_count__"] = len(arguments.positional)
     loader.fields["sampler"] = m.unknown("sampler", "torch") if sampler is None else sampler
     if any(isinstance(one, (Instance, List)) for one in (dataset, sampler, batch_sampler)):
         # The program's own data may grow or shrink between passes.

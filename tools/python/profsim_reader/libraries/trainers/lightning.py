@@ -163,7 +163,7 @@ class Trainer(hooks.Progress):
             if phase == "val" and is_own and hooks.own_hook(m, module, "validation_step") is MISSING:
                 continue
             loader = lightning_options.find_loader(
-                m, phase, loader, [data, module] if data is None else [data]
+                m, phase, loader, [data, module] if data is None else [data], is_one
             )
             m.node = node
             if loader is not None or phase != "val" or call != "fit":

@@ -153,21 +153,39 @@ def is_one_process(m: Machine, arguments: Arguments) -> bool:
     return len(listed) == 1 if listed is not None else is_plain(devices) and devices in (0, 1, "1")
 
 
-def _length(m: Machine, loader: Value) -> Value:
+def _length(phase: str, loader: Value) -> Value:
     is_loader = isinstance(loader, Unknown) and loader.kind == "loader" and loader.shape
     if not is_loader or not isinstance(loader.shape[0], int):
         return "unknown"
+    if phase == "predict" and (loader.fields or {}).get("drop_last", False) is not False:
+        return "unknown"  # Lightning keeps the last batch all the same
     dataset = (loader.fields or {}).get("dataset")
     return "unknown" if loaders.is_stream(dataset) and not loaders.is_unsized(dataset) else loader.shape[0]
 
 
-def find_loader(m: Machine, phase: str, given: Value, owners: list[Value]) -> Value:
+def _doubt_rebuilding(m: Machine, phase: str, made: Value, is_one: bool) -> None:
+    """Lightning builds a hook's loader again, naming batch_size to predict and shuffle on several ranks."""
+    if phase != "predict" and is_one:
+        return
+    name, position = ("batch_size", 1) if phase == "predict" else ("shuffle", 2)
+    for loader in (iteration.known_items(made) if isinstance(made, (List, tuple)) else None) or [made]:
+        if (getattr(loader, "fields", None) or {}).get("__positional_count__", 0) > position:
+            m.doubt(
+                f"Lightning may refuse the loader from {phase}_dataloader() for the call at {{here}}, "
+                f"since its {name} is given by position and not as {name}=..."
+            )
+
+
+def find_loader(m: Machine, phase: str, given: Value, owners: list[Value], is_one: bool) -> Value:
     if given is not None:
         return given
     for owner in owners:
         hook = hooks.own_hook(m, owner, f"{phase}_dataloader")
         if hook is not MISSING:
-            return calls.invoke(m, hook)
+            node, made = m.node, calls.invoke(m, hook)
+            m.node = node
+            _doubt_rebuilding(m, phase, made, is_one)
+            return made
         bases = attributes.outside_bases(owner.cls) if isinstance(owner, Instance) else [""]
         if owner is not None and not all(base.startswith(("lightning.", "torch.")) for base in bases):
             return m.unknown()
@@ -182,11 +200,13 @@ def read_data(m: Machine, plan: Plan, phase: str, loader: Value, is_one: bool) -
     if isinstance(fact, (int, tuple)):
         plan.data[phase] = fact
     elif (
-        several is not None and is_one and "unknown" not in (lengths := [_length(m, one) for one in several])
+        several is not None
+        and is_one
+        and "unknown" not in (lengths := [_length(phase, one) for one in several])
     ):
         plan.data[phase] = lengths or 0
     else:
-        plan.data[phase] = _length(m, loader) if is_one else "unknown"
+        plan.data[phase] = _length(phase, loader) if is_one else "unknown"
     if loaders.is_unsized((getattr(loader, "fields", None) or {}).get("dataset")):
         if phase == "train":
             plan.data["train_unsized"] = True
