@@ -115,6 +115,9 @@ Check check(const Job& job) {
   if (const std::optional<Unknown>& unknown = outcome.result.unknown) {
     outcome.unknown_position = position_of_unknown(job, outcome.result);
     outcome.also_missing = other_missing_keys(job.scenario, *unknown);
+    if (job.python && unknown->kind != Unknown::Kind::missing_fact)
+      outcome.notes.emplace_back(
+          "what the source does not tell, a run will: put 'profsim watch --' before the job's command");
   }
   return outcome;
 }

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -17,6 +18,14 @@ class Inputs(unittest.TestCase):
         for case in cases:
             with self.subTest(case["files"][0]):
                 self.check(case)
+
+    def test_what_cannot_be_told_has_a_way_on(self):
+        with tempfile.TemporaryDirectory() as folder:
+            script = Path(folder) / "train.py"
+            script.write_text("import torch, unread\nwith torch.profiler.profile() as p: unread.train(p)\n")
+            run = subprocess.run([PROFSIM, "check", script], capture_output=True, text=True)
+        self.assertEqual(run.returncode, 3)
+        self.assertIn("profsim watch --", " ".join(run.stdout.split()))
 
     def check(self, case):
         command = [PROFSIM, "check", *case["files"], "--format", "json", *case["args"]]
