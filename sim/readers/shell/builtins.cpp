@@ -139,8 +139,8 @@ void Interpreter::forget(const Text& name) {
 
 bool Interpreter::run_flow_builtin(const Fields& fields) {
   const std::string name = plain(fields.front());
-  const std::optional<std::int64_t> number =
-      fields.size() > 1 ? parse_digits(known(fields[1]).value_or("")) : std::nullopt;
+  const std::string argument = fields.size() > 1 ? known(fields[1]).value_or("") : "";
+  const std::optional<std::int64_t> number = parse_digits(argument);
   if (name == "exit" || name == "return") {
     if (fields.size() > 1) state_.status = number ? truth_of(*number == 0) : Truth::unknown;
     leave((name == "exit" ? frames_.front() : frames_.back()).target.left);
