@@ -21,6 +21,9 @@ def _learns(reading: Reading, hints: Hints, known_lengths: int) -> bool:
     doubt = next((event for event in walk(events) if isinstance(event, Doubt)), None)
     lossy = {doubt.cause.loop} - hints.exact_loops if doubt and doubt.cause.loop else set()
     has_news = bool(work.keys() - hints.work.keys() or lossy or m.facts.given.keys() & keys)
+    if doubt and m.has_uncounted_passes and not hints.counts_every_pass:
+        hints.counts_every_pass = has_news = True
+        lossy = set()
     hints.work = {**work, **hints.work}
     hints.exact_loops |= lossy
     return has_news
@@ -55,12 +58,12 @@ def _written(reading: Reading) -> dict[str, Value]:
     is_overridden = any(key.startswith("profiler.schedule") for key in m.facts.given)
     m.events = simplify.with_refusals(m.events, is_overridden)
     if (not reading.has_profiler or _is_only_made(m.events)) and not reading.failure:
-        from .output.no_profiler import hidden_profiling, write_no_profiler
+        from .output.no_profiler import write_no_profiler
 
-        if cause := hidden_profiling(m):
-            m.events = [Doubt(cause, [], escapes=True)]
-        else:
-            return write_no_profiler(m)
+        off = write_no_profiler(m)
+        if not isinstance(off, Cause):
+            return off
+        m.events = [Doubt(off, [], escapes=True)]
     from .output.script import ScriptWriter
 
     wording = Wording(m.facts)

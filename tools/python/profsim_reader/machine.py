@@ -64,6 +64,9 @@ class Machine(Paths):
         self.ignores_remainders = False
         self.outside_calls = 0
         self.entered: set[ast.AST] = set()
+        # The statements, calls, tests and arms that ran on any path, and the calls of code that is not read.
+        self.reached: set[ast.AST] = set()
+        self.unread_calls: dict[ast.AST, Source] = {}
         self.notes: dict[str, str] = {}
         self.generators: list[Value] = []
         self.profilers: list[Value] = []
@@ -75,6 +78,8 @@ class Machine(Paths):
         self.costly_models: set[Instance] = set()
         self.idle_loops: dict[Hashable, Cause] = {}
         self.skipped_loops: set[ast.AST] = set()
+        # A costly loop was left uncounted, since every schedule had run out.
+        self.has_uncounted_passes = False
         self.has_read_flags = False
         # Guards whose both arms were run in the present attempt to skip passes.
         self.idle_guards: list[ast.AST] = []

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _STEPS_BEFORE_SKIPPING = 400
 _STEPS_IN_DOUBT = 2000
+_STEPS_AFTER_SCHEDULES = 20_000
 _FEWEST_PERIODS = 4
 _MOST_LEVELS = 5
 # For each slot that a period changes: its stride if it counts, and a value that it had.
@@ -103,8 +104,18 @@ class Loop:
             if isinstance(event, Doubt) and not getattr(following, "amends", False):
                 raise _MayEnd(event.cause)
 
+    def _is_past_schedules(self) -> bool:
+        m = self.m
+        if m.skipping or not m.profilers or m.hints.counts_every_pass:
+            return False
+        return len(m.events) > self.first_event and all(profiler.is_spent() for profiler in m.profilers)
+
     def _once(self) -> None:
         self.m.spend(1)
+        if self.m.steps - self.first_step > _STEPS_AFTER_SCHEDULES and self._is_past_schedules():
+            cause = Cause(self.place, "the passes of the loop at {here} are not counted")
+            self.m.has_uncounted_passes = True
+            raise _MayEnd(cause)
         self.one_pass()
         if len(self.m.pending) > self.pending:
             raise _MayEnd(self.m.pending[self.pending].cause)

@@ -15,7 +15,7 @@ from ..values.lattice import join, same
 from ..values.objects import REST, List, Mutable, Scope
 from ..values.unknown import MISSING, Cause, Unknown, Value, tick
 from .events import Batch, Call, Doubt, Event, same_events, shared_start, walk
-from .signals import Raise, Signal, Vanished
+from .signals import Raise, Return, Signal, Vanished
 
 Location = tuple[Mutable, Value]
 Arm = Callable[[], Value]
@@ -125,7 +125,11 @@ class Paths:
         return self._fork(arms, [cause] * len(arms), tick())
 
     def _fork(self, arms: Sequence[Arm], causes: Sequence[Cause], since: int) -> Value:
+        first = len(self.pending)
         paths = [self.explore(arm, cause) for arm, cause in zip(arms, causes)]
+        if _asks_for_a_path(causes[0]):
+            for path in self.pending[first:]:
+                path.cause = causes[0] if isinstance(path.signal, Return) else path.cause
         paths = [path for path in paths if not isinstance(path.signal, Vanished)]
         if not paths:
             raise Vanished
@@ -221,6 +225,12 @@ def outcome(arm: Arm) -> tuple[Signal | None, Value]:
         return None, arm()
     except Signal as signal:
         return signal.with_traceback(None), None
+
+
+def _asks_for_a_path(cause: Cause) -> bool:
+    """Whether a file is there is asked before anything about what it holds: a no settles all of that."""
+    function = getattr(cause.place.node, "func", None)
+    return cause.key is not None and getattr(function, "attr", "") in ("exists", "isdir", "is_dir")
 
 
 def _is_guard(path: Path, since: int) -> bool:

@@ -88,8 +88,10 @@ def evaluate_call(m: Machine, node: ast.Call) -> Value:
         receiver = expressions.evaluate(m, node.func.value)
         arguments = _arguments(m, node)
         m.node = node
+        m.reached.add(node)
         return call_method(m, receiver, node.func.attr, arguments)
     callee = expressions.evaluate(m, node.func)
     arguments = _arguments(m, node)
     m.node = node
+    m.reached.add(node)
     return call(m, callee, arguments)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
+from functools import cache
 from typing import NoReturn
 
 from ..flow.signals import Raise
@@ -67,10 +69,28 @@ def is_handled(m: Machine, exception: Value) -> bool:
     )
 
 
+def is_check_of_work(m: Machine) -> bool:
+    """Whether a model or an optimizer is running, and only a catch-all around it would take its error.
+
+    Their checks of tensors are assumed to pass, as those of outside code are.
+    """
+    depths = [depth for depth, (one, _) in enumerate(m.stack) if one.name in ("forward", "step")]
+    if not depths or not all(catches_everything(wanted) for wanted, _ in m.handlers):
+        return False
+    return not any(_has_try(function.node) for function, _ in m.stack[depths[0] :])
+
+
+@cache
+def _has_try(function: ast.AST) -> bool:
+    return any(isinstance(node, ast.ExceptHandler) for node in ast.walk(function))
+
+
 def throw(m: Machine, exception: Value, is_explicit: bool = True) -> NoReturn:
     signal = Raise(exception, m.here(), is_explicit)
     signal.is_fatal = not is_clean_exit(exception) and not is_handled(m, exception)
     signal.is_in_loop = len(m.passes) > 1 and not m.inside_model
+    if is_explicit and not signal.is_fatal and not is_clean_exit(exception) and is_check_of_work(m):
+        signal.is_fatal = signal.is_in_loop = True
     raise signal
 
 

@@ -75,18 +75,25 @@ def settle(m: Machine, answer: Truth, node: ast.AST) -> Truth:
 
 
 def test(m: Machine, node: ast.expr) -> Truth:
-    return settle(m, _test(m, node), node)
+    answer = settle(m, _test(m, node), node)
+    m.reached.add(node)
+    return answer
+
+
+def _arm(m: Machine, node: ast.expr) -> Value:
+    m.reached.add(node)
+    return evaluate(m, node)
 
 
 def _conditional(m: Machine, node: ast.IfExp) -> Value:
     answer = test(m, node.test)
     if isinstance(answer, bool):
-        return evaluate(m, node.body if answer else node.orelse)
-    return m.fork([lambda: evaluate(m, node.body), lambda: evaluate(m, node.orelse)], answer)
+        return _arm(m, node.body if answer else node.orelse)
+    return m.fork([lambda: _arm(m, node.body), lambda: _arm(m, node.orelse)], answer)
 
 
 def _boolean(m: Machine, node: ast.BoolOp, index: int = 0) -> Value:
-    value = evaluate(m, node.values[index])
+    value = _arm(m, node.values[index])
     if index + 1 == len(node.values):
         return value
     decisive = isinstance(node.op, ast.Or)

@@ -7,7 +7,7 @@ import os
 
 from .. import libraries, limits, source
 from ..machine import Machine
-from ..values.objects import Scope, Slot
+from ..values.objects import Scope, Slot, is_plain
 from ..values.unknown import MISSING, Cause, External, Value
 from . import attributes, errors, names, statements
 
@@ -33,6 +33,11 @@ def _roots(m: Machine, package: str) -> list[str]:
         folder = os.path.normpath(os.path.join(folder, os.pardir))
         candidates = (folder, os.path.join(folder, "src"))
         roots += [one for one in candidates if os.path.isfile(os.path.join(one, package, "__init__.py"))]
+        # A folder with no __init__.py counts if the file is in it.
+        if os.path.abspath(m.request.source.path).startswith(
+            os.path.abspath(os.path.join(folder, package)) + os.sep
+        ):
+            roots.append(folder)
     return roots
 
 
@@ -120,6 +125,8 @@ def _descend(m: Machine, module: Value, parts: list[str]) -> Value:
             inner = _load(m, os.path.join(module.folder, part)) if module.folder is not None else None
             if inner and part not in module.slots:
                 m.write(module, part, inner)
+            if not inner:
+                m.unread_imports[f"{module.slots['__name__']}.{part}"] = None
             module = inner or External(m.here(), f"{module.slots['__name__']}.{part}")
         else:
             module = attributes.get(m, module, part)
@@ -164,8 +171,17 @@ def run_import_from(m: Machine, node: ast.ImportFrom) -> None:
             _import_all(m, module)
         else:
             m.write(m.scope, _STARS, (*m.scope.slots.get(_STARS, ()), module))
+            if not libraries.is_trusted(getattr(module, "library", "")):
+                _forget_defaults(m)
             for name in libraries.exported_names(module):
                 names.store(m, name, attributes.get(m, module, name))
+
+
+def _forget_defaults(m: Machine) -> None:
+    """A `*` from a module that is not read may replace the settings made before it."""
+    for name, old in list(m.scope.slots.items()):
+        if isinstance(name, str) and not name.startswith("_") and is_plain(old):
+            names.store(m, name, m.facts.named(m.unknown("setting"), name, m.here()))
 
 
 def _import_all(m: Machine, module: Scope) -> None:

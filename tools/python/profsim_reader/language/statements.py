@@ -36,6 +36,7 @@ def run_block(m: Machine, body: list[ast.stmt]) -> None:
     for node in body:
         if m.resuming is None or generators.encloses(node, m.resuming):
             m.node = node
+            m.reached.add(node)
             _RUNNERS.get(type(node), _other)(m, node)
 
 
@@ -173,7 +174,10 @@ def _assert(m: Machine, node: ast.Assert) -> None:
     if answer is False:
         failing()
     elif answer is not True and errors.is_handled(m, errors.new_exception(m, "AssertionError")):
-        m.fork([failing, lambda: None], answer)
+        if errors.is_check_of_work(m):
+            m.assumed_guards[str(m.here(node))] = m.here(node)
+        else:
+            m.fork([failing, lambda: None], answer)
     elif answer is not True and len(m.passes) > 1 and not m.inside_model:
         m.assumed_guards[str(m.here(node))] = m.here(node)
 

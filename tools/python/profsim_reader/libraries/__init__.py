@@ -34,6 +34,7 @@ _MODULES = {
         ("atexit", "signal", "multiprocessing", "getopt", "hydra", "fire", "absl", "click", "typer", "tyro"),
         "entry_points",
     ),
+    "fastcore": "entry_points",
     **dict.fromkeys(("numpy", "torchvision", "timm"), "pytorch.neighbours"),
     **dict.fromkeys(("lightning", "pytorch_lightning"), "trainers.lightning"),
     **dict.fromkeys(("transformers", "trl"), "trainers.transformers"),
@@ -77,6 +78,11 @@ def is_silent(library: str) -> bool:
 @cache
 def is_trusted(library: str) -> bool:
     return library in _STANDARD or library in _MODULES or library in _TRUSTED or library in _SILENT
+
+
+def may_profile(library: str) -> bool:
+    """Whether a function of this package that is named for profiling may start a profiler unseen."""
+    return not (is_standard(library) or is_silent(library) or is_modelled(library))
 
 
 def drains_iterators(library: str, name: str) -> bool:

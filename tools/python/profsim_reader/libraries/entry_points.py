@@ -153,6 +153,17 @@ def _run_with_flags(m: Machine, arguments: Arguments) -> Value:
     return _with_flags(m, arguments.get(0)) if isinstance(arguments.get(0), Function) else MISSING
 
 
+@LIBRARY.model("fastcore.script", "call_parse")
+def _call_parse(m: Machine, arguments: Arguments) -> Value:
+    """In the main file, this decorator runs its function at once."""
+    function = arguments.get(0)
+    if function is None:
+        return Native(_call_parse)
+    if m.scope.module is m.main and _run_with_flags(m, arguments) is MISSING:
+        m.doubt("how `{code}` at {here} reads these flags is not modelled")
+    return function
+
+
 class Command(Modelled):
     """A click command. Its options are read as argparse's would be."""
 

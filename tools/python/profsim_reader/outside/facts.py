@@ -23,6 +23,7 @@ class Hints:
         self.work: dict[ast.AST, ast.AST | None] = {}
         self.exact_loops: set[ast.AST] = set()
         self.live_guards: set[ast.AST] = set()
+        self.counts_every_pass = False
         self.has_cuda: bool | None = None
 
 

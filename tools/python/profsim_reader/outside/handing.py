@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from ..flow.events import Doubt
-from ..flow.signals import Raise, Signal
+from ..flow.signals import Ended, Raise, Signal
 from ..flow.widening import widen
 from ..language import calls, containers, iteration
 from ..machine import Machine
@@ -32,6 +32,7 @@ from ..values.objects import (
 )  # fmt: skip
 from ..values.unknown import MISSING, Cause, Unknown, Value
 from .facts import HARMLESS
+from .inert import find_effects
 from .reach import is_profiler, reachable, reaches_profiler
 
 _MOST_EXPOSED = 300
@@ -82,6 +83,14 @@ def forget_attributes(m: Machine, owner: Value, cause: Cause) -> None:
             m.write(target, REST, Unknown(cause))
 
 
+def _changes_of_watcher(m: Machine, function: Value) -> list[tuple[Instance, str]] | None:
+    """What a function that loops until it is told to stop, as a thread's does, may change meanwhile."""
+    inner = function.function if isinstance(function, Bound) else function
+    if not isinstance(inner, Function) or reaches_profiler(m, [function]):
+        return None
+    return find_effects(m, function, (inner.name,))
+
+
 def call_back(m: Machine, function: Value, subject: str = "") -> None:
     """Outside code may call `function` any number of times, now or later."""
     if len(m.stack) > 40 or any(running is function for running, _ in m.stack):
@@ -107,6 +116,12 @@ def call_back(m: Machine, function: Value, subject: str = "") -> None:
     finally:
         m.inside_model -= 1
     del m.pending[pending:]
+    if isinstance(path.signal, Ended) and (kept := _changes_of_watcher(m, function)) is not None:
+        path.events = []
+        changed += kept
+        for owner, name in kept:
+            forget(m, [owner.slots.get(name)], lost)
+            m.write(owner, name, Unknown(lost))
     for target, key in changed:
         if target is not m.world:
             target.volatile = {**(target.volatile or {}), key: lost}

@@ -7,6 +7,7 @@ from functools import cache
 
 from ..machine import Machine
 from ..values.objects import Bound, Function, FunctionNode, Instance, Modelled, Native
+from ..values.unknown import Value
 from ..words import words
 from .reach import is_profiler, mentions, reachable
 
@@ -50,11 +51,13 @@ def _changes(function: FunctionNode) -> frozenset[str] | None:
     return None if mentions(function) & _ACTIVE_WORDS else frozenset(attributes)
 
 
-def _find_effects(m: Machine, model: Instance) -> list[tuple[Instance, str]] | None:
+def find_effects(
+    m: Machine, model: Value, entries: tuple[str, ...] = ("forward", "__call__")
+) -> list[tuple[Instance, str]] | None:
+    """The attributes that these functions of a value may change, or None if they may do more than that."""
     found = list(reachable(m, [model]))
     functions = [one for one in found if isinstance(one, Function)]
-    methods = [one for one in functions if one.scope.owner]
-    used = [one for one in methods if one.name in ("forward", "__call__")]
+    used = [one for one in functions if one.name in entries]
     used += [one for one in functions if not one.scope.owner and one.scope.function]
     for function in used:
         used += [one for one in functions if one.name in mentions(function.node) and one not in used]
@@ -74,5 +77,5 @@ def effects(m: Machine, model: Instance) -> list[tuple[Instance, str]] | None:
     ]
     key = (model, len(m.profilers), len(m.handlers), *parts)
     if key not in m.model_effects:
-        m.model_effects[key] = _find_effects(m, model)
+        m.model_effects[key] = find_effects(m, model)
     return m.model_effects[key]

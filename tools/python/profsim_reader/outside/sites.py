@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import cache
 
+from ..libraries import may_profile
 from ..source import Source
 
 _CLASSES = ("PyTorchProfiler", "ScheduledProfiler", "ProfilerCallback", "ProfileKwargs")
@@ -23,14 +24,18 @@ def _imported_paths(tree: ast.Module) -> dict[str, str]:
 
 
 def _is_site(call: ast.Call, paths: dict[str, str]) -> bool:
-    if not isinstance(call.func, (ast.Name, ast.Attribute)):
-        return False
-    name = call.func.id if isinstance(call.func, ast.Name) else call.func.attr
-    if name.endswith("Trainer"):
+    if getattr(call.func, "id", getattr(call.func, "attr", "")).endswith("Trainer"):
         return any(keyword.arg == "profiler" for keyword in call.keywords)
+    return _is_maker(call.func, paths)
+
+
+def _is_maker(node: ast.AST, paths: dict[str, str]) -> bool:
+    if not isinstance(node, (ast.Name, ast.Attribute)) or not isinstance(node.ctx, ast.Load):
+        return False
+    name = node.id if isinstance(node, ast.Name) else node.attr
     if paths.get(name, name).rpartition(".")[2] not in ("profile", *_CLASSES):
         return False
-    first, dot, rest = ast.unparse(call.func).partition(".")
+    first, dot, rest = ast.unparse(node).partition(".")
     path = paths.get(first, first) + dot + rest
     return path.endswith(_CLASSES) or path.startswith(("torch.", "profsim.")) or "accelerator" in path
 
@@ -42,3 +47,27 @@ def profiler_sites(source: Source) -> tuple[ast.Call, ...]:
     paths = _imported_paths(source.tree)
     calls = [node for node in ast.walk(source.tree) if isinstance(node, ast.Call) and _is_site(node, paths)]
     return tuple(sorted(calls, key=lambda call: call.lineno))
+
+
+def _is_profiling_import(node: ast.AST) -> bool:
+    if not isinstance(node, (ast.Import, ast.ImportFrom)):
+        return False
+    module = getattr(node, "module", None)
+    paths = [f"{module}.{alias.name}" if module else alias.name for alias in node.names]
+    return any("prof" in path.lower() and may_profile(path.partition(".")[0]) for path in paths)
+
+
+def profiler_mentions(source: Source) -> list[ast.AST]:
+    """Where a profiler's class is named without a call, or a module named for profiling is imported."""
+    if "prof" not in source.text.lower():
+        return []
+    paths = _imported_paths(source.tree)
+    nodes = list(ast.walk(source.tree))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    variables = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return [
+        node
+        for node in nodes
+        if _is_profiling_import(node)
+        or (node not in called and _is_maker(node, paths) and getattr(node, "id", "") not in variables)
+    ]

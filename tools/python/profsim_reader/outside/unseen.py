@@ -47,6 +47,9 @@ def outside_result(m: Machine, library: str, arguments: Arguments, name: str) ->
     """Hand over the arguments of a call that has no model, and make its result."""
     values = arguments.values()
     m.outside_calls += 1
+    m.unread_calls[m.node] = m.scope.source
+    if "profil" in name.lower() and libraries.may_profile(library):
+        m.unseen_profiling = m.unseen_profiling or m.here()
     if values and isinstance(values[0], Iterator) and libraries.drains_iterators(library, name):
         values[0] = containers.to_list(m, values[0])
     if name == "shuffle" and values and isinstance(values[0], List) and libraries.is_trusted(library):

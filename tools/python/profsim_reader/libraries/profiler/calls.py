@@ -66,6 +66,10 @@ class Profiler(Modelled):
             return self.schedule.last_step()
         return None
 
+    def is_spent(self) -> bool:
+        end, step = self.last_step(), self.slots["step_num"]
+        return end is not None and type(step) is int and step >= end
+
     def emit(self, m: Machine, action: str, argument: Value = None) -> None:
         m.events.append(Call(action, self, m.here(), argument))
 
@@ -192,7 +196,7 @@ class Profiler(Modelled):
                 m.events.append(Doubt(cause or Cause(self.schedule.place, subject), []))
 
     def _read(self, m: Machine, action: str, argument: Value = None) -> Value:
-        if m.handlers:
+        if m.handlers and "policy" not in self.keys:
             guarded.check(m, self, action)
         if action == "export_chrome_trace":
             m.write(self, "is_saved", True)
@@ -206,6 +210,11 @@ class Profiler(Modelled):
 
     def do_export_memory_timeline(self, m: Machine, arguments: Arguments) -> None:
         self._read(m, "export_memory_timeline")
+
+    def do_memory_profile(self, m: Machine, arguments: Arguments) -> Value:
+        """export_memory_timeline() begins with this call, and has its errors from it."""
+        self._read(m, "export_memory_timeline")
+        return m.unknown(library="torch")
 
     def do_export_chrome_trace(self, m: Machine, arguments: Arguments) -> None:
         name, folder = text.to_text(m, arguments.get(0, "path")), m.world.slots.get("folder")

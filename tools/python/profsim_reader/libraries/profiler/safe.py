@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from ... import libraries
+from ...language import errors
 from ...machine import Machine
-from ...values.objects import Arguments
-from ...values.unknown import Value
+from ...values.objects import Arguments, Native
+from ...values.unknown import MISSING, Value
 from ..library import Library
 from ..trainers.job import TrainerProfiler
 from .arguments import read_options
@@ -20,19 +21,51 @@ _NUMBERS = {"wait": 1, "warmup": 1, "active": 3, "repeat": 1}
 
 
 class SafeProfiler(Profiler):
+    def do_start(self, m: Machine, arguments: Arguments) -> None:
+        is_again = "is_on" in self.slots
+        super().do_start(m, arguments)
+        m.write(self, "is_on", True)
+        if is_again:
+            self._lose_count(m)
+
+    def do_stop(self, m: Machine, arguments: Arguments) -> None:
+        if self.slots.get("is_on", False) is False:
+            self.emit(m, "leave" if m.cleaning_up else "stop")
+        else:
+            super().do_stop(m, arguments)
+            m.write(self, "is_on", False)
+
+    def do_step(self, m: Machine, arguments: Arguments) -> None:
+        if self.slots.get("is_on") is not True:
+            self._lose_count(m)
+        super().do_step(m, arguments)
+
+    def _lose_count(self, m: Machine) -> None:
+        """Only the core knows what a call out of place, or another phase, leaves of the count."""
+        m.write(self, "step_num", m.unknown())
+        m.write(self, "scheduled_step", m.unknown())
+
     def do_set_phase(self, m: Machine, arguments: Arguments) -> None:
         phase = arguments.get(0, "phase")
         if phase in ("train", "val", "test", "predict", "sanity"):
             self.emit(m, f"phase_{phase}")
         else:
             m.doubt("which phase is set at {here} is not known")
-        m.write(self, "step_num", m.unknown())
-        m.write(self, "scheduled_step", m.unknown())
+        self._lose_count(m)
 
     def do_set_step(self, m: Machine, arguments: Arguments) -> None:
         if arguments.get(1, "phase") is not None:
             m.doubt("the count of another phase is set at {here}, which is not modelled")
         self.assign(m, "step_num", arguments.get(0, "step"))
+
+
+class ProfilerCallback(TrainerProfiler):
+    is_callback = True
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name == "key_averages" and not self.is_in_handler:
+            return Native(lambda m, arguments: m.unknown(library="logging"))
+        return super().attribute(m, name)
 
 
 def _as_safe(m: Machine, profiler: Profiler) -> None:
@@ -46,27 +79,38 @@ def _as_safe(m: Machine, profiler: Profiler) -> None:
 
 @LIBRARY.model("profsim.torch", "profile")
 def _profile(m: Machine, arguments: Arguments) -> Value:
+    if arguments.positional:
+        errors.throw(m, errors.new_exception(m, "TypeError", "profile() takes its arguments by keyword only"))
     profiler = SafeProfiler(arguments)
     _as_safe(m, profiler)
     profiler.emit(m, "create")
     return profiler
 
 
-def _for_trainer(leading: tuple[str, ...], m: Machine, arguments: Arguments) -> Value:
+def _for_trainer(
+    kind: type[TrainerProfiler], leading: tuple[str, ...], m: Machine, arguments: Arguments
+) -> Value:
     named = {**dict(zip(leading + NAMES, arguments.positional)), **arguments.named}
     numbers = {**_NUMBERS, **{name: named[name] for name in NAMES if name in named}}
-    profiler = TrainerProfiler(arguments.replace([], {"schedule": Schedule(numbers, arguments), **named}))
+    profiler = kind(arguments.replace([], {"schedule": Schedule(numbers, arguments), **named}))
     _as_safe(m, profiler)
     profiler.keys.update({name: named[name] for name in leading if isinstance(named.get(name), str)})
     profiler.try_handler(m)
     return profiler
 
 
+def _inherited(m: Machine, receiver: Value, base: str, name: str) -> Value:
+    if base in LIBRARY.models:
+        m.doubt(f"a subclass of {base} is used at {{here}}, which is not modelled")
+    return MISSING
+
+
+LIBRARY.inherited = _inherited
 LIBRARY.model("profsim.lightning", "ScheduledProfiler")(
-    lambda m, given: _for_trainer(("dirpath", "filename"), m, given)
+    lambda m, given: _for_trainer(TrainerProfiler, ("dirpath", "filename"), m, given)
 )
 LIBRARY.model("profsim.transformers", "ProfilerCallback")(
-    lambda m, given: _for_trainer(("dirpath",), m, given)
+    lambda m, given: _for_trainer(ProfilerCallback, ("dirpath",), m, given)
 )
 for _name in (
     "schedule",

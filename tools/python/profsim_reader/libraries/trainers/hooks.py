@@ -11,6 +11,7 @@ from ...flow.signals import Exhausted
 from ...language import attributes, errors, iteration, operators
 from ...machine import Machine
 from ...outside import handing
+from ...outside.reach import mentions, reachable, reaches_profiler
 from ...values.objects import Class, Function, Instance, Modelled, Range
 from ...values.unknown import MISSING, Cause, Unknown, Value
 
@@ -102,3 +103,18 @@ def may_resume(m: Machine, checkpoint: Value) -> Cause | None:
     return Cause(
         m.here(), "whether the run at {here} resumes from a checkpoint (false if not)", "values.resumes"
     )
+
+
+def beside_safe_callback(m: Machine, safe: list[Value], parts: list[Value]) -> list[Cause]:
+    """The core runs such a job whole, so the program's own hooks must have no say in it."""
+    own = [part for part in parts if isinstance(part, Instance)]
+    functions = [one for one in reachable(m, [part.cls for part in own]) if isinstance(one, Function)]
+    words = {word for function in functions for word in mentions(function.node)}
+    if len(safe) > 1 or reaches_profiler(
+        m, [*functions, *(one for one in own if " trainer" not in one.slots)]
+    ):
+        return [Cause(m.here(), "another profiler may run beside the ProfilerCallback at {here}")]
+    if words & {"should_epoch_stop", "should_evaluate"}:
+        return [Cause(m.here(), "a callback changes the course of the run at {here}, which is not modelled")]
+    stop = may_stop_early(m, "a callback of the program's") if "should_training_stop" in words else None
+    return [stop] if stop else []

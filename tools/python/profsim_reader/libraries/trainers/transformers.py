@@ -69,9 +69,8 @@ class Trainer(Modelled):
 
     def do_add_callback(self, m: Machine, arguments: Arguments) -> None:
         callback = arguments.get(0, "callback")
-        containers.append(
-            m, self.slots["callbacks"], calls.invoke(m, callback) if isinstance(callback, Class) else callback
-        )
+        is_class = isinstance(callback, Class) or getattr(callback, "path", "").startswith("profsim.")
+        containers.append(m, self.slots["callbacks"], calls.invoke(m, callback) if is_class else callback)
 
     def _callbacks(self, m: Machine) -> list[Value]:
         known = iteration.known_items(self.slots["callbacks"])
@@ -214,6 +213,9 @@ class Trainer(Modelled):
         doubts = [cause for cause in self._doubts(m, options, arguments) if cause]
         safe = [callback for callback in self._callbacks(m) if isinstance(callback, TrainerProfiler)]
         if safe:
+            doubts += hooks.beside_safe_callback(
+                m, safe, [*self._callbacks(m), self.face, self.slots["model"]]
+            )
             m.events += [Doubt(cause, [], escapes=True) for cause in doubts]
             job = TrainerJob("transformers", self, safe[0], self.place)
             job.sections = {"transformers": options, "data": data}
@@ -238,6 +240,8 @@ class Trainer(Modelled):
         return m.unknown(library="transformers")
 
     def _evaluate(self, m: Machine, dataset: Value, last_hook: str) -> Value:
+        if any(isinstance(callback, TrainerProfiler) for callback in self._callbacks(m)):
+            m.doubt("ProfilerCallback also profiles `{code}` at {here}, and only train() is modelled")
         count = self._length(m, "val", dataset)
         order: Value = {"hooks": [{**_EVALUATION[0], "repeat": count}, last_hook]}
         if count == "unknown":
