@@ -105,3 +105,14 @@ def test_a_costly_loop_is_left_once_the_schedule_is_over():
 def test_it_is_counted_after_all_if_a_later_profiler_rests_on_it():
     program = IRREGULAR.format(2000) + LOOP.format("total % 5")
     assert steps(answer(program)) == real_calls(program).count("step")
+
+
+def test_the_name_of_a_length_does_not_shift_with_other_facts():
+    program = (
+        "import data\nif data.wanted(): len(data.other())\ndef size(): return len(data.load())\nsize()\n"
+    )
+    program += LOOP.format("size()").replace("model(x); ", "")
+    keys = {
+        first_doubt(answer(program, facts={"values.if_line_3": one}))[0]["set"] for one in ("true", "false")
+    }
+    assert keys == {"values.len_line_4_2"}

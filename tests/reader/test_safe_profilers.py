@@ -88,3 +88,8 @@ def test_the_callbacks_table_may_be_read():
 )
 def test_what_the_trainers_job_leaves_out_is_not_passed_over(callbacks, before, after):
     assert first_doubt(trained(callbacks, before, after))
+
+
+def test_an_argument_that_they_do_not_take_is_refused():
+    for result in (answer(SAFE + "profile(wait=1).start()"), trained("ProfilerCallback(wiat=1)")):
+        assert "got an unexpected keyword argument" in result["scenario"]["script"][-1]["fail"]

@@ -126,7 +126,8 @@ def read(request: Request) -> dict[str, Value]:
             message = f"--set {key} must be a whole number of batches, not {text!r}"
             raise limits.InputError(message, (request.source.path, 1, 1))
     reading = _settled_reading(request, Hints())
-    rests_on_cuda = reading.m.asked_for_cuda and not _is_certain(reading)
+    is_too_long = reading.is_halted and reading.m.steps > limits.STEPS // 2
+    rests_on_cuda = reading.m.asked_for_cuda and not is_too_long and not _is_certain(reading)
     if rests_on_cuda:
         reading.m.hints.has_cuda, request.steps_spent = True, 0
         reading = _settled_reading(request, reading.m.hints)

@@ -50,6 +50,7 @@ class Facts:
         self.main = main
         self.used: dict[str, None] = {}
         self._own_length_keys: dict[Hashable, str] = {}
+        self._namesakes: dict[str, int] = {}
 
     def get(self, key: str | None) -> Value:
         if key is None or key not in self.given:
@@ -89,8 +90,9 @@ class Facts:
         place = value.cause.place
         if value.site not in self._own_length_keys:
             key = f"values.len_{value.name}" if value.name else self.line_key("len", place)
-            taken = list(self._own_length_keys.values())
-            self._own_length_keys[value.site] = key if key not in taken else f"{key}_{len(taken)}"
+            # Numbered among its namesakes alone, so that other facts do not shift the name.
+            count = self._namesakes[key] = self._namesakes.get(key, 0) + 1
+            self._own_length_keys[value.site] = key if count == 1 else f"{key}_{count}"
         own = self._own_length_keys[value.site]
         for candidate in (self.hints.length_keys.get(value.site), own):
             fact = self.get(candidate)

@@ -9,6 +9,7 @@ from ...language import errors
 from ...machine import Machine
 from ...values.objects import Arguments, Native
 from ...values.unknown import MISSING, Value
+from ...words import words
 from ..library import Library
 from ..trainers.job import TrainerProfiler
 from .arguments import read_options
@@ -16,7 +17,13 @@ from .calls import Profiler
 from .schedules import NAMES, Schedule
 
 LIBRARY = Library()
-_OWN = ("dirpath", "filename", "use_gzip", "count_from_resume", "record_module_names")
+_FILES = ("dirpath", "filename", "use_gzip")
+_OWN = (*_FILES, "count_from_resume", "record_module_names")
+_TORCH = words("""
+    activities schedule on_trace_ready record_shapes profile_memory with_stack with_flops with_modules
+    experimental_config execution_trace_observer acc_events custom_trace_id_callback post_processing_timeout_s
+    use_cuda
+""")
 _NUMBERS = {"wait": 1, "warmup": 1, "active": 3, "repeat": 1}
 
 
@@ -77,10 +84,18 @@ def _as_safe(m: Machine, profiler: Profiler) -> None:
         profiler.keys["count_from_resume"] = True
 
 
+def _refuse_others(m: Machine, owner: str, arguments: Arguments, own: tuple[str, ...]) -> None:
+    for name in arguments.named:
+        if name not in _TORCH and name not in own:
+            message = f"{owner}() got an unexpected keyword argument {name!r}"
+            errors.throw(m, errors.new_exception(m, "TypeError", message))
+
+
 @LIBRARY.model("profsim.torch", "profile")
 def _profile(m: Machine, arguments: Arguments) -> Value:
     if arguments.positional:
         errors.throw(m, errors.new_exception(m, "TypeError", "profile() takes its arguments by keyword only"))
+    _refuse_others(m, "profile", arguments, _FILES)
     profiler = SafeProfiler(arguments)
     _as_safe(m, profiler)
     profiler.emit(m, "create")
@@ -99,6 +114,13 @@ def _for_trainer(
     return profiler
 
 
+@LIBRARY.model("profsim.transformers", "ProfilerCallback")
+def _callback(m: Machine, arguments: Arguments) -> Value:
+    callback = _for_trainer(ProfilerCallback, ("dirpath",), m, arguments)
+    _refuse_others(m, "ProfilerCallback", arguments, (*_FILES, *NAMES, "count_from_resume"))
+    return callback
+
+
 def _inherited(m: Machine, receiver: Value, base: str, name: str) -> Value:
     if base in LIBRARY.models:
         m.doubt(f"a subclass of {base} is used at {{here}}, which is not modelled")
@@ -108,9 +130,6 @@ def _inherited(m: Machine, receiver: Value, base: str, name: str) -> Value:
 LIBRARY.inherited = _inherited
 LIBRARY.model("profsim.lightning", "ScheduledProfiler")(
     lambda m, given: _for_trainer(TrainerProfiler, ("dirpath", "filename"), m, given)
-)
-LIBRARY.model("profsim.transformers", "ProfilerCallback")(
-    lambda m, given: _for_trainer(ProfilerCallback, ("dirpath",), m, given)
 )
 for _name in (
     "schedule",
