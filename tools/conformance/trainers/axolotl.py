@@ -20,8 +20,12 @@ def draw(rng: Random) -> Json:
         "profiler_steps_start": rng.choice([0, 0, 1, 2, 3, 5, 8]),
     }
     keys["gradient_accumulation_steps"] = rng.choice([1, 1, 2, 3])
-    keys.update(rng.choice([{"max_steps": rng.randint(1, 14)}, {"num_epochs": rng.choice([1, 2, 3, 1.5])}]))
-    evaluations = [{"eval_steps": rng.choice([2, 3, 0.3])}, {"evals_per_epoch": rng.randint(1, 3)}]
+    lengths: list[Json] = [{"max_steps": rng.randint(1, 14)}, {"num_epochs": rng.choice([1, 2, 3, 1.5])}]
+    keys.update(rng.choice(lengths))
+    evaluations: list[Json] = [
+        {"eval_steps": rng.choice([2, 3, 0.3])},
+        {"evals_per_epoch": rng.randint(1, 3)},
+    ]
     keys.update(rng.choice([{}, {}, {"eval_strategy": "epoch"}, *evaluations]))
     scenario: Json = {"axolotl": keys, "data": {"train": rng.randint(3, 10), "val": rng.randint(1, 2)}}
     last_checkpoint = min(training_arguments(scenario)["max_steps"] - 1, 5)
