@@ -1,5 +1,6 @@
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python"))
+# Last, so that the source of `profsim` does not hide the installed package and its compiled part.
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tools" / "python"))
 sys.setrecursionlimit(12_000)
