@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The GPU bundle, moved and run with an empty environment. With no GPU it must pass its simulated half and exit 3.
+# It comes last, with the machine to itself, since its stages have time limits.
 set -euo pipefail
 # shellcheck source=tools/setup/python.sh
 source tools/setup/python.sh
