@@ -5,5 +5,8 @@ set -euo pipefail
 source tools/setup/common.sh
 
 build sanitize
+# The leak checker guesses where a loaded module's thread-local block ends, and crashes when malloc happens to put that
+# block 16 bytes into a page.
+export ASAN_OPTIONS=intercept_tls_get_addr=0
 # Tests labelled "outside" build other projects, with no sanitizer.
 ctest --preset sanitize --parallel "$(nproc)" --label-exclude outside
