@@ -25,6 +25,10 @@ endif()
 include(GNUInstallDirs)
 include(tools/cmake/targets.cmake)
 
+if(PROFSIM_BUILD_SIM OR PROFSIM_BUILD_TESTS)
+  include(tools/cmake/rapidjson.cmake)
+endif()
+
 add_subdirectory(profiler)
 if(PROFSIM_BUILD_SIM)
   add_subdirectory(sim)

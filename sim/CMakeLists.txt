@@ -1,6 +1,5 @@
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
-find_path(PROFSIM_RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(PROFSIM_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 set(yaml_library $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
@@ -25,10 +24,7 @@ profsim_layer(profsim_sim query    profsim_check)
 profsim_layer(profsim_sim testing  profsim_check)
 
 target_include_directories(profsim_document INTERFACE include)
-target_include_directories(profsim_document_objects SYSTEM PRIVATE ${PROFSIM_RAPIDJSON_INCLUDE_DIR})
-target_link_libraries(profsim_document_objects PRIVATE ${yaml_library})
-# RapidJSON 1.1.0 adds an offset to a null pointer on purpose.
-target_compile_options(profsim_document_objects PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
+target_link_libraries(profsim_document_objects PRIVATE ${yaml_library} profsim_rapidjson)
 
 target_include_directories(profsim_readers_objects SYSTEM PRIVATE ${PROFSIM_TOML_INCLUDE_DIR})
 profsim_embed_python(profsim_readers_objects profsim_reader)

@@ -1,198 +1,247 @@
 #include "audit/event_stream.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
+#include <rapidjson/reader.h>
 
-#include <cstring>
-#include <memory>
+#include <cmath>
+#include <utility>
 
+#include "audit/trace_bytes.hpp"
 #include "document/spelling.hpp"
-#include "document/text_file.hpp"
 
-// simdjson wants a whole document, so the list of events is cut into pieces, each ending where one event
-// does. A cut is guessed from the punctuation, and is known to be right once the piece parses: a cut inside a
-// string or an event's arguments leaves a quote or a bracket open.
-// RapidJSON's streaming reader needs no cuts, but an audit through it runs at 0.6 of this speed.
 namespace profsim {
-namespace {
 
-constexpr std::size_t block_bytes = std::size_t{256} << 10;
-/// The longest event, or run of keys outside the events. The parser needs up to 13 times this in memory.
-constexpr std::size_t most_piece_bytes = std::size_t{6} << 20;
-constexpr std::string_view blanks = " \t\r\n";
-constexpr std::size_t not_found = std::string::npos;
-
-std::string escape_within_json(unsigned char byte) { return "\\" + escaped_byte(byte); }
-
-class PieceReader {
+/// RapidJSON's input stream. It is small, so that the parser's copy of it can stay in registers.
+class TraceCursor {
  public:
-  PieceReader(gzFile file, TraceVisitor& visitor) : file_(file), visitor_(visitor) {}
+  using Ch = char;
 
-  StreamEnd run() {
-    read_block();
-    if (pending_.starts_with("\xEF\xBB\xBF")) drop(3);
-    const std::size_t first = pending_.find_first_not_of(blanks);
-    if (first == not_found) return read_fault_.value_or(StreamEnd{FileState::cut_off, "the file is empty"});
-    bare_list_ = pending_[first] == '[';
-    if (bare_list_) drop(first + 1);
-    while (!bare_list_ && !take_header()) {
-      if (pending_.size() > most_piece_bytes || !read_block()) return without_events();
+  explicit TraceCursor(TraceBytes& bytes) : bytes_(&bytes) {
+    refill();
+    if (std::string_view(next_, end_).starts_with("\xEF\xBB\xBF")) Take(), Take(), Take();
+  }
+
+  // NOLINTBEGIN(readability-identifier-naming)
+  [[nodiscard]] char Peek() const { return *next_; }
+  char Take() {
+    const char byte = *next_;
+    if (++next_ >= end_) [[unlikely]]
+      refill();
+    return byte;
+  }
+  [[nodiscard]] std::size_t Tell() const { return static_cast<std::size_t>(bytes_->offset_of(next_)); }
+  // Named only by the parsing in place, which is not used.
+  static char* PutBegin() { return nullptr; }
+  static void Put(char /*byte*/) {}
+  static std::size_t PutEnd(char* /*begin*/) { return 0; }
+  // NOLINTEND(readability-identifier-naming)
+
+  /// Skips blanks, and the zeros that a crash can leave at a file's end.
+  bool reaches_end() {
+    for (; next_ != end_; Take()) {
+      if (std::string_view(" \t\r\n\0", 5).find(Peek()) == std::string_view::npos) return false;
+      bytes_->value_ended();
     }
-    while (read_block(pending_.size())) {
-      if (!take_events() && pending_.size() > most_piece_bytes) return damaged();
-    }
-    if (!read_fault_ && take_rest()) return {};
-    while (take_events()) {
-    }
-    return read_fault_.value_or(ends_early(bare_list_ ? 1 : 2) ? cut_off() : damaged());
-  }
-
- private:
-  /// Reads more when much is pending, so that a long event is tried only a few times.
-  bool read_block(std::size_t wanted = 0) {
-    const std::size_t old_size = pending_.size();
-    const std::size_t size = std::max(block_bytes, wanted / 2);
-    pending_.resize(old_size + size);
-    const int count = gzread(file_, pending_.data() + old_size, static_cast<unsigned>(size));
-    pending_.resize(old_size + static_cast<std::size_t>(std::max(count, 0)));
-    int code = Z_OK;
-    gzerror(file_, &code);
-    if (code == Z_BUF_ERROR) read_fault_ = {FileState::cut_off, "the gzip stream ends early"};
-    if (code == Z_DATA_ERROR) read_fault_ = {FileState::damaged, "the gzip stream is corrupt"};
-    if (code == Z_ERRNO)
-      read_fault_ = {FileState::damaged, fmt::format("cannot read it: {}", std::strerror(errno))};
-    return count > 0;
-  }
-
-  void drop(std::size_t count) {
-    pending_.erase(0, count);
-    offset_ += static_cast<std::int64_t>(count);
-  }
-
-  std::optional<simdjson::dom::element> parse(std::string_view before, std::size_t length,
-                                              std::string_view after) {
-    piece_.assign(before).append(pending_, 0, length).append(after);
-    simdjson::dom::element root;
-    piece_.reserve(piece_.size() + simdjson::SIMDJSON_PADDING);
-    simdjson::error_code error = parser_.parse(piece_).get(root);
-    // PyTorch writes the bytes of a name as they are, even if they are not UTF-8.
-    if (error == simdjson::UTF8_ERROR)
-      error = parser_.parse(replace_stray_bytes(piece_, escape_within_json)).get(root);
-    return error == simdjson::SUCCESS ? std::optional(root) : std::nullopt;
-  }
-
-  bool take_header() {
-    constexpr std::string_view key = "\"traceEvents\"";
-    std::size_t at = 0;
-    for (int attempt = 0; attempt < 8 && (at = pending_.find(key, at)) != not_found; ++attempt) {
-      at += key.size();
-      const std::size_t bracket = pending_.find_first_not_of(" \t\r\n:", at);
-      if (bracket == not_found || pending_[bracket] != '[') continue;
-      if (const auto root = parse("", bracket + 1, "]}")) {
-        visitor_.header(root->get_object().value_unsafe());
-        drop(bracket + 1);
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /// The last comma before `end` that stands between a closing and an opening brace.
-  [[nodiscard]] std::size_t last_cut_before(std::size_t end) const {
-    for (std::size_t open = end;
-         open > 0 && (open = pending_.rfind('{', open - 1)) != not_found && open > 1;) {
-      const std::size_t comma = pending_.find_last_not_of(blanks, open - 1);
-      if (comma == not_found || comma == 0 || pending_[comma] != ',') continue;
-      const std::size_t close = pending_.find_last_not_of(blanks, comma - 1);
-      if (close != not_found && pending_[close] == '}') return comma;
-    }
-    return not_found;
-  }
-
-  bool take_events() {
-    for (std::size_t end = pending_.size(), retreat = 1; end > 0; retreat *= 2) {
-      const std::size_t cut = last_cut_before(end);
-      if (cut == not_found) break;
-      if (const auto root = parse("[", cut, "]")) {
-        visit_events(*root);
-        drop(cut + 1);
-        return true;
-      }
-      end = cut - std::min(cut, retreat);
-    }
-    return false;
-  }
-
-  bool take_rest() {
-    const auto root = parse(bare_list_ ? "[" : R"({"traceEvents":[)", pending_.size(), "");
-    if (!root) return false;
-    visit_events(bare_list_ ? *root : (*root)["traceEvents"].value_unsafe());
-    if (!bare_list_) visitor_.header(root->get_object().value_unsafe());
     return true;
   }
 
-  void visit_events(simdjson::dom::element list) {
-    const simdjson::dom::array events = list.get_array().value_unsafe();
-    for (const simdjson::dom::element event : events) {
-      if (event.is_object()) visitor_.event(event.get_object().value_unsafe());
-    }
+ private:
+  void refill() {
+    const std::string_view block = bytes_->next_block();
+    next_ = block.data();
+    end_ = next_ + block.size();
   }
 
-  /// Whether what is left, which begins `depth` brackets deep, stops before they close.
-  [[nodiscard]] bool ends_early(int depth) const {
-    const std::size_t last = pending_.find_last_not_of(std::string_view(" \t\r\n\0", 5));
-    const std::string_view rest = std::string_view(pending_).substr(0, last + 1);
-    bool in_string = false;
-    for (std::size_t index = 0; index < rest.size(); ++index) {
-      const char letter = rest[index];
-      if (in_string && letter == '\\') ++index;
-      in_string ^= letter == '"';
-      if (in_string && letter == '\n') return false;
-      if (!in_string && (letter == '{' || letter == '[')) ++depth;
-      if (!in_string && (letter == '}' || letter == ']')) --depth;
-    }
-    return depth > 0;
-  }
-
-  StreamEnd without_events() {
-    if (read_fault_) return *read_fault_;
-    const bool looks_like_trace = pending_.find("\"schemaVersion\"") != not_found;
-    if (pending_.size() > most_piece_bytes ? !looks_like_trace : parse("", pending_.size(), "").has_value()) {
-      return {looks_like_trace ? FileState::damaged : FileState::not_a_trace,
-              "it has no list of traceEvents"};
-    }
-    return trimmed(pending_).starts_with('{') && ends_early(0) ? cut_off() : damaged();
-  }
-
-  [[nodiscard]] StreamEnd cut_off() const {
-    return {FileState::cut_off,
-            fmt::format("the JSON ends early, after {} bytes", grouped(offset_ + std::ssize(pending_)))};
-  }
-  [[nodiscard]] StreamEnd damaged() const {
-    return {
-        FileState::damaged,
-        fmt::format("not valid JSON{} from byte {} on",
-                    pending_.size() > most_piece_bytes ? ", or a value over 6 MiB," : "", grouped(offset_))};
-  }
-
-  gzFile file_;
-  TraceVisitor& visitor_;
-  simdjson::dom::parser parser_;
-  std::string pending_;
-  std::string piece_;
-  std::int64_t offset_ = 0;
-  bool bare_list_ = false;
-  std::optional<StreamEnd> read_fault_;
+  TraceBytes* bytes_;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
 };
+
+}  // namespace profsim
+
+template <>
+struct rapidjson::StreamTraits<profsim::TraceCursor> {
+  static constexpr int copyOptimization = 1;  // NOLINT(readability-identifier-naming)
+};
+
+namespace profsim {
+namespace {
+
+/// Picks the header's keys and each event's out of the parser's calls. Returning false stops the parser.
+class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TraceHandler> {
+ public:
+  TraceHandler(TraceBytes& bytes, const EventVisitor& visit) : bytes_(bytes), visit_(visit) {}
+
+  // NOLINTBEGIN(readability-identifier-naming)
+  bool Default() { return value_ended(); }
+  bool Bool(bool value) {
+    if (in_section("profsim", "partial")) header.partial = value;
+    return value_ended();
+  }
+  bool Int(int value) { return Int64(value); }
+  bool Uint(unsigned value) { return Int64(value); }
+  bool Uint64(std::uint64_t value) {
+    return std::in_range<std::int64_t>(value) ? Int64(static_cast<std::int64_t>(value)) : value_ended();
+  }
+  bool Int64(std::int64_t value) {
+    if (field_ == Field::process) event_.process = value;
+    if (in_section("distributedInfo", "rank")) header.rank = value;
+    if (in_section("distributedInfo", "world_size")) header.world_size = value;
+    if (in_section("profsim", "droppedRecords")) header.dropped_record_count = value;
+    return Double(static_cast<double>(value));
+  }
+  bool Double(double value) {
+    if (field_ == Field::time && std::isfinite(value)) event_.time_us = value;
+    if (at_top("baseTimeNanoseconds") && std::isfinite(value)) header.base_time_ns = value;
+    return value_ended();
+  }
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    if (field_ == Field::type) event_.type.assign(text, size);
+    if (field_ == Field::category) event_.category.assign(text, size);
+    if (field_ == Field::name) event_.name.assign(text, size);
+    if (at_top("host_name")) header.host_name.assign(text, size);
+    if (in_section("profsim", "phase")) header.phase.assign(text, size);
+    return value_ended();
+  }
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    const std::string_view key(text, size);
+    if (events_depth_ > 0) {
+      if (depth_ == events_depth_ + 1) field_ = field_named(key);
+    } else if (depth_ == 1) {
+      top_key_ = key;
+      has_content = true;
+      has_trace_key |= key == "traceEvents" || key == "schemaVersion" || key == "displayTimeUnit";
+    } else if (depth_ == 2) {
+      section_key_ = key;
+    }
+    return true;
+  }
+  bool StartObject() {
+    if (depth_ == events_depth_) clear_event();
+    if (depth_ == 1) section_key_.clear();
+    return descend();
+  }
+  bool EndObject(rapidjson::SizeType /*count*/) {
+    if (--depth_ == events_depth_ && depth_ > 0) {
+      has_typed_event |= !event_.type.empty();
+      visit_(event_);
+    }
+    return value_ended();
+  }
+  bool StartArray() {
+    if (depth_ == 0 || at_top("traceEvents")) {
+      has_event_list |= depth_ == 1;
+      events_depth_ = depth_ + 1;
+    }
+    if (depth_ == 1) section_key_.clear();
+    return descend();
+  }
+  bool EndArray(rapidjson::SizeType /*count*/) {
+    if (depth_-- == events_depth_) events_depth_ = 0;
+    return value_ended();
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+  [[nodiscard]] bool is_open() const { return depth_ > 0; }
+  [[nodiscard]] bool is_trace() const { return has_trace_key || has_typed_event; }
+
+  TraceHeader header;
+  bool has_content = false;  ///< a key of the outermost object, or a whole item of the outermost list
+  bool has_trace_key = false;
+  bool has_event_list = false;
+  bool has_typed_event = false;
+  bool gave_up = false;
+
+ private:
+  enum class Field : std::uint8_t { other, type, category, name, time, process };
+
+  /// The parser takes a stack frame for each level.
+  static constexpr int most_depth = 256;
+  /// A dataset beside the traces is not read to its end.
+  static constexpr std::int64_t most_values_before_trace = 1'000'000;
+
+  static Field field_named(std::string_view key) {
+    if (key == "ph") return Field::type;
+    if (key == "cat") return Field::category;
+    if (key == "name") return Field::name;
+    if (key == "ts") return Field::time;
+    return key == "pid" ? Field::process : Field::other;
+  }
+
+  [[nodiscard]] bool at_top(std::string_view key) const { return depth_ == 1 && top_key_ == key; }
+  [[nodiscard]] bool in_section(std::string_view section, std::string_view key) const {
+    return depth_ == 2 && top_key_ == section && section_key_ == key;
+  }
+
+  /// The strings keep their memory.
+  void clear_event() {
+    event_.type.clear();
+    event_.category.clear();
+    event_.name.clear();
+    event_.time_us = 0;
+    event_.process = -1;
+  }
+
+  bool descend() {
+    field_ = Field::other;
+    return ++depth_ <= most_depth;
+  }
+
+  bool value_ended() {
+    field_ = Field::other;
+    bytes_.value_ended();
+    if (is_trace()) [[likely]]
+      return true;
+    has_content |= depth_ == 1;
+    gave_up = ++value_count_ > most_values_before_trace;
+    return !gave_up;
+  }
+
+  TraceBytes& bytes_;
+  const EventVisitor& visit_;
+  TraceEvent event_;
+  std::string top_key_;
+  std::string section_key_;
+  int depth_ = 0;
+  int events_depth_ = 0;  ///< of the list of events, while inside it
+  Field field_ = Field::other;
+  std::int64_t value_count_ = 0;
+};
+
+/// Why the file is not one whole JSON value, if it is not.
+std::optional<TraceBytes::Fault> parse_trace(TraceBytes& bytes, TraceHandler& handler) {
+  // Python's json module writes NaN and Infinity, and PyTorch copies its metadata as it is.
+  constexpr unsigned flags = rapidjson::kParseNanAndInfFlag | rapidjson::kParseStopWhenDoneFlag;
+  TraceCursor cursor(bytes);
+  const rapidjson::ParseResult parsed = rapidjson::Reader().Parse<flags>(cursor, handler);
+  const auto offset = static_cast<std::int64_t>(cursor.Tell());
+  const bool at_end = cursor.reaches_end();
+  if (bytes.fault()) return bytes.fault();
+  if (at_end && !parsed.IsError()) return std::nullopt;
+  if (at_end && parsed.Code() == rapidjson::kParseErrorDocumentEmpty)
+    return {{FileState::cut_off, "the file is empty"}};
+  if (at_end && handler.is_open())
+    return {{FileState::cut_off, fmt::format("the JSON ends early, after {} bytes", grouped(offset))}};
+  if (parsed.Code() == rapidjson::kParseErrorTermination)
+    return {{FileState::damaged, fmt::format("it is nested too deeply at byte {}", grouped(offset))}};
+  return {{FileState::damaged, fmt::format("not valid JSON from byte {} on", grouped(offset))}};
+}
 
 }  // namespace
 
-StreamEnd stream_trace(const std::filesystem::path& path, TraceVisitor& visitor) {
-  // zlib passes a file that is not gzip through as it is.
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) return {FileState::damaged, fmt::format("cannot open it: {}", std::strerror(errno))};
-  gzbuffer(file.get(), 64 << 10);
-  return PieceReader(file.get(), visitor).run();
+StreamEnd stream_trace(const std::filesystem::path& path, const EventVisitor& visit) {
+  TraceBytes bytes(path);
+  TraceHandler handler(bytes, visit);
+  const std::optional<TraceBytes::Fault> fault = parse_trace(bytes, handler);
+  // Only the name tells an empty list of events, or a trace damaged in its first key, from other JSON.
+  const bool named_trace = path.filename().string().find(".trace.json") != std::string::npos;
+  const bool is_other_json =
+      handler.gave_up || (!named_trace && (handler.has_content || !fault)) || (handler.has_content && !fault);
+  if (!handler.is_trace() && is_other_json) return {FileState::not_a_trace, "it has no list of traceEvents"};
+  if (fault) return {fault->state, fault->text, handler.header};
+  if (handler.has_trace_key && !handler.has_event_list)
+    return {FileState::damaged, "it has no list of traceEvents", handler.header};
+  return {FileState::whole, "", handler.header};
 }
 
 }  // namespace profsim

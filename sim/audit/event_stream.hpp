@@ -1,28 +1,43 @@
 #pragma once
 
-#include <simdjson.h>
-
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 
-#include "audit/read_trace.hpp"
+#include "findings/trace_facts.hpp"
 
 namespace profsim {
 
-class TraceVisitor {
- public:
-  virtual ~TraceVisitor() = default;
-  /// The top-level keys before `traceEvents`, and later those after it.
-  virtual void header(simdjson::dom::object keys) = 0;
-  virtual void event(simdjson::dom::object event) = 0;
+struct TraceEvent {
+  std::string type;
+  std::string category;
+  std::string name;
+  double time_us = 0;
+  std::int64_t process = -1;
+};
+
+/// What a trace says of itself, before or after its events.
+struct TraceHeader {
+  std::optional<std::int64_t> rank;
+  std::optional<std::int64_t> world_size;
+  double base_time_ns = 0;
+  std::string host_name;
+  // Only profsim's own traces have these.
+  std::string phase;
+  bool partial = false;
+  std::int64_t dropped_record_count = 0;
 };
 
 struct StreamEnd {
   FileState state = FileState::whole;
   std::string fault;
+  TraceHeader header;
 };
 
-/// Parses and validates all of a Chrome trace, a piece at a time, in the object form or as a bare list.
-StreamEnd stream_trace(const std::filesystem::path& path, TraceVisitor& visitor);
+using EventVisitor = std::function<void(const TraceEvent&)>;
+
+/// Parses and validates all of a Chrome trace in bounded memory, in the object form or as a bare list.
+StreamEnd stream_trace(const std::filesystem::path& path, const EventVisitor& visit);
 
 }  // namespace profsim

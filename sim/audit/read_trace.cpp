@@ -1,19 +1,16 @@
+#include "audit/read_trace.hpp"
+
 #include <algorithm>
 #include <queue>
 #include <set>
 
 #include "audit/event_stream.hpp"
 #include "document/numbers.hpp"
+#include "document/text_file.hpp"
 #include "schedule/per_phase.hpp"
 
 namespace profsim {
 namespace {
-
-template <class Value>
-std::optional<Value> value_of(simdjson::simdjson_result<simdjson::dom::element> element) {
-  Value value{};
-  return element.get(value) == simdjson::SUCCESS ? std::optional(value) : std::nullopt;
-}
 
 /// "batch/train:7", with anything after another slash, or "train:7 forward" as `profsim record` names it.
 std::optional<Span> marked_batch(std::string_view name) {
@@ -60,45 +57,18 @@ class Earliest {
   std::int64_t count_ = 0;
 };
 
-class FactCollector final : public TraceVisitor {
+class FactCollector {
  public:
   explicit FactCollector(TraceFacts& facts) : facts_(facts) {}
 
-  void header(simdjson::dom::object keys) override {
-    const auto in_range = [](std::optional<std::int64_t> value) { return value >= 0 && value <= most_ranks; };
-    if (const auto rank = value_of<std::int64_t>(keys["distributedInfo"]["rank"]); in_range(rank))
-      facts_.rank = rank;
-    if (const auto size = value_of<std::int64_t>(keys["distributedInfo"]["world_size"]); in_range(size))
-      facts_.world_size = size;
-    base_s_ += value_of<double>(keys["baseTimeNanoseconds"]).value_or(0) / 1e9;
-    host_ += value_of<std::string_view>(keys["host_name"]).value_or("");
-    facts_.partial |= value_of<bool>(keys["profsim"]["partial"]).value_or(false);
-    facts_.dropped_record_count =
-        value_of<std::int64_t>(keys["profsim"]["droppedRecords"]).value_or(facts_.dropped_record_count);
-    for (const Phase phase : all_phases) {
-      if (value_of<std::string_view>(keys["profsim"]["phase"]) == name(phase)) declared_phase_ = phase;
-    }
-  }
-
-  void event(simdjson::dom::object event) override {
-    Fields fields;
-    for (const auto [key, value] : event) {
-      const auto read = [&source = value](auto& target) {
-        std::ignore = source.get(target) == simdjson::SUCCESS;
-      };
-      if (key == "ph") read(fields.type);
-      if (key == "cat") read(fields.category);
-      if (key == "name") read(fields.name);
-      if (key == "ts") read(fields.time_us);
-      if (key == "pid") read(fields.process);
-    }
-    has_events_ |= !fields.type.empty();
+  void add(const TraceEvent& event) {
+    has_events_ |= !event.type.empty();
     ++facts_.event_count;
-    if (fields.type == "X" || fields.type == "B") span(fields);
+    if (event.type == "X" || event.type == "B") span(event);
   }
 
   /// `whole` is whether the file parsed to its end.
-  void finish(bool whole) {
+  void finish(const TraceHeader& header, bool whole) {
     facts_.step_count = steps_.count();
     facts_.steps = steps_.take();
     facts_.steps.resize(std::min(facts_.steps.size(), longest_list));
@@ -107,14 +77,10 @@ class FactCollector final : public TraceVisitor {
     facts_.batches.truncated |= batches_.count() > std::ssize(marks);
     for (const Phase phase : all_phases) {
       const bool held = !marks.empty() ? facts_.batches.holds(phase)
-                                       : step_functions_.contains(phase) || declared_phase_ == phase;
+                                       : step_functions_.contains(phase) || header.phase == name(phase);
       if (held) facts_.phases.push_back(phase);
     }
-    if (first_us_ <= last_us_) {
-      facts_.start_s = base_s_ + first_us_ / 1e6;
-      facts_.end_s = base_s_ + last_us_ / 1e6;
-    }
-    if (process_ >= 0) facts_.process = host_ + ":" + std::to_string(process_);
+    take_header(header);
     // Between two batches a trainer's own hooks still run operators.
     const bool holds_work = !marks.empty() || (has_trainer_hooks_ ? !step_functions_.empty() : has_work_);
     if (whole && !holds_work)
@@ -125,51 +91,59 @@ class FactCollector final : public TraceVisitor {
   static constexpr std::int64_t most_ranks = 1'000'000;
   static constexpr std::size_t most_categories = 100;
 
-  struct Fields {
-    std::string_view type;
-    std::string_view category;
-    std::string_view name;
-    double time_us = 0;
-    std::int64_t process = -1;
-  };
+  void take_header(const TraceHeader& header) {
+    const auto in_range = [](std::optional<std::int64_t> value) { return value >= 0 && value <= most_ranks; };
+    if (in_range(header.rank)) facts_.rank = header.rank;
+    if (in_range(header.world_size)) facts_.world_size = header.world_size;
+    facts_.partial = header.partial;
+    facts_.dropped_record_count = header.dropped_record_count;
+    if (first_us_ <= last_us_) {
+      facts_.start_s = header.base_time_ns / 1e9 + first_us_ / 1e6;
+      facts_.end_s = header.base_time_ns / 1e9 + last_us_ / 1e6;
+    }
+    if (process_ >= 0) facts_.process = valid_utf8(header.host_name) + ":" + std::to_string(process_);
+  }
 
   void count_category(std::string_view category) {
     auto& counts = facts_.events_by_category;
     if (last_count_ == nullptr || last_count_->first != category) {
-      const std::string_view key =
-          counts.size() < most_categories || counts.contains(category) ? category : "other";
-      const auto found = counts.find(key);
-      last_count_ = &*(found != counts.end() ? found : counts.emplace(key.substr(0, 100), 0).first);
+      auto found = counts.find(category);
+      if (found == counts.end()) {
+        // PyTorch writes a name's bytes as they are, even if they are not UTF-8.
+        const std::string key = valid_utf8(category.substr(0, 100));
+        found =
+            counts.emplace(counts.size() < most_categories || counts.contains(key) ? key : "other", 0).first;
+      }
+      last_count_ = &*found;
     }
     ++last_count_->second;
   }
 
-  void span(const Fields& fields) {
-    const std::string_view name = fields.name;
-    count_category(fields.category);
-    first_us_ = std::min(first_us_, fields.time_us);
-    last_us_ = std::max(last_us_, fields.time_us);
+  void span(const TraceEvent& event) {
+    const std::string_view name = event.name;
+    count_category(event.category);
+    first_us_ = std::min(first_us_, event.time_us);
+    last_us_ = std::max(last_us_, event.time_us);
     // The first is a copy, on the device's track, of a range on the host's. The others are the profiler's
     // own.
-    if (fields.category == "gpu_user_annotation" || fields.category == "Trace" ||
-        fields.category == "overhead")
+    if (event.category == "gpu_user_annotation" || event.category == "Trace" || event.category == "overhead")
       return;
-    if (process_ < 0 && (fields.category == "cpu_op" || fields.category == "user_annotation"))
-      process_ = fields.process;
+    if (process_ < 0 && (event.category == "cpu_op" || event.category == "user_annotation"))
+      process_ = event.process;
 
     if (name.starts_with("aten::")) {
       // Older releases run these three to open each range.
       has_work_ = has_work_ || (name != "aten::zeros" && name != "aten::empty" && name != "aten::zero_");
     } else if (name.starts_with("ProfilerStep#")) {
       std::string_view label = name.substr(13);
-      if (const auto step = take_digits(label)) steps_.add(fields.time_us, *step);
+      if (const auto step = take_digits(label)) steps_.add(event.time_us, *step);
     } else if (name.starts_with("[pl][profile]")) {
       has_trainer_hooks_ = true;
       if (const auto phase = step_function_phase(name)) step_functions_.insert(*phase);
     } else if (const auto batch = marked_batch(name); batch && batch->count == 1) {
-      batches_.add(fields.time_us, *batch);
+      batches_.add(event.time_us, *batch);
     } else {
-      has_work_ |= fields.category != "python_function" && name != "cudaDeviceSynchronize";
+      has_work_ |= event.category != "python_function" && name != "cudaDeviceSynchronize";
     }
   }
 
@@ -177,11 +151,8 @@ class FactCollector final : public TraceVisitor {
   Earliest<std::int64_t> steps_;
   Earliest<Span> batches_;
   std::set<Phase> step_functions_;
-  std::optional<Phase> declared_phase_;
   std::pair<const std::string, std::int64_t>* last_count_ = nullptr;
-  std::string host_;
   std::int64_t process_ = -1;
-  double base_s_ = 0;
   double first_us_ = std::numeric_limits<double>::max();
   double last_us_ = std::numeric_limits<double>::lowest();
   bool has_events_ = false;
@@ -207,10 +178,10 @@ TraceFacts read_trace(const std::filesystem::path& path) {
   const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
   facts.disk_bytes = unreadable ? 0 : static_cast<std::int64_t>(size);
   FactCollector collector(facts);
-  StreamEnd end = stream_trace(path, collector);
+  StreamEnd end = stream_trace(path, [&collector](const TraceEvent& event) { collector.add(event); });
   facts.state = end.state;
   facts.fault = std::move(end.fault);
-  collector.finish(end.state == FileState::whole);
+  collector.finish(end.header, end.state == FileState::whole);
   if (!facts.rank) facts.rank = rank_in_name(path.filename().string());
   return facts;
 }

@@ -73,7 +73,7 @@ Audit audit_against(const Scratch& folder, const std::vector<std::string>& setti
   return audit;
 }
 
-TEST(ReadTrace, CountsEveryEventAcrossPiecesWhateverTheNamesHold) {
+TEST(ReadTrace, CountsEveryEventAcrossBlocksWhateverTheNamesHold) {
   const Scratch folder;
   for (const std::string name : {"aten::add_", R"(a}, {\"ph\": \"X\"}, {)", "caf\xE9"}) {
     const std::string text =
@@ -113,8 +113,40 @@ TEST(ReadTrace, DamageAnywhereIsFound) {
   }
   EXPECT_EQ(read_trace(folder.write("t.json", text + text)).state, FileState::damaged);
   EXPECT_EQ(read_trace(folder.write("t.json", "\x89PNG")).state, FileState::damaged);
-  EXPECT_EQ(read_trace(folder.write("t.json", R"({"lr": 0.1})")).state, FileState::not_a_trace);
-  EXPECT_EQ(read_trace(folder.write("t.json", R"([{"lr": 0.1}])")).state, FileState::not_a_trace);
+  EXPECT_EQ(read_trace(folder.write("t.json", R"({"schemaVersion": 1})")).state, FileState::damaged);
+  EXPECT_EQ(read_trace(folder.write("t.pt.trace.json", R"({"sch@maVersion": ?)")).state, FileState::damaged);
+}
+
+TEST(ReadTrace, OtherJsonIsNotATrace) {
+  const Scratch folder;
+  for (const char* text : {R"({"lr": 0.1})", R"([{"lr": 0.1}])", "[1, 2, 3]", R"(["a", ["b"]])", "[]", "{}",
+                           "3", R"({"loss": NaN, "best": -Infinity})", "{\"step\": 1}\n{\"step\": 2}\n",
+                           "[1]\n[2]\n", R"({"loss": 0.5, "accur)", R"([{"loss": 0.5}, {"lo)",
+                           "{\"a\": 1 // why\n}", R"({"config": {"traceEvents": []}})"}) {
+    EXPECT_EQ(read_trace(folder.write("metrics.json", text)).state, FileState::not_a_trace) << text;
+  }
+  EXPECT_EQ(read_trace(folder.write("t.pt.trace.json", "[]")).state, FileState::empty);
+}
+
+TEST(ReadTrace, ReadsPythonsNumbersAndABareList) {
+  const Scratch folder;
+  const std::string text =
+      R"({"best": Infinity, "loss": [NaN, -Infinity], )" + trace_text({.rank = 1}).substr(1);
+  const TraceFacts facts = read_trace(folder.write("t.json", text));
+  EXPECT_EQ(facts.state, FileState::whole) << facts.fault;
+  EXPECT_EQ(facts.rank, 1);
+  const std::string list = R"([{"ph": "X", "name": "ProfilerStep#4"}, {"ph": "X", "name": "aten::mm"}])";
+  EXPECT_THAT(read_trace(folder.write("t.json", list)).steps, ElementsAre(4));
+}
+
+TEST(ReadTrace, RefusesWhatIsPastItsLimits) {
+  const Scratch folder;
+  const auto fault_of = [&folder](const std::string& value) {
+    return read_trace(folder.write("t.json", trace_text({.steps = {2}, .operator_name = value}))).fault;
+  };
+  EXPECT_EQ(fault_of(std::string(5 << 20, 'a')), "");
+  EXPECT_THAT(fault_of(std::string(7 << 20, 'a')), HasSubstr("over 6 MiB"));
+  EXPECT_THAT(fault_of(R"(", "args": )" + std::string(100'000, '[')), HasSubstr("nested too deeply"));
 }
 
 TEST(ReadTrace, TellsPhasesAndBatchesFromRanges) {
