@@ -75,6 +75,12 @@ Keys trainer_rows() {
           {.absent_means = "null", .fuzz = {.odds = Odds::always, .draw = draw_epochs}}),
       key<&Spec::max_steps>("trainer.max_steps", "In optimizer steps; -1 is no limit.",
                             {.fuzz = {.odds = Odds::often, .per_size = 4, .replace = shorten_loader}}),
+      key<&Spec::min_epochs>("trainer.min_epochs", "An early stop waits for this many epochs.",
+                             {.absent_means = "null", .fuzz = {.odds = Odds::rarely, .most = 3}}),
+      key<&Spec::min_steps>(
+          "trainer.min_steps",
+          "An early stop waits for this many optimizer steps, and by default for one epoch.",
+          {.absent_means = "null", .fuzz = {.odds = Odds::rarely, .per_size = 4}}),
       key<&Spec::num_sanity_val_steps>("trainer.num_sanity_val_steps",
                                        "The validation batches before training; -1 is all.",
                                        {.fuzz = {.odds = Odds::often, .least = -1, .most = 3}}),

@@ -20,6 +20,8 @@ struct Spec {
   // The Trainer's options.
   std::optional<std::int64_t> max_epochs;
   std::int64_t max_steps = -1;
+  std::optional<std::int64_t> min_epochs;
+  std::optional<std::int64_t> min_steps;
   std::int64_t num_sanity_val_steps = 2;
   PerPhase<std::optional<BatchLimit>> limit_batches;
   std::optional<BatchLimit> val_check_interval;
@@ -49,6 +51,8 @@ struct Behaviour {
   bool warmup_extends_record = release >= Version{1, 6};
   bool empty_train_fraction_fails = release >= Version{1, 6, 5};
   bool validates_across_epochs = release >= Version{1, 7};
+  bool epoch_outlasts_early_stop = release >= Version{1, 8};
+  bool validation_waits_for_minimum = release >= Version{1, 9, 2};
   bool sizes_loaders_first = release >= Version{2, 0};
   bool looks_ahead_despite_limit = release < Version{1, 6} || release.is_between({2, 0}, {2, 1});
   bool restart_reenters_finished_epoch = release >= Version{2, 0};

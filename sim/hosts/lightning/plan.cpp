@@ -73,6 +73,8 @@ Planned<TrainerPlan> plan_trainer(const Spec& spec, const Behaviour& behaviour) 
 
   TrainerPlan plan;
   plan.batches_per_update = std::abs(spec.accumulate_grad_batches);
+  plan.min_epochs = spec.min_epochs.value_or(spec.min_steps ? 1 : 0);
+  plan.min_steps = spec.min_steps.value_or(0);
   if (spec.fast_dev_run > 0) {
     plan.max_epochs = 1;
     plan.max_steps = spec.fast_dev_run;

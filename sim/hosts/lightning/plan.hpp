@@ -12,6 +12,8 @@ namespace profsim::hosts::lightning {
 struct TrainerPlan {
   std::int64_t max_epochs = 0;
   std::int64_t max_steps = 0;
+  std::int64_t min_epochs = 0;
+  std::int64_t min_steps = 0;
   std::int64_t sanity_batches_per_loader = 0;
   PerPhase<BatchLimit> limit;
   BatchLimit val_check_interval = 1.0;

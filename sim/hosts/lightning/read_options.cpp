@@ -42,7 +42,7 @@ void read_trainer_option(const Node& option, Draft& draft) {
 /// Only a slip for an option that is read here, since the Trainer's other options come and go by release.
 void doubt_misspelt_option(const Node& option, Draft& draft) {
   std::vector<std::string_view> known = copied_trainer_options();
-  known.insert(known.end(), {"profiler", "overfit_batches", "min_epochs", "min_steps", "max_time"});
+  known.insert(known.end(), {"profiler", "overfit_batches", "max_time"});
   const std::optional<std::string_view> meant = nearest_word(option.key, known);
   if (!meant || std::ranges::count(known, option.key) > 0) return;
   draft.cannot_tell(fmt::format("Lightning's Trainer takes no option {}; did you mean '{}'?",

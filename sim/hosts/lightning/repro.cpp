@@ -205,6 +205,8 @@ Repro repro_script() {
                                                 "profiler.kind",
                                                 "trainer.max_epochs",
                                                 "trainer.max_steps",
+                                                "trainer.min_epochs",
+                                                "trainer.min_steps",
                                                 "trainer.num_sanity_val_steps",
                                                 "trainer.limit_train_batches",
                                                 "trainer.limit_val_batches",

@@ -29,6 +29,8 @@ void Trainer::fit(const std::optional<FitProgress>& checkpoint) {
       progress_.batches_in_epoch = 0;
     }
     while (world_.running() && !fit_is_done()) {
+      // Older releases forget a stop that came too soon.
+      should_stop_ &= behaviour_.epoch_outlasts_early_stop;
       world_.apply(event::EpochBegins{});
       if (!world_.running()) break;
       std::exchange(restarting_, false) ? run_restarted_epoch() : run_epoch();
@@ -58,9 +60,21 @@ bool Trainer::validates_this_epoch() const {
   return has_validation() && (progress_.epoch + 1) % plan_.val_epoch_interval.value_or(1) == 0;
 }
 
+bool Trainer::may_stop_early() const {
+  return progress_.epoch >= plan_.min_epochs && progress_.optimizer_step >= plan_.min_steps;
+}
+
+bool Trainer::stops_epoch() const {
+  return should_stop_ && (may_stop_early() || !behaviour_.epoch_outlasts_early_stop);
+}
+
+bool Trainer::stop_forces_validation() const {
+  return should_stop_ && (may_stop_early() || !behaviour_.validation_waits_for_minimum);
+}
+
 bool Trainer::fit_is_done() const {
-  return should_stop_ || progress_.optimizer_step >= plan_.max_steps || progress_.epoch >= plan_.max_epochs ||
-         (epoch_ && epoch_->expected_count == 0);
+  return (should_stop_ && may_stop_early()) || progress_.optimizer_step >= plan_.max_steps ||
+         progress_.epoch >= plan_.max_epochs || (epoch_ && epoch_->expected_count == 0);
 }
 
 std::int64_t Trainer::batches_until_validation() const {
@@ -70,15 +84,23 @@ std::int64_t Trainer::batches_until_validation() const {
          (across_epochs ? progress_.batch_counts[Phase::train] : progress_.batches_in_epoch) % interval;
 }
 
-std::int64_t Trainer::batches_until_max_steps() const {
-  const std::int64_t steps_left = plan_.max_steps - progress_.optimizer_step;
+std::int64_t Trainer::batches_until_step(std::int64_t optimizer_step) const {
+  const std::int64_t steps_left = optimizer_step - progress_.optimizer_step;
   if (steps_left > Schedule::forever / plan_.batches_per_update) return Schedule::forever;
   return steps_left * plan_.batches_per_update - progress_.batches_in_epoch % plan_.batches_per_update;
 }
 
+/// Until a stop is asked for, or until one that is waiting next has an effect within this epoch.
+std::int64_t Trainer::batches_until_stop() const {
+  if (!should_stop_) return world_.batches_through(Phase::train, scenario_.faults.stop_at);
+  if (stop_forces_validation()) return 1;
+  return progress_.epoch < plan_.min_epochs ? Schedule::forever : batches_until_step(plan_.min_steps);
+}
+
 bool Trainer::validation_is_due(bool at_last_batch) const {
-  return validates_this_epoch() && (should_stop_ || (at_last_batch && epoch_->validates_at_last_batch) ||
-                                    batches_until_validation() == epoch_->val_batch_interval);
+  return validates_this_epoch() &&
+         (stop_forces_validation() || (at_last_batch && epoch_->validates_at_last_batch) ||
+          batches_until_validation() == epoch_->val_batch_interval);
 }
 
 void Trainer::begin_call() {
@@ -137,11 +159,10 @@ void Trainer::run_epoch() {
 }
 
 void Trainer::run_rest_of_epoch() {
-  while (world_.running() && !should_stop_ && progress_.optimizer_step < plan_.max_steps &&
+  while (world_.running() && !stops_epoch() && progress_.optimizer_step < plan_.max_steps &&
          progress_.batches_in_epoch < epoch_->batch_count) {
     const std::int64_t left = epoch_->batch_count - progress_.batches_in_epoch;
-    const std::int64_t count = std::min({left, batches_until_max_steps(),
-                                         world_.batches_through(Phase::train, scenario_.faults.stop_at),
+    const std::int64_t count = std::min({left, batches_until_step(plan_.max_steps), batches_until_stop(),
                                          validates_this_epoch() ? batches_until_validation() : left});
     train(count, count == left && epoch_->sees_last_batch);
   }
@@ -181,7 +202,7 @@ void Trainer::train(std::int64_t batch_count, bool ends_epoch) {
   progress_.batch_counts[Phase::train] += batch_count;
   at_last_batch_ = progress_;
   at_last_batch_.inside_epoch = true;
-  if (validates_this_epoch() && epoch_->val_batch_interval == 0 && !should_stop_) {
+  if (validates_this_epoch() && epoch_->val_batch_interval == 0 && !stop_forces_validation()) {
     world_.apply(division_by_zero("val_check_interval"));
   }
   if (validation_is_due(ends_epoch)) validate();

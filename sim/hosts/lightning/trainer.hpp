@@ -28,9 +28,13 @@ class Trainer {
  private:
   [[nodiscard]] bool has_validation() const;
   [[nodiscard]] bool validates_this_epoch() const;
+  [[nodiscard]] bool may_stop_early() const;
+  [[nodiscard]] bool stops_epoch() const;
+  [[nodiscard]] bool stop_forces_validation() const;
   [[nodiscard]] bool fit_is_done() const;
   [[nodiscard]] std::int64_t batches_until_validation() const;
-  [[nodiscard]] std::int64_t batches_until_max_steps() const;
+  [[nodiscard]] std::int64_t batches_until_step(std::int64_t optimizer_step) const;
+  [[nodiscard]] std::int64_t batches_until_stop() const;
   [[nodiscard]] bool validation_is_due(bool at_last_batch) const;
 
   void begin_call();

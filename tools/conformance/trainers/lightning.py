@@ -60,6 +60,8 @@ def draw(rng: Random, resume_chance: float = 0.06) -> Json:
         "calls": calls,
     }
     scenario.update(faults(rng, ["train", "train", "val", "sanity", "test"]))
+    if "stop_at" in scenario.get("faults", {}):
+        trainer.update(sometimes(rng, min_epochs=(0.4, [0, 1, 2, 3]), min_steps=(0.4, [0, 2, 5, 9, 14])))
     if not {"max_steps", "fast_dev_run"} & set(trainer) and rng.random() < resume_chance:
         scenario["resume_epoch"] = rng.randint(1, trainer["max_epochs"])
     elif not any(isinstance(value, float) for value in trainer.values()) and rng.random() < 0.06:

@@ -16,12 +16,13 @@ from . import hooks
 _MODELLED = words("""
     max_epochs max_steps num_sanity_val_steps limit_train_batches limit_val_batches limit_test_batches
     limit_predict_batches val_check_interval check_val_every_n_epoch accumulate_grad_batches fast_dev_run
+    min_epochs min_steps
 """)
 _HARMLESS = words("""
-    accelerator strategy devices gpus num_nodes num_processes precision logger callbacks profiler min_epochs
-    min_steps log_every_n_steps enable_checkpointing enable_progress_bar enable_model_summary
+    accelerator strategy devices gpus num_nodes num_processes precision logger callbacks profiler
+    log_every_n_steps enable_checkpointing enable_progress_bar enable_model_summary
     gradient_clip_val gradient_clip_algorithm deterministic benchmark inference_mode use_distributed_sampler
-    replace_sampler_ddp detect_anomaly barebones plugins sync_batchnorm default_root_dir
+    replace_sampler_ddp detect_anomaly plugins sync_batchnorm default_root_dir
     enable_autolog_hparams model_registry suggest_integrations checkpoint_callback progress_bar_refresh_rate
     weights_summary weights_save_path amp_backend amp_level auto_select_gpus auto_lr_find
     auto_scale_batch_size track_grad_norm terminate_on_nan flush_logs_every_n_steps log_gpu_memory
