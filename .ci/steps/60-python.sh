@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The wheel, its types and its tests, and conformance, all on the newest measured PyTorch and trainers.
+# The wheel, its types and its tests, conformance and the check beside Hydra, all on the newest measured PyTorch and trainers.
 set -euo pipefail
 # shellcheck source=tools/setup/python.sh
 source tools/setup/python.sh
@@ -31,6 +31,7 @@ tests=$!
 trap 'wait; cat build/pytest.log' EXIT
 check_types
 tidy_binding
+"$python" -B tests/hydra/beside_hydra.py "$PROFSIM" 1 100
 conform --cases 200
 conform --cases 100 --policy safe
 conform --cases 40 --hosts all

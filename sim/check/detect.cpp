@@ -5,6 +5,7 @@
 #include "document/parse.hpp"
 #include "document/values.hpp"
 #include "hosts/registry.hpp"
+#include "readers/hydra/search_path.hpp"
 #include "readers/toml/parse_toml.hpp"
 
 namespace profsim {
@@ -99,6 +100,7 @@ ParsedFile parse_file(std::string_view text, const Position& origin, const Diale
     if (std::optional<ParsedFile> script = try_script(text, origin, arguments)) return std::move(*script);
     throw;
   }
+  if (tree.find("host") == nullptr) hydra::keep_package_header(text, tree);
   const Dialect* dialect = tree.is_map() ? dialect_of_tree(tree) : nullptr;
   if (dialect == nullptr && !has_any(tree, {"trainer", "host"})) {
     if (std::optional<ParsedFile> script = try_script(text, origin, arguments)) return std::move(*script);

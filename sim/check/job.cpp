@@ -178,6 +178,7 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
         sources.empty() ? Position::in("<command line>") : Position{sources.front().origin.source, 1, 1};
   job.document = std::move(draft.tree);
   job.notes = std::move(draft.notes);
+  job.files = std::move(draft.files);
   for (ParsedFile& file : files) {
     if (is_scenario || overlays_scenario(file)) supply(job.document, std::move(file.tree));
   }

@@ -31,6 +31,8 @@ struct Job {
   const Dialect* dialect = &scenario_dialect();
   std::vector<std::string> notes;  ///< what a config's reader assumed
   std::optional<PythonOrigin> python;
+  std::vector<std::string>
+      files;  ///< that the given ones led to: Hydra's groups, what a script reads in or names
 
   /// The dialect that fixes are written in: a config's own, unless a setting has made the job another host's.
   [[nodiscard]] const Dialect& fix_dialect() const;

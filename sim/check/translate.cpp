@@ -53,10 +53,12 @@ void read_named_configs(const Dialect& dialect, Config& config, Draft& draft) {
     const std::optional<std::string> name = named_config(command, index);
     follows_override |= word.text.starts_with("--trainer");
     if (!name) continue;
-    const auto path =
-        word.unresolved || word.conditional ? std::nullopt : file_beside(command.front().position, *name);
+    const auto path = word.unresolved || word.conditional ? std::nullopt : file_named_in(command, *name);
     if (!path) return;
     const Node source{.position = word.position};
+    if (is_rewritten(command, *path))
+      draft.cannot_tell("the script may change this config before the job reads it; give it as changed",
+                        &source);
     if (follows_override)
       draft.cannot_tell("a config comes after flags that it may override; give the configs first", &source);
     const Position origin = Position::in(path->string());
@@ -64,6 +66,8 @@ void read_named_configs(const Dialect& dialect, Config& config, Draft& draft) {
     ParsedFile file = parse_file(text, origin, &dialect);
     if (!file.tree.is_map()) return;
     config.first_lines.push_back({text.substr(0, text.find('\n')), {origin.source, 1, 1}});
+    config.documents.push_back(file.tree);
+    draft.files.push_back(path->string());
     if (!tree.position.source) tree.position = file.tree.position;
     dialect.reader->overlay(tree, std::move(file.tree));
   }
@@ -108,6 +112,7 @@ Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, co
     if (file.tree.is_null()) {
       const ShellCommand launch = launch_command(file.script.commands, is_launch, draft);
       draft.notes.insert(draft.notes.end(), file.script.notes.begin(), file.script.notes.end());
+      draft.files.insert(draft.files.end(), file.script.files.begin(), file.script.files.end());
       // Flags that the script neither reads nor passes on are added, as "$@" would add them.
       adds_arguments &= launch.empty() || (!file.script.takes_arguments && !passes_on(launch, arguments));
       if (launch.empty()) {
@@ -118,6 +123,7 @@ Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, co
       config.command.insert(config.command.end(), launch.begin(), launch.end());
     } else {
       dialect.reader->overlay(config.tree, file.tree);
+      config.documents.push_back(file.tree);
       if (!config.tree.position.source) config.tree.position = file.tree.position;
     }
   }

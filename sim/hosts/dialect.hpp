@@ -27,6 +27,7 @@ struct Config {
   Node tree = Node::map();
   ShellCommand command;
   std::vector<Word> first_lines;  ///< of its files, where a trainer may note its release
+  std::vector<Node> documents;    ///< that `tree` was made of, for a trainer that composes them itself
 };
 
 struct ConfigReader {

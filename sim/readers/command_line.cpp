@@ -35,7 +35,12 @@ std::vector<std::string> telling_words(const ShellCommand& command) {
           words("profil", "train", "step", "epoch", "config", "interval"),
           [&word](std::string_view part) { return word.text.find(part) != std::string::npos; });
     }
-    if (wanted) texts.push_back(word.conditional ? word.text + "?" : word.text);
+    // Such as `experiment=big`, with which Hydra picks a whole config.
+    const std::size_t equals = word.text.find('=');
+    const bool picks = !word.text.starts_with('-') && equals < word.text.find('.') &&
+                       word.text.find_first_not_of("0123456789.e-", equals + 1) != std::string::npos;
+    if (wanted || picks || word.text.ends_with(".py"))
+      texts.push_back(word.conditional ? word.text + "?" : word.text);
   }
   return texts;
 }

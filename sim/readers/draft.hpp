@@ -52,7 +52,8 @@ class Draft {
 
   Node tree = Node::map();
   std::vector<std::string> notes;
-  bool may_resume = false;  ///< the job loads a checkpoint if it finds one
+  std::vector<std::string> files;  ///< that the given files led to
+  bool may_resume = false;         ///< the job loads a checkpoint if it finds one
 };
 
 }  // namespace profsim

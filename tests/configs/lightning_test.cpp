@@ -169,19 +169,13 @@ TEST(HydraConfig, RefusesOnlyDefaultsThatCouldChangeTheAnswer) {
              hundred),
       "train:3-5");
   const Check outcome = check(job_of({config + "defaults: [_self_, override /trainer: gpu]"}, hundred));
-  EXPECT_THAT(describe_unknown(outcome), HasSubstr("--cfg job --resolve"));
+  EXPECT_THAT(describe_unknown(outcome), HasSubstr("--cfg job | profsim check -"));
   EXPECT_EQ(outcome.unknown_position.line, 17);
   EXPECT_EQ(answer({"defaults: [trainer: default]\n"}), "cannot tell");
   EXPECT_EQ(answer({config}, hundred, {"experiment=big"}), "cannot tell");
   EXPECT_EQ(answer({config}, hundred, {"window=2", "+trainer.profiler.schedule.skip_first=10"}),
             "train:13-14");
   EXPECT_EQ(answer({config}, hundred, {"~trainer.profiler"}), "off");
-
-  const support::Scratch folder;
-  folder.write("model/big.yaml", "# @package _global_\ntrainer: {max_steps: 1}\n");
-  const Position origin = Position::in((folder.path() / "train.yaml").string());
-  EXPECT_EQ(check(load_job({{config + "defaults: [model: big]", origin}}, hundred)).verdict(),
-            Verdict::cannot_tell);
 }
 
 }  // namespace

@@ -1,75 +1,53 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "document/overlay.hpp"
-#include "document/text_file.hpp"
 #include "document/values.hpp"
 #include "hosts/lightning/config.hpp"
+#include "readers/hydra/compose.hpp"
+#include "readers/hydra/primary.hpp"
+#include "readers/hydra/search_path.hpp"
 #include "readers/references.hpp"
 
 namespace profsim::hosts::lightning {
 namespace {
 
 constexpr std::string_view compose_advice =
-    "check the composed config instead: python YOUR_SCRIPT.py YOUR_OVERRIDES --cfg job --resolve | profsim "
-    "check -";
+    "to check what Hydra itself composes: python YOUR_SCRIPT.py YOUR_OVERRIDES --cfg job | profsim check -";
 
 /// Groups that by convention hold nothing of the trainer's.
 constexpr auto unrelated_groups =
     words("model", "module", "data", "datamodule", "dataset", "optimizer", "scheduler", "lr_scheduler",
           "loss", "logger", "paths", "extras", "transforms");
 
-/// Whether the group's file, if it lies beside the config, reaches outside its own section.
-bool reaches_outside(const Node& choice, std::string_view group) {
-  const std::filesystem::path file =
-      std::filesystem::path(choice.position.file()).parent_path() / group / (choice.text + ".yaml");
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return false;
-  const std::string text = read_text(file).text;
-  return text.find("@package") != std::string::npos || text.find("- /") != std::string::npos;
-}
-
-void read_defaults_list(const Node* defaults, Draft& draft) {
-  if (defaults == nullptr || !defaults->is_list()) return;
+Node compose_config(const Config& input, Draft& draft) {
+  hydra::Composition composed = hydra::compose(input.documents, input.command);
+  draft.files.insert(draft.files.end(), composed.files.begin(), composed.files.end());
+  draft.notes.insert(draft.notes.end(), composed.notes.begin(), composed.notes.end());
+  // With no profiler in sight, a group that was not read may be the one that adds it.
+  const bool shows_profiler = holds_key(composed.config, "profiler");
   std::vector<std::string> passed_over;
-  for (const Node& entry : defaults->items) {
-    const Node& choice = entry.is_map() && entry.items.size() == 1 ? entry.items.front() : entry;
-    std::string_view group = choice.key.empty() ? choice.text : choice.key;
-    group.remove_prefix(group.rfind(' ') + 1);
-    group.remove_prefix(group.starts_with('/') ? 1 : 0);
-    if (choice.is_null() || group == "_self_" || group == "hydra" || group.starts_with("hydra/")) continue;
-    if (entry.is_map() && std::ranges::count(unrelated_groups, group) > 0 &&
-        !reaches_outside(choice, group)) {
-      passed_over.emplace_back(group);
+  for (const hydra::Obstacle& obstacle : composed.obstacles) {
+    if (shows_profiler && std::ranges::count(unrelated_groups, obstacle.absent_group) > 0) {
+      if (std::ranges::count(passed_over, obstacle.absent_group) == 0)
+        passed_over.push_back(obstacle.absent_group);
       continue;
     }
-    return draft.cannot_tell(fmt::format("the defaults list brings in {}, which could change the answer; {}",
-                                         in_quotes(group), compose_advice),
-                             &entry);
+    const Node source{.position = obstacle.position};
+    draft.cannot_tell(fmt::format("{} ({})", obstacle.reason, compose_advice),
+                      obstacle.position.source ? &source : nullptr);
+    // What was composed may be overridden by what was not.
+    return Node::map();
   }
-  if (passed_over.empty()) return;
-  draft.notes.push_back(
-      fmt::format("the defaults for {} are taken to leave the trainer as it is", joined(passed_over)));
-}
-
-/// `experiment=big` picks a file, where `trainer.max_epochs=3` sets a value.
-void refuse_group_overrides(const Node& config, const ShellCommand& command, Draft& draft) {
-  for (const Word& word : command) {
-    const std::size_t equals = word.text.find('=');
-    if (word.text.starts_with('-') || equals == std::string::npos) continue;
-    const std::string key =
-        word.text.substr(word.text.find_first_not_of("+~"), equals - word.text.find_first_not_of("+~"));
-    const Node* old = config.find(key);
-    if (key.find('.') != std::string::npos || key == "ckpt_path" || (old != nullptr && !old->is_map()) ||
-        std::ranges::count(unrelated_groups, key) > 0)
-      continue;
-    const Node source{.position = word.position};
-    draft.cannot_tell(fmt::format("{} may pick a config group, which could change the answer; {}",
-                                  in_quotes(word.text), compose_advice),
-                      &source);
+  if (!passed_over.empty()) {
+    draft.notes.push_back(
+        fmt::format("the folders of Hydra's groups {} are not there, and are taken to leave the "
+                    "trainer as it is",
+                    joined(passed_over)));
   }
+  resolve_references(composed.config);
+  return std::move(composed.config);
 }
 
 void find_targets(const Node& node, std::string_view suffix, std::vector<const Node*>& found) {
@@ -101,14 +79,8 @@ void read_stages(const Node& config, Draft& draft) {
 }
 
 void read_hydra(Config input, Draft& draft) {
-  Node& config = input.tree;
+  const Node config = compose_config(input, draft);
   const ShellCommand& command = input.command;
-  if (config.items.empty())
-    draft.cannot_tell(fmt::format("only overrides were given; {}", compose_advice), nullptr);
-  read_defaults_list(given(config, "defaults"), draft);
-  refuse_group_overrides(config, command, draft);
-  apply_overrides(command, config);
-  resolve_references(config);
 
   const Node* trainer = find_object(config, child(&config, "trainer"), ".Trainer");
   if (const Node* target = child(trainer, "_target_");
@@ -140,13 +112,16 @@ void read_hydra(Config input, Draft& draft) {
 
 Claim claim_hydra_document(const Node& map) {
   const Node* defaults = map.find("defaults");
-  return holds_key(map, "_target_") || (defaults != nullptr && defaults->is_list()) || has_any(map, {"hydra"})
+  return holds_key(map, "_target_") || (defaults != nullptr && defaults->is_list()) ||
+                 has_any(map, {"hydra", hydra::package_key})
              ? Claim::strong
              : Claim::none;
 }
 
 Claim claim_hydra_command(const ShellCommand& command) {
-  return has_word_starting(command, {"trainer.", "+trainer.", "++trainer."}) ? Claim::fair : Claim::none;
+  return has_word_starting(command, {"trainer.", "+trainer.", "++trainer."}) || hydra::runs_hydra(command)
+             ? Claim::fair
+             : Claim::none;
 }
 
 }  // namespace

@@ -29,6 +29,26 @@ bool is_shell(const Text& word) {
   return name == "bash" || name == "sh" || name == "zsh" || name == "sbatch";
 }
 
+/// The words that name files which a well-known tool changes in place, makes or removes.
+Fields files_changed_by(const Fields& fields) {
+  const std::string tool = fs::path(plain(fields.front())).filename();
+  const auto is_any = [&tool](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, tool) > 0;
+  };
+  Fields operands;
+  bool in_place = false;
+  for (auto field = fields.begin() + 1; field != fields.end(); ++field) {
+    const std::string text = plain(*field);
+    if (!text.starts_with('-')) operands.push_back(*field);
+    in_place |= text.starts_with("--in") ||
+                (text.starts_with('-') && !text.starts_with("--") && text.find('i') != std::string::npos);
+  }
+  if (is_any({"cp", "ln", "install", "rsync", "scp"}) && !operands.empty()) return {operands.back()};
+  const bool changes = is_any({"mv", "rm", "tee", "patch", "sponge", "truncate", "wget", "curl", "ed"}) ||
+                       (in_place && is_any({"sed", "perl", "yq", "awk", "gawk", "ruby"}));
+  return changes ? operands : Fields();
+}
+
 /// As another shell gets it: its quotes are only letters, and a choice of syntax puts all of it in doubt.
 Text as_code(Text text) {
   const bool varies = std::ranges::any_of(text, [](const Letter& letter) {
@@ -55,6 +75,20 @@ void Interpreter::write_output(const Text& text) {
   state_.put(output_name, Variable::holding({std::move(output)}));
 }
 
+void Interpreter::note_rewritten(const Text& name) {
+  const std::string last_part = fs::path(plain(name)).filename();
+  const std::size_t dot = last_part.rfind('.');
+  // `$NAME.yaml` may be any such file, but a wholly unknown `$LOG` is not taken for one that the job reads.
+  const bool varies = last_part.find('$') != std::string::npos && !known(name);
+  if (last_part.empty() || (varies && dot == std::string::npos)) return;
+  const std::string pattern = varies ? "*" + last_part.substr(dot) : last_part;
+  spend(surroundings_->rewritten.size() * 8);
+  if (std::ranges::count(surroundings_->rewritten, pattern) > 0) return;
+  Surroundings changed = *surroundings_;
+  changed.rewritten.push_back(pattern);
+  surroundings_ = std::make_shared<const Surroundings>(std::move(changed));
+}
+
 std::optional<Text> Interpreter::read_file(const Text& name) {
   const std::optional<std::string> path = known(name);
   if (const Variable* written = state_.find(file_prefix + plain(name))) {
@@ -64,7 +98,8 @@ std::optional<Text> Interpreter::read_file(const Text& name) {
   const std::optional<std::string> folder = known(joined(state_.copy_of(folder_name).elements, ' '));
   if (!path || (!folder && !path->starts_with('/'))) return std::nullopt;
   const std::optional<fs::path> found = file_beside(origin_, fs::path(folder.value_or("")) / *path);
-  if (!found) return std::nullopt;
+  if (!found || is_rewritten({{.surroundings = surroundings_}}, *found)) return std::nullopt;
+  if (std::ranges::count(script_.files, found->string()) == 0) script_.files.push_back(found->string());
   const std::string text = read_text(*found).text;
   spend(text.size());
   return sources_.add(text, Position::in(found->string()));
@@ -143,7 +178,20 @@ void Interpreter::run_program(const Call& call) {
     command.push_back({plain(field), std::move(position), has(&Letter::unresolved), has(&Letter::conditional),
                        has(&Letter::assumed)});
   }
-  if (!command.empty()) script_.commands.push_back(std::move(command));
+  if (!command.empty()) {
+    const std::string folder = known(joined(state_.copy_of(folder_name).elements, ' ')).value_or("");
+    if (folder != surroundings_->folder) {
+      spend(surroundings_->rewritten.size() * 8);
+      surroundings_ = std::make_shared<const Surroundings>(Surroundings{folder, surroundings_->rewritten});
+    }
+    command.front().surroundings = surroundings_;
+    script_.commands.push_back(std::move(command));
+  }
+  for (const Text& file : files_changed_by(call.fields)) {
+    note_rewritten(file);
+    if (state_.find(file_prefix + plain(file)) != nullptr)
+      state_.put(file_prefix + plain(file), Variable().in_doubt());
+  }
   write_output(marked(text_like("$(...)", call.fields.front().front()), &Letter::unresolved));
   state_.status = Truth::unknown;
 }
@@ -215,7 +263,7 @@ void Interpreter::run_simple(const Statement& command) {
   }
   if (call.fields.empty()) return;
 
-  std::optional<std::string> file;
+  std::optional<Text> file;
   bool appends = false;
   for (const Redirection& redirection : command.redirections) {
     const bool is_literal = plain(redirection.word).find_first_of("'\"\\") != std::string::npos;
@@ -223,7 +271,7 @@ void Interpreter::run_simple(const Statement& command) {
       call.input = is_literal ? *redirection.body : expand(*redirection.body, true);
     if (redirection.kind == Redirection::Kind::here_string) call.input = expand(redirection.word);
     if (redirection.kind != Redirection::Kind::output) continue;
-    file = file_prefix + plain(expand(redirection.word));
+    file = expand(redirection.word);
     appends = plain(*redirection.body).ends_with(">>");
   }
   if (file) {
@@ -232,7 +280,10 @@ void Interpreter::run_simple(const Statement& command) {
     state_.put(output_name, Variable::holding({{}}));
   }
   run_call(call);
-  if (file) state_.put(*file, appends ? Variable().in_doubt() : state_.copy_of(output_name));
+  if (file) {
+    state_.put(file_prefix + plain(*file), appends ? Variable().in_doubt() : state_.copy_of(output_name));
+    note_rewritten(*file);
+  }
   for (const auto& [variable, value] : outer)
     value ? void(state_.variables[variable] = value) : void(state_.variables.erase(variable));
 }

@@ -57,6 +57,7 @@ class Interpreter {
   void run_text(const Text& text);
   std::optional<Text> read_file(const Text& name);
   void write_output(const Text& text);
+  void note_rewritten(const Text& name);
 
   // In builtins.cpp.
   bool run_builtin(const Call& call);
@@ -94,6 +95,7 @@ class Interpreter {
   std::vector<Text> file_names_;  // $0 is the first
   ShellScript script_;
   std::set<int> assuming_lines_;
+  std::shared_ptr<const Surroundings> surroundings_ = std::make_shared<Surroundings>();
   bool knows_arguments_ = false;
   std::size_t depth_ = 0;
   std::size_t argument_depth_ = 0;  // 0 while "$@" is the script's own

@@ -1,6 +1,7 @@
 #include "readers/shell/script.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -55,11 +56,32 @@ ShellScript read_script(std::string_view text, const Position& origin, const She
 
 std::optional<std::filesystem::path> file_beside(const Position& script, const std::filesystem::path& name) {
   std::error_code ignored;
-  for (const std::filesystem::path& path :
-       {std::filesystem::path(script.file()).parent_path() / name, name}) {
-    if (std::filesystem::is_regular_file(path, ignored)) return path.lexically_normal();
-  }
-  return std::nullopt;
+  const std::filesystem::path beside = std::filesystem::path(script.file()).parent_path() / name;
+  const bool is_beside = std::filesystem::is_regular_file(beside, ignored);
+  const bool is_here = std::filesystem::is_regular_file(name, ignored);
+  if (is_beside && is_here ? !std::filesystem::equivalent(beside, name, ignored) : !is_beside && !is_here)
+    return std::nullopt;
+  // Through a link to a folder, `..` does not undo the part before it.
+  const std::filesystem::path& found = is_beside ? beside : name;
+  return std::filesystem::equivalent(found, found.lexically_normal(), ignored) ? found.lexically_normal()
+                                                                               : found;
+}
+
+std::optional<std::filesystem::path> file_named_in(const ShellCommand& command,
+                                                   const std::filesystem::path& name) {
+  const Word& first = command.front();
+  const std::filesystem::path folder = first.surroundings ? first.surroundings->folder : "";
+  // Another machine's folder is taken to be a copy of the script's.
+  std::error_code ignored;
+  const bool is_elsewhere = folder.is_absolute() && !std::filesystem::exists(folder, ignored);
+  return file_beside(first.position, is_elsewhere ? name : folder / name);
+}
+
+bool is_rewritten(const ShellCommand& command, const std::filesystem::path& file) {
+  return !command.empty() && command.front().surroundings &&
+         std::ranges::any_of(command.front().surroundings->rewritten, [&file](const std::string& pattern) {
+           return fnmatch(pattern.c_str(), file.filename().c_str(), 0) == 0;
+         });
 }
 
 }  // namespace profsim

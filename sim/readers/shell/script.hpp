@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,12 @@
 
 namespace profsim {
 
+/// What a script has done to its files and its folder by the time of a command.
+struct Surroundings {
+  std::filesystem::path folder;        ///< where `cd` has led; empty if nowhere, or if that is not known
+  std::vector<std::string> rewritten;  ///< the last parts of the names of files that it may have changed
+};
+
 /// One argument of a command, after the script's own variables are expanded.
 struct Word {
   std::string text;
@@ -17,6 +24,7 @@ struct Word {
   bool unresolved = false;   ///< part of it comes from outside the script, and stands as it was written
   bool conditional = false;  ///< it depends on a branch that the script may not take
   bool assumed = false;      ///< it is the default of a `${NAME:-default}`
+  std::shared_ptr<const Surroundings> surroundings;  ///< of the first word of a script's command
 };
 
 using ShellCommand = std::vector<Word>;
@@ -25,6 +33,7 @@ struct ShellScript {
   std::vector<ShellCommand> commands;  ///< the programs that it may run, in order
   bool takes_arguments = false;        ///< it reads its own, so they are no flags of the job's
   std::vector<std::string> notes;
+  std::vector<std::string> files;  ///< that it reads in
 };
 
 /// Follows a bash script, and the files that it reads in. Nothing is run, and the environment is not read.
@@ -32,7 +41,15 @@ struct ShellScript {
 /// limits.
 ShellScript read_script(std::string_view text, const Position& origin, const ShellCommand& arguments = {});
 
-/// The regular file that a script names, from the script's own folder or else from this process's.
+/// The regular file that a script names, from the script's own folder or from this process's. Empty if each
+/// has another, since the script may be run from either.
 std::optional<std::filesystem::path> file_beside(const Position& script, const std::filesystem::path& name);
+
+/// The same for a file that a command names, after the script's `cd`.
+std::optional<std::filesystem::path> file_named_in(const ShellCommand& command,
+                                                   const std::filesystem::path& name);
+
+/// Whether the script may have written this file before the command, so that what lies there now is not it.
+bool is_rewritten(const ShellCommand& command, const std::filesystem::path& file);
 
 }  // namespace profsim
