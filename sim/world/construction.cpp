@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "document/spelling.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -25,6 +27,14 @@ std::string_view what_yaml_passes(NotCallable form) {
   return "a plain map of numbers";
 }
 
+/// A reader leaves a default in place of a value that it could not settle.
+bool may_lack_schedule_numbers(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.gaps, [](const Gap& gap) {
+    return std::ranges::none_of(words("data.", "trainer.", "resume_", "callbacks"),
+                                [&gap](std::string_view other) { return gap.key.starts_with(other); });
+  });
+}
+
 bool construct_schedule(Stage& stage, const Scenario& scenario, Schedule& schedule) {
   const ScheduleSpec& spec = scenario.profiler.schedule;
   const bool upstream = scenario.profiler.policy == PolicyKind::upstream;
@@ -40,6 +50,7 @@ bool construct_schedule(Stage& stage, const Scenario& scenario, Schedule& schedu
   if (upstream && spec.skip_first_wait && !stage.behaviour.has_skip_first_wait) {
     return refuse_argument(stage, "schedule", "skip_first_wait", "profiler.schedule.skip_first_wait");
   }
+  if (may_lack_schedule_numbers(scenario)) return true;
   try {
     schedule = make_schedule(scenario);
   } catch (const std::invalid_argument& error) {
