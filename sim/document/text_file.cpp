@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <optional>
@@ -57,6 +58,22 @@ bool write_all(int descriptor, std::string_view bytes) {
   }
   return true;
 }
+
+/// Holds back the signals that end a process while it lives, so that they find no file half made.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t held;
+    sigfillset(&held);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
 
 }  // namespace
 
@@ -135,6 +152,8 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   const bool in_place = exists && !S_ISREG(old.st_mode);
   const std::string draft = in_place ? target : fmt::format("{}.{}.tmp", target, getpid());
 
+  std::optional<SignalsHeld> held;
+  if (!in_place) held.emplace();
   const bool allowed = !exists || access(target.c_str(), W_OK) == 0;
   const int descriptor = allowed ? open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
   bool done = descriptor >= 0 && write_all(descriptor, bytes);

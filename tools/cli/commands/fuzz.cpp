@@ -33,7 +33,8 @@ struct FuzzFlags {
 
 volatile std::sig_atomic_t fuzzing_interrupted = 0;
 
-/// The first Ctrl-C ends the run with its report, and a second ends the process.
+/// The first Ctrl-C, kill or hang-up ends the run with its report, and a second of that kind ends the
+/// process.
 void end_fuzzing(int signal) {
   fuzzing_interrupted = 1;
   std::signal(signal, SIG_DFL);
@@ -81,7 +82,10 @@ FuzzOutcome fuzz_with_progress(const Cases& cases, const FuzzFlags& flags, std::
     }
     return fuzzing_interrupted == 0 && (!flags.seconds || now < *flags.seconds);
   };
-  std::signal(SIGINT, end_fuzzing);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, end_fuzzing) == SIG_IGN && signal == SIGHUP)
+      std::signal(signal, SIG_IGN);  // nohup
+  }
   return fuzz(cases, options);
 }
 
