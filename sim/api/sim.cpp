@@ -15,7 +15,7 @@ Prediction predict(const Job& job) {
   const Check outcome = check(job);
   const Result& result = outcome.result;
   Prediction prediction{.verdict = outcome.verdict(),
-                        .trace_count = result.trace_count,
+                        .trace_count = result.has_endless_traces() ? Schedule::forever : result.trace_count,
                         .json = to_json(check_tree(job, outcome))};
   if (result.failure) prediction.error = name(result.failure->error);
   for (const Trace& trace : result.traces) {

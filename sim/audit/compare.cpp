@@ -69,7 +69,11 @@ std::optional<DiskEstimate> estimate_disk(const Audit& audit, const Result& resu
 void compare_with_prediction(Audit& audit, const Job& job) {
   const Result result = simulate(job.scenario);
   audit.unknown = result.unknown;
-  if (result.unknown) return;
+  if (result.has_endless_traces()) {
+    audit.unknown = {Unknown::Kind::not_modelled,
+                     "the job writes traces without end; use --set to end it where the run was stopped"};
+  }
+  if (audit.unknown) return;
   audit.compared = true;
   list_problems(audit, job.scenario.ranks.value_or(0), named_ranks(job.scenario));
 

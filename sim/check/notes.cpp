@@ -53,6 +53,11 @@ std::vector<std::string> notes_on(const Job& job, const Result& result) {
   std::erase(notes, "");
   notes.insert(notes.end(), job.notes.begin(), job.notes.end());
   if (!profiling_is_on(scenario)) return notes;
+  if (result.endless) {
+    notes.emplace_back(
+        "the job goes on without end, and from the batches that are shown it only repeats itself. "
+        "To see what an early stop adds, set faults.stop_at");
+  }
   for (std::string& note : host_of(scenario).advice.notes(scenario, job.document, result))
     notes.push_back(std::move(note));
   if (result.unknown && result.unknown->kind == Unknown::Kind::missing_fact && !places_own_window(scenario))

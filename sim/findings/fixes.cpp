@@ -9,6 +9,7 @@
 #include "findings/diagnose.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
+#include "findings/wording.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "hosts/simulate.hpp"
@@ -36,7 +37,7 @@ std::string outcome_of(const Trial& trial) {
   }
   std::string text = "this goes away";
   if (!traces.empty()) {
-    text = fmt::format("{} ({})", counted(result.trace_count, "trace"), joined(traces, "; "));
+    text = fmt::format("{} ({})", counted_traces(result), joined(traces, "; "));
   } else if (result.summary && !result.summary->empty()) {
     text = "a summary of " + result.summary->text();
   }

@@ -9,6 +9,10 @@ namespace profsim {
 /// "after train:4", or "before the first batch".
 std::string describe(const Moment& moment);
 
+/// "3 traces", or "endless traces" where a job keeps adding to them.
+std::string counted(const Tally& tally, std::string_view noun);
+std::string counted_traces(const Result& result);
+
 /// "a trace (train:2-3)", or "4 traces (the first: train:2-3)".
 std::string naming(const Tally& tally, std::string_view noun);
 

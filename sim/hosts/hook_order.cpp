@@ -12,6 +12,15 @@ std::int64_t call_count(const HookOrder& order, std::string_view hook) {
   return count;
 }
 
+void list_same_hooks(const HookOrder& order, StateList& list) {
+  list.same(std::ssize(order));
+  for (const HookEntry& entry : order) {
+    list.same(entry.name);
+    list.same(entry.count);
+    list_same_hooks(entry.calls, list);
+  }
+}
+
 }  // namespace
 
 void append_hooks(HookOrder& order, std::initializer_list<std::string> names) {
@@ -61,6 +70,15 @@ Script script_for(const HookOrder& order, const std::function<Script(std::string
     if (evaluates) script.emplace_back(Call::phase_train);
   }
   return script;
+}
+
+void list_hooks(HookOrder& order, StateList& list) {
+  list.same(std::ssize(order));
+  for (HookEntry& entry : order) {
+    list.same(entry.name);
+    list.count_down(entry.count);
+    list_same_hooks(entry.calls, list);
+  }
 }
 
 Node hook_order_node(const HookOrder& order) {

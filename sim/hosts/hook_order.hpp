@@ -7,6 +7,7 @@
 
 #include "document/node.hpp"
 #include "scenario/script.hpp"
+#include "world/state_list.hpp"
 
 // The order in which a trainer calls its callbacks' hooks and runs its batches.
 namespace profsim {
@@ -40,6 +41,9 @@ HookOrder take_through(HookOrder& order, std::string_view hook, std::int64_t cou
 
 /// The calls of a callback that does the same in a hook each time. `calls_in` is asked about batches too.
 Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in);
+
+/// For an order that is being used up.
+void list_hooks(HookOrder& order, StateList& list);
 
 Node hook_order_node(const HookOrder& order);
 

@@ -57,6 +57,16 @@ struct SideWork {
 
 enum class Checkpoints : std::uint8_t { none, by_step, by_epoch, by_step_or_epoch };
 
+/// How far apart two points of the host's loop are that it goes on from alike. 0 if that is not known.
+struct LoopPeriod {
+  std::int64_t step_count = 1;  ///< of the optimizer
+  std::int64_t epoch_count = 1;
+};
+
+inline std::int64_t product_or_zero(std::int64_t left, std::int64_t right) {
+  return right > 0 && left <= World::most_batches / right ? left * right : 0;
+}
+
 struct Training {
   /// The steps of the schedule that a window has to fit in.
   Required<std::int64_t (*)(const Scenario& job, const Result& result)> room_for_window;
@@ -65,6 +75,7 @@ struct Training {
   HostModel::OfJob<std::optional<SideWork>> validation;
   HostModel::OfJob<std::optional<SideWork>> checkpoint;
   Required<Checkpoints> resumes;
+  HostModel::OfJob<LoopPeriod> period;
 };
 
 /// How the trainer's own log counts.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scenario/profiler_setup.hpp"
+#include "world/period_skipper.hpp"
 
 namespace profsim::usual {
 namespace {
@@ -15,13 +16,25 @@ class LoopBody {
 
   void run() {
     if (*loop_.steps == 0) return;
-    for (; place_.epoch < loop_.epochs && world_.running(); ++place_.epoch) {
+    PeriodSkipper periods(world_);
+    for (; place_.epoch < loop_.epochs && begin_round(periods); ++place_.epoch) {
       if (!run_epoch()) return;
       if (job_.validate_every == 0) validate();
     }
   }
 
  private:
+  bool begin_round(PeriodSkipper& periods) {
+    return periods.begin_round([this](StateList& list) {
+      list.until(place_.epoch, loop_.epochs);
+      list.until(place_.batch_index, last_step_place_);
+      list.every(place_.batch_index, loop_.step_every);
+      list.every(place_.batch_index, loop_.accumulation);
+      list.every(place_.optimizer_step, job_.validate_every);
+      place_.list_state(list);
+    });
+  }
+
   /// Returns false if the loop breaks.
   bool run_epoch() {
     const std::int64_t until_break = world_.batches_through(Phase::train, job_.faults.stop_at);
@@ -31,7 +44,8 @@ class LoopBody {
     last_step_place_ = loop_.step_call == StepCall::after && !breaks ? batch_count : batch_count - 1;
     place_.batch_index = 0;
     if (loop_.step_call == StepCall::before) world_.apply(Call::step);
-    while (place_.batch_index < batch_count && world_.running()) {
+    PeriodSkipper periods(world_);
+    while (place_.batch_index < batch_count && begin_round(periods)) {
       const std::optional<std::int64_t> due = next_validation(batch_count);
       train_until(due.value_or(batch_count), due ? *due - 1 : last_step_place_);
       if (!due) break;

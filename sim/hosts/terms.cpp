@@ -45,7 +45,7 @@ std::int64_t profiled_rank_count(const Scenario& scenario) {
 }
 
 std::optional<std::int64_t> file_count(const Scenario& scenario, const Result& result) {
-  if (!scenario.ranks) return std::nullopt;
+  if (!scenario.ranks || result.has_endless_traces()) return std::nullopt;
   const std::string own_path =
       result.traces.empty() ? "" : host_of(scenario).files.trace_path(scenario, result.traces.front());
   const bool share_a_path = (effective_handler(scenario) == Handler::fixed_path &&

@@ -61,6 +61,7 @@ class Follower final : public Observer {
       in_open_ = recording_;
     }
     if (by_phase_) steps_[counter] += span.count;
+    if (span.phase == batch_.phase) run_count_ += span.count;
     last_phase_ = span.phase;
   }
   void recorder_called(RecorderEvent call, bool succeeded) override {
@@ -85,6 +86,13 @@ class Follower final : public Observer {
       fate.end = BatchFate::End::overwritten;
     }
   }
+  [[nodiscard]] bool lists_state() const override { return true; }
+  void list_state(StateList& list) override {
+    list.until(run_count_, batch_.index);
+    list.count(run_count_);
+    list.count(steps_);
+    list.flags(fate.end, recording_, in_open_, holder_index_.has_value(), run_length_ > 0);
+  }
 
   BatchFate fate;
 
@@ -96,6 +104,7 @@ class Follower final : public Observer {
   PerPhase<std::int64_t> steps_;
   Phase phase_ = Phase::train;
   std::optional<Phase> last_phase_;
+  std::int64_t run_count_ = 0;  // of the batch's phase
   std::int64_t offset_ = 0;
   std::int64_t run_length_ = 0;
   bool recording_ = false;
@@ -114,7 +123,7 @@ class StepFinder final : public TrainingLocator {
   void batches_ran(const BatchRun& run) override {
     if (run.span.phase != Phase::train) return;
     const Place place = place_of(run.span.first_index);
-    const std::int64_t last_step = place.after(run.span.count - 1).optimizer_step;
+    const std::int64_t last_step = reached_ = place.after(run.span.count - 1).optimizer_step;
     const auto offset_of = [&place](std::int64_t step) {
       return (step - place.optimizer_step) * place.batches_per_update -
              place.batch_index % place.batches_per_update;
@@ -127,12 +136,21 @@ class StepFinder final : public TrainingLocator {
       last = run.span.first_index + std::min(run.span.count, offset_of(steps_.last + 1)) - 1;
     }
   }
+  [[nodiscard]] bool lists_state() const override { return true; }
+  void list_state(StateList& list) override {
+    TrainingLocator::list_state(list);
+    list.until(reached_, steps_.first);
+    list.until(reached_, steps_.last);
+    list.count(reached_);
+    list.same(last.value_or(-1));
+  }
 
   std::optional<std::int64_t> first;
   std::optional<std::int64_t> last;
 
  private:
   LoggedSteps steps_;
+  std::int64_t reached_ = 0;
   bool complete_ = false;
 };
 

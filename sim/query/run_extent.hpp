@@ -27,6 +27,10 @@ class TrainingLocator : public Observer {
   [[nodiscard]] Place place_of(std::int64_t batch_index) const {
     return origin_.after(batch_index - origin_index_);
   }
+  void list_state(StateList& list) override {
+    list.count(origin_index_);
+    origin_.list_state(list);
+  }
 
  private:
   std::int64_t origin_index_ = 0;

@@ -38,7 +38,8 @@ std::string outcome(const Check& check) {
   for (const StackWarning warning : all_of<StackWarning>) {
     if (result.warnings[warning]) text += comment("  warns: ", name(warning));
   }
-  text += comment("  ", counted(result.trace_count, "trace") + (result.unknown ? " up to there" : ""));
+  text += comment("  ", counted(result.trace_count, "trace") + (result.unknown ? " up to there" : "") +
+                            (result.has_endless_traces() ? ", and more without end" : ""));
   const std::size_t listed_count = std::min(result.traces.size(), most_traces_listed);
   for (std::size_t index = 0; index < listed_count; ++index) {
     text += comment(fmt::format("    {}. ", index + 1), result.traces[index].batches.text());

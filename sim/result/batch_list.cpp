@@ -4,9 +4,9 @@
 
 namespace profsim {
 
-void BatchList::append(const BatchList& later) {
+void BatchList::append(const BatchList& later, std::size_t most_spans) {
   const std::int64_t total = batch_count + later.batch_count;
-  for (const Span& span : later.spans) append(span);
+  for (const Span& span : later.spans) append(span, most_spans);
   batch_count = total;
   phase_bits |= later.phase_bits;
   truncated |= later.truncated;

@@ -17,19 +17,19 @@ struct BatchList {
   std::uint8_t phase_bits = 0;
   bool truncated = false;
 
-  void append(const Span& span) {
+  void append(const Span& span, std::size_t most_spans = longest_list) {
     // Stays below 2^63, since each of five phases is cut off near 10^18.
     batch_count += span.count;
     phase_bits |= static_cast<std::uint8_t>(1U << static_cast<unsigned>(span.phase));
     if (!spans.empty() && !truncated && spans.back().is_continued_by(span)) {
       spans.back().count += span.count;
-    } else if (spans.size() < longest_list) {
+    } else if (spans.size() < most_spans) {
       spans.push_back(span);
     } else {
       truncated = true;
     }
   }
-  void append(const BatchList& later);
+  void append(const BatchList& later, std::size_t most_spans);
 
   /// Keeps the memory.
   void clear() {

@@ -7,14 +7,18 @@
 
 namespace profsim {
 
-Ledger::Ledger(const Scenario& scenario)
+Ledger::Ledger(const Scenario& scenario, const ResultLimits& limits)
     : scenario_(scenario),
-      window_batch_count_(window_batch_count(scenario)),
+      list_length_(limits.list_length),
+      training_window_size_(window_batch_count(scenario, true)),
+      evaluation_window_size_(window_batch_count(scenario, false)),
       accumulates_(accumulates_events(scenario) || !scenario.profilers.empty()),
       summary_needs_success_(scenario.host->counts_each_phase),
       notes_saving_step_(scenario.host->step_in_path != StepInPath::no),
       names_files_by_step_(scenario.host->step_in_path == StepInPath::alone &&
-                           scenario.profiler.policy == PolicyKind::upstream) {}
+                           scenario.profiler.policy == PolicyKind::upstream) {
+  result_.overview.values.fill(Overview(limits.overview_cell_count));
+}
 
 Result Ledger::close() {
   measure_call();
@@ -82,11 +86,12 @@ void Ledger::recorder_called(RecorderEvent call, bool succeeded) {
 
 void Ledger::steps_labelled(std::int64_t first_step, std::int64_t count) {
   std::vector<StepRun>& steps = open_->steps;
-  if (steps.size() > longest_list) return;
+  if (steps.size() > list_length_) return;
   if (!steps.empty() && steps.back().first_step + steps.back().count == first_step) {
     steps.back().count += count;
   } else {
-    steps.push_back({first_step, count});
+    // The run past the limit only shows that the list was cut.
+    steps.push_back({first_step, steps.size() < list_length_ ? count : 1});
   }
 }
 
@@ -117,7 +122,7 @@ void Ledger::saved(Destination destination, const Window* window) {
   if (destination != Destination::new_file)
     return save_by_name(destination == Destination::named_file ? file_name_ : "");
   tally_file(*stopped_);
-  if (result_.traces.size() < longest_list) result_.traces.push_back(*stopped_);
+  if (result_.traces.size() < list_length_) result_.traces.push_back(*stopped_);
 }
 
 void Ledger::lost(const Window& /*window*/, Loss /*loss*/) {
@@ -178,7 +183,7 @@ Moment Ledger::now() {
   if (recording_number_ != 0) {
     record(span);
   } else if (records(stretch_.action)) {
-    unrecorded_.batches.append(span);
+    unrecorded_.batches.append(span, list_length_);
   }
 }
 
@@ -187,7 +192,7 @@ Moment Ledger::now() {
   if (!timeline.empty() && timeline.back().action == entry.action &&
       timeline.back().batches.is_continued_by(entry.batches)) {
     timeline.back().batches.count += entry.batches.count;
-  } else if (timeline.size() < longest_list) {
+  } else if (timeline.size() < list_length_) {
     timeline.push_back(entry);
   } else {
     result_.timeline_truncated = true;
@@ -209,7 +214,7 @@ void Ledger::record(const Span& span) {
     if (open_->batches.empty()) open_->first_place = origin->place.after(offset);
     open_->last_place = origin->place.after(offset + span.count - 1);
   }
-  open_->batches.append(span);
+  open_->batches.append(span, list_length_);
   result_.recorded_batch_count += span.count;
 }
 
@@ -220,7 +225,7 @@ void Ledger::end_recording(bool succeeded) {
   if (open_->batches.empty() && profiler_object(scenario_, object_index_).policy == PolicyKind::safe) return;
   std::swap(open_, stopped_);
   stopped_->cut_by_stop = leaving_;
-  if (accumulates_ && succeeded) profile_.accumulated.append(stopped_->batches);
+  if (accumulates_ && succeeded) profile_.accumulated.append(stopped_->batches, list_length_);
   profile_.recorded_batch_count += stopped_->batches.batch_count;
   profile_.last_recording_was_read = false;
   const bool dropped = std::exchange(schedule_drops_, false);
@@ -252,9 +257,9 @@ void Ledger::settle_named_files() {
   for (const NamedFile* file : files) {
     tally_file(file->trace);
     const std::int64_t place = file->files_before + settled_count++;
-    if (place > std::ssize(result_.traces) || place >= static_cast<std::int64_t>(longest_list)) continue;
+    if (place > std::ssize(result_.traces) || place >= static_cast<std::int64_t>(list_length_)) continue;
     result_.traces.insert(result_.traces.begin() + place, file->trace);
-    result_.traces.resize(std::min(result_.traces.size(), longest_list));
+    result_.traces.resize(std::min(result_.traces.size(), list_length_));
   }
   named_files_.clear();
 }
@@ -264,8 +269,11 @@ void Ledger::tally_file(const Trace& trace) {
   const std::int64_t batch_count = trace.batches.batch_count;
   if (batch_count == 0) return result_.empty_traces.add(trace);
   if (trace.batches.mixes_phases()) result_.mixed_traces.add(trace);
-  if (batch_count < window_batch_count_.value_or(batch_count)) result_.short_traces.add(trace);
-  if (batch_count > window_batch_count_.value_or(batch_count)) result_.long_traces.add(trace);
+  const std::int64_t due =
+      (trace.batches.holds(Phase::train) ? training_window_size_ : evaluation_window_size_)
+          .value_or(batch_count);
+  if (batch_count < due) result_.short_traces.add(trace);
+  if (batch_count > due) result_.long_traces.add(trace);
 }
 
 }  // namespace profsim

@@ -7,17 +7,25 @@
 
 namespace profsim {
 
+/// How much of a long job a result lists. Its counts are exact whatever these are.
+struct ResultLimits {
+  std::size_t list_length = longest_list;
+  std::int64_t overview_cell_count = Overview::most_cells;
+};
+
 /// Writes down what a world does, in bounded memory. It learns which batches a trace holds from the
 /// recorder's calls, as a real device would, and never from a policy.
 class Ledger final : public Observer {
  public:
   /// Keeps the scenario by reference.
-  explicit Ledger(const Scenario& scenario);
+  explicit Ledger(const Scenario& scenario, const ResultLimits& limits = {});
 
   /// Call once, when the host has returned.
   Result close();
 
   [[nodiscard]] bool needs_every_step() const override { return notes_saving_step_; }
+  [[nodiscard]] bool lists_state() const override { return true; }
+  void list_state(StateList& list) override;  // in ledger_state.cpp
   void called(Call call, std::int64_t count) override;
   void located(BatchId batch, const Place& place) override;
   void trainer_call_began() override { measure_call(); }
@@ -84,10 +92,14 @@ class Ledger final : public Observer {
   void tally_file(const Trace& trace);
   void save_by_name(const std::string& name);
   void settle_named_files();
+  void list_result(StateList& list);
+  void list_profile(Profile& profile, Trace& stopped, const Tally* stopped_fate, StateList& list) const;
 
   const Scenario& scenario_;
   Result result_;
-  std::optional<std::int64_t> window_batch_count_;
+  std::size_t list_length_;
+  std::optional<std::int64_t> training_window_size_;
+  std::optional<std::int64_t> evaluation_window_size_;
   bool accumulates_;
   bool summary_needs_success_;
   bool notes_saving_step_;

@@ -39,6 +39,7 @@ struct Trace {
 struct Tally {
   std::int64_t count = 0;
   Trace first;
+  bool is_endless = false;  ///< it keeps happening, so the count is only that so far
 
   void add(const Trace& trace) {
     if (count++ == 0) first = trace;
@@ -70,11 +71,22 @@ struct StaleRange {
   bool operator==(const StaleRange&) const = default;
 };
 
+/// What keeps growing in a job that repeats itself without end. The result's counts of those are the ones so
+/// far.
+struct Endless {
+  PerPhase<bool> batches;
+  bool traces = false;
+  bool recorded_batches = false;
+
+  bool operator==(const Endless&) const = default;
+};
+
 struct Result {
   std::optional<Failure> failure;
   Moment failure_moment;
   bool profilers_nested = false;  ///< the failure came of one profiler being turned on inside another
   std::optional<Unknown> unknown;
+  std::optional<Endless> endless;
   std::string ending_key;  ///< the script's entry that raised, or that could not be followed
   PerChoice<StackWarning, std::optional<Moment>> warnings;  ///< when each first came
   std::optional<BatchList> summary;
@@ -104,13 +116,15 @@ struct Result {
   std::int64_t read_before_summary = 0;      ///< those of them that this summary or an earlier one held
   bool memory_timeline_exported = false;
   bool ends_recording = false;
-  PerPhase<std::int64_t> longest_call;  ///< the most batches of each phase in one Trainer call
+  PerPhase<std::int64_t>
+      longest_call;  ///< the most batches of each phase in one Trainer call; 10^18 for no end
   PerChoice<Call, std::int64_t> call_counts;
   PerChoice<Call, std::int64_t> ignored_call_counts;
   std::optional<StaleRange> stale_range;  ///< the first range to open in one recording and close in another
 
   [[nodiscard]] bool fails_with(JobError error) const { return failure && failure->error == error; }
-  /// Whether the job got past its set-up, and was followed to its end or its exception.
+  [[nodiscard]] bool has_endless_traces() const { return endless && endless->traces; }
+  /// Whether the job got past its set-up, and was followed to its end, its exception or its endless repeats.
   [[nodiscard]] bool is_conclusive() const {
     if (!failure) return !unknown;
     return fails_with(JobError::no_profile) || fails_with(JobError::injected_failure) ||

@@ -51,10 +51,12 @@ Node result_tree(const Result& result, TraceForm form) {
   }
   tree.set("summary", result.summary ? spans_node(*result.summary) : Node());
   tree.set("timeline", list_of(result.timeline, timeline_node));
-  tree.set("trace_count", Node::number(result.trace_count));
+  tree.set("trace_count", result.has_endless_traces() ? Node() : Node::number(result.trace_count));
+  if (result.endless) tree.set("endless", Node::boolean(true));
 
   Node& traces = tree.set("traces", Node::list());
-  bool truncated = result.timeline_truncated || (result.summary && result.summary->truncated);
+  bool truncated =
+      result.timeline_truncated || result.endless || (result.summary && result.summary->truncated);
   for (const Trace& trace : result.traces) {
     traces.push_back(form == TraceForm::packed ? packed_json(trace_node(trace)) : trace_node(trace));
     truncated |= is_cut(trace);

@@ -96,10 +96,14 @@ bool accumulates_events(const Scenario& scenario) {
   return behaviour.always_accumulates || (asked && behaviour.has_acc_events);
 }
 
-std::optional<std::int64_t> window_batch_count(const Scenario& scenario) {
+std::optional<std::int64_t> window_batch_count(const Scenario& scenario, bool trains) {
   const auto options = schedule_options(scenario);
   if (!options) return std::nullopt;
-  const std::int64_t per_step = batches_per_step(scenario);
+  // Nothing accumulates in an evaluation, so one that steps the profiler does so for each batch.
+  const bool evaluation_steps = runs_own_loop(scenario)
+                                    ? loop_of(scenario).val_step_call
+                                    : !runs_script(scenario) && scenario.profiler.policy == PolicyKind::safe;
+  const std::int64_t per_step = !trains && evaluation_steps ? 1 : batches_per_step(scenario);
   return options->active > Schedule::forever / per_step ? Schedule::forever : options->active * per_step;
 }
 

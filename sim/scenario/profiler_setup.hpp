@@ -60,7 +60,7 @@ Handler effective_handler(const Scenario& scenario);
 bool accumulates_events(const Scenario& scenario);
 
 /// The batches that a whole window should hold, if the schedule says.
-std::optional<std::int64_t> window_batch_count(const Scenario& scenario);
+std::optional<std::int64_t> window_batch_count(const Scenario& scenario, bool trains);
 
 /// The job as one of its script's profiler objects sees it.
 Scenario view_of_object(const Scenario& scenario, std::size_t object_index);

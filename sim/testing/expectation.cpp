@@ -60,7 +60,7 @@ Node normal_value(const Node& node) {
   if (node.key == "summary") return none ? Node() : normal_spans(node);
   if (node.key == "warnings") return normal_set<StackWarning>(node);
   if (node.key == "findings") return normal_set<Code>(node);
-  if (node.key == "trace_count") return Node::number(as_integer(node, 0));
+  if (node.key == "trace_count") return node.is_null() ? Node() : Node::number(as_integer(node, 0));
   return list_of(maps_in(node), node.key == "traces" ? normal_trace : normal_timeline_entry);
 }
 

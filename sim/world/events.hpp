@@ -7,6 +7,7 @@
 #include "scenario/choices.hpp"
 #include "scenario/ending.hpp"
 #include "schedule/per_phase.hpp"
+#include "world/state_list.hpp"
 
 namespace profsim {
 
@@ -22,6 +23,12 @@ struct Place {
     const std::int64_t updates =
         batches_per_update == 0 ? 0 : (batch_index % batches_per_update + count) / batches_per_update;
     return {epoch, batch_index + count, optimizer_step + updates, batches_per_update};
+  }
+  void list_state(StateList& list) {
+    list.count(epoch);
+    list.count(batch_index);
+    list.count(optimizer_step);
+    list.same(batches_per_update);
   }
   bool operator==(const Place&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "machine/tables.hpp"
 #include "policy/listener.hpp"
 #include "world/events.hpp"
+#include "world/state_list.hpp"
 
 namespace profsim {
 
@@ -32,6 +33,10 @@ class Observer {
   /// batch's range that opens outside any recording. It may be told of a loop's `step()` calls together, at
   /// its end.
   [[nodiscard]] virtual bool needs_every_step() const { return true; }
+  /// Whole periods are skipped only if every observer lists all that it will read again. It is told nothing
+  /// of those periods: its counts are moved on for it.
+  [[nodiscard]] virtual bool lists_state() const { return false; }
+  virtual void list_state(StateList& /*list*/) {}
 
   // What the host did.
   virtual void called(Call /*call*/, std::int64_t /*count*/) {}

@@ -45,6 +45,7 @@ class SafeAdapter final : public Policy, private PolicyListener {
 
   [[nodiscard]] std::int64_t quiet_step_count() const override { return policy.quiet_step_count(); }
   void skip_steps(std::int64_t count) override { policy.skip_steps(count); }
+  void list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle);
 
   SafePolicy policy;
 

@@ -30,6 +30,8 @@ World::World(const Scenario& scenario, Observers observers, const RunOptions& op
              observers,
              FakeDevice(observers, scenario.profiler.policy == PolicyKind::safe)},
       fast_forward_(options.fast_forward),
+      skips_periods_(fast_forward_ && std::ranges::all_of(observers, &Observer::lists_state)),
+      patience_(options.patience),
       has_faults_(scenario.faults.at != Faults{}.at),
       budget_(options.budget),
       budget_left_(options.budget) {
@@ -74,9 +76,12 @@ void World::apply(Call call) {
 
 void World::apply(const event::SteppedWork& work) {
   check_batch_count();
-  // Naming the policy's type lets the compiler inline it into the innermost loop.
-  if (policy_ == &torch_) return run(torch_, work);
-  policy_ == &safe_ ? run(safe_, work) : run(*policy_, work);
+  run_by_cycles(work.step_count, [this, &work](std::int64_t count) {
+    const event::SteppedWork part{count, work.batches_per_step};
+    // Naming the policy's type lets the compiler inline it into the innermost loop.
+    if (policy_ == &torch_) return run(torch_, part);
+    policy_ == &safe_ ? run(safe_, part) : run(*policy_, part);
+  });
 }
 
 void World::apply(const event::SetStep& event) {
@@ -86,13 +91,20 @@ void World::apply(const event::SetStep& event) {
 }
 
 void World::apply(const event::Locate& event) {
+  if (event.phase == Phase::train) {
+    batches_per_update_ = event.place.batches_per_update;
+    update_origin_ = batch_counts_[Phase::train] - event.place.batch_index;
+  }
   if (spend()) stage_.tell<&Observer::located>(BatchId{event.phase, batch_counts_[event.phase]}, event.place);
 }
 
 void World::apply(const event::TrainerBatches& batches) {
   phase_ = batches.phase;
   check_batch_count();
-  policy_ == &lightning_ ? run(lightning_, batches) : run(*policy_, batches);
+  run_by_cycles(batches.batch_count, [this, &batches](std::int64_t count) {
+    const event::TrainerBatches part{batches.phase, count, batches.phase_length};
+    policy_ == &lightning_ ? run(lightning_, part) : run(*policy_, part);
+  });
 }
 
 void World::apply(event::CallBegins /*event*/) {
@@ -151,6 +163,7 @@ void World::apply(event::UseProfile event) {
     recording_profile_ = used_profile_;
   stage_.tell<&Observer::profile_switched>(event.object_index);
   policy_ = &torch_;
+  used_job_ = &stage_.scenario;
   used_profile_ = &profile_;
   used_safe_ = is_safe ? &safe_ : nullptr;
   if (event.object_index > 0) {
@@ -161,6 +174,7 @@ void World::apply(event::UseProfile event) {
       if (construct_profiler(stage_, other->job, other->schedule) && !is_safe) other->policy.create();
     }
     policy_ = &other->policy;
+    used_job_ = &other->job;
     used_profile_ = &other->profile;
     used_safe_ = is_safe ? &other->safe : nullptr;
   }

@@ -9,12 +9,16 @@
 namespace profsim {
 
 struct RunOptions {
-  /// Off, each batch is an event of its own. The result is the same either way.
+  /// Off, each batch is an event of its own, and no period is skipped. The result is the same either way.
   bool fast_forward = true;
   /// The steps and batches that may be simulated one at a time. A fast-forward of any length counts as one.
   std::int64_t budget = 30'000'000;
   const Tables* tables = &profsim::tables();
+  /// The events that a loop runs before it looks for a period to skip. Any number gives the same result.
+  std::int64_t patience = 200;
 };
+
+ScheduleCycle cycle_of(const Scenario& job);
 
 /// Everything that decides what an event does next. The clock, the budget and the logs are not in it.
 struct WorldState {
@@ -78,6 +82,8 @@ class World {
   void restore(const WorldState& state);
 
  private:
+  friend class PeriodSkipper;
+
   /// One of a script's profiler objects after the first.
   struct OtherProfile {
     OtherProfile(Stage& stage, const ProfilerSpec& spec);
@@ -89,6 +95,8 @@ class World {
     SafeAdapter safe;
   };
 
+  void list_state(StateList& list);
+  [[nodiscard]] std::int64_t spent() const { return budget_ - budget_left_; }
   [[nodiscard]] std::int64_t batches_before_fault() const;
   bool spend();
   void give_up_on_budget();
@@ -101,6 +109,8 @@ class World {
   template <class Profiler>
   [[nodiscard]] std::int64_t skippable_steps(const Profiler& policy, std::int64_t step_count,
                                              std::int64_t batches_per_step) const;
+  template <class Run>
+  void run_by_cycles(std::int64_t step_count, const Run& run_steps);
   template <class Profiler>
   void run(Profiler& policy, const event::SteppedWork& work);
   template <class Profiler>
@@ -120,12 +130,17 @@ class World {
   SafeAdapter* used_safe_ = nullptr;  // null while the object in use is not a safe one
   TorchProfile* used_profile_ = &profile_;
   TorchProfile* recording_profile_ = nullptr;  // the last to be left with the recorder on
+  const Scenario* used_job_ = &stage_.scenario;
   bool fast_forward_;
+  bool skips_periods_;
+  std::int64_t patience_;
   bool has_faults_;
   std::int64_t budget_;
   std::int64_t budget_left_;
   Phase phase_ = Phase::train;
   PerPhase<std::int64_t> batch_counts_;
+  std::int64_t batches_per_update_ = 0;
+  std::int64_t update_origin_ = 0;  // the count of training batches at which the epoch began
   std::uint64_t now_ns_ = 0;
 };
 

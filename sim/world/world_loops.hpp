@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "world/world.hpp"
+#include "world/period_skipper.hpp"
 
 // How the world runs batches, one at a time or many at once. Only world.cpp includes this.
 namespace profsim {
@@ -19,6 +19,24 @@ std::int64_t World::skippable_steps(const Profiler& policy, std::int64_t step_co
   if (!fast_forward_) return 0;
   const std::int64_t count = std::min(step_count, policy.quiet_step_count());
   return has_faults_ ? std::min(count, batches_before_fault() / batches_per_step) : count;
+}
+
+/// Cuts a long run of steps into rounds of one cycle, or of one longer stretch in which nothing happens.
+template <class Run>
+void World::run_by_cycles(std::int64_t step_count, const Run& run_steps) {
+  constexpr std::int64_t fewest_cycles = 8;
+  const bool may_skip = skips_periods_ && step_count > patience_ && step_count >= fewest_cycles;
+  const std::int64_t length = may_skip ? cycle_of(*used_job_).length : 0;
+  if (length <= 0 || step_count / length < fewest_cycles) return run_steps(step_count);
+  PeriodSkipper periods(*this);
+  std::int64_t left = step_count;
+  while (left > 0 && periods.begin_round([&left](StateList& list) { list.count_down(left); })) {
+    // Before the first round, the policy may not know of the phase.
+    const std::int64_t quiet_count = left < step_count ? policy_->quiet_step_count() : 0;
+    const std::int64_t count = std::min(left, std::max(length, quiet_count));
+    run_steps(count);
+    left -= count;
+  }
 }
 
 inline void World::run_batches(std::int64_t count, Action action, bool update_follows) {

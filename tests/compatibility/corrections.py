@@ -148,7 +148,14 @@ def python_source(job, old, new, builds):
     return (new, new) if new.get("host", {}).get("read_as") == "python" else (old, new)
 
 
+def long_jobs(job, old, new, builds):
+    """A job that repeats itself is no longer past the budget, however long it is."""
+    was_over_budget = old.get("cannot_tell") == {} and (old.get("truncated") or new.get("endless"))
+    return (new, new) if was_over_budget and "cannot_tell" not in new else (old, new)
+
+
 CORRECTIONS = [
+    long_jobs,
     python_source,
     safe_arguments,
     loop_intervals,

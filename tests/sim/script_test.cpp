@@ -83,7 +83,7 @@ TEST(Scripts, CostDoesNotFollowTheCountOfARepeat) {
                        .scenario,
                    {});
   };
-  EXPECT_EQ(cost("1_000_000_000_000"), cost("100"));
+  EXPECT_EQ(cost("1_000_000_000_000"), cost("1000"));
 }
 
 TEST(Scripts, RepeatsOfNothingEndAtTheBudget) {

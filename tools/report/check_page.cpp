@@ -55,6 +55,7 @@ std::string traces_table(const Scenario& scenario, const Result& result) {
         rows + "</tbody></table></div>";
   }
   const std::int64_t hidden_count = result.trace_count - std::ssize(result.traces);
+  if (result.has_endless_traces()) return section + element("p", "and so on") + "</section>\n";
   if (hidden_count > 0) section += element("p", fmt::format("and {} more", grouped(hidden_count)));
   return section + "</section>\n";
 }

@@ -34,6 +34,7 @@ std::string traces_section(const Scenario& scenario, const Result& result, const
       text += indented_lines(printable(path) + "\n", 5);
   }
   const std::int64_t hidden_count = result.trace_count - static_cast<std::int64_t>(most_traces_shown);
+  if (result.has_endless_traces()) return text + "  and so on\n";
   if (hidden_count > 0) text += fmt::format("  and {} more\n", grouped(hidden_count));
   return text;
 }

@@ -50,6 +50,7 @@ std::string places_of(const Scenario& scenario, const Trace& trace) {
 
 std::string trace_count_text(const Scenario& scenario, const Result& result) {
   if (result.trace_count == 0) return result.unknown ? "none so far" : "none";
+  if (result.has_endless_traces()) return "without end";
   const std::optional<std::int64_t> files = file_count(scenario, result);
   if (result.unknown || !files || *scenario.ranks == 1)
     return grouped(result.trace_count) + (result.unknown ? " so far" : "");

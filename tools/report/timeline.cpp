@@ -67,6 +67,8 @@ std::string draw_timeline(const Result& result, const Palette& palette) {
     const Overview& overview = result.overview[phase];
     if (overview.batch_count() == 0) continue;
     rows += draw_phase(phase, overview, palette);
+    if (result.endless && result.endless->batches[phase])
+      rows += fmt::format("{:19}and so on, without end\n", "");
     device_stopped |= overview.ran_under(Action::device_stopped, 0, overview.batch_count() - 1);
   }
   if (rows.empty()) return rows;

@@ -4,6 +4,7 @@
 #include "findings/audit_rule.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
+#include "findings/wording.hpp"
 
 namespace profsim::rules::empty_trace {
 namespace {
@@ -12,7 +13,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
   if (!job.result.empty_traces || job.has(Code::no_trace)) return std::nullopt;
   return Detection{fmt::format("there is no batch in {}: a window opens, and the profiler stops or moves on "
                                "before a batch runs in it",
-                               counted(job.result.empty_traces.count, "trace")),
+                               counted(job.result.empty_traces, "trace")),
                    "profiler.schedule"};
 }
 

@@ -69,6 +69,9 @@ Detection why_nothing_is_written(const Scenario& scenario, const Result& result)
   const Reason own = host_of(scenario).advice.why_nothing_is_written(scenario, result);
   if (!own.text.empty()) return {own.text, own.key};
   if (result.left_open) return {"the profiler is never stopped, so its open window is not saved", "profiler"};
+  if (result.endless && result.endless->recorded_batches && !result.dropped_by_schedule &&
+      !result.never_written)
+    return {"the job has no end, so its open recording is never saved", "profiler.schedule"};
   if (result.dropped_by_schedule) return {"the schedule leaves RECORD without saving", "profiler.schedule"};
   if (result.lost_to_fault || result.fails_with(JobError::injected_failure)) {
     return {"a failure comes before anything is saved", "faults"};

@@ -13,6 +13,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
   const auto& moment = job.result.warnings[StackWarning::default_schedule_overridden];
   if (!moment) return std::nullopt;
   const std::int64_t count = job.result.recorded_batch_count - moment->recorded_batch_count;
+  const bool is_endless = job.result.endless && job.result.endless->recorded_batches;
   const Phase phase = moment->last_batch->phase;
   const std::string subject = phase == Phase::sanity || phase == Phase::val
                                   ? "validation and the sanity check together have"
@@ -20,8 +21,9 @@ std::optional<Detection> detect(const Diagnosis& job) {
   return Detection{fmt::format("{} under 5 batches, so Lightning drops its default schedule {} and records "
                                "{}{} from there on, all held in memory",
                                subject, describe(*moment), job.result.unknown ? "at least " : "",
-                               counted(count, "batch", "batches")),
-                   "profiler.schedule", count > most_harmless_batches ? Level::error : Level::warning};
+                               is_endless ? "every batch" : counted(count, "batch", "batches")),
+                   "profiler.schedule",
+                   is_endless || count > most_harmless_batches ? Level::error : Level::warning};
 }
 
 Remedies remedies(const Diagnosis& job) {

@@ -5,6 +5,7 @@
 #include "document/spelling.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
+#include "findings/wording.hpp"
 #include "hosts/registry.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -16,10 +17,9 @@ std::optional<Detection> detect(const Diagnosis& job) {
   const auto options = schedule_options(job.scenario);
   if (!options || options->repeat != 0 || uses_lightning_wrapper(job.scenario)) return std::nullopt;
   if (job.result.trace_count <= most_harmless_traces) return std::nullopt;
-  return Detection{
-      fmt::format("repeat is 0, which has no end, so each rank writes {}{}",
-                  job.result.unknown ? "at least " : "", counted(job.result.trace_count, "trace")),
-      "profiler.schedule.repeat"};
+  return Detection{fmt::format("repeat is 0, which has no end, so each rank writes {}{}",
+                               job.result.unknown ? "at least " : "", counted_traces(job.result)),
+                   "profiler.schedule.repeat"};
 }
 
 void one_cycle(Scenario& scenario, const Result& /*result*/) { scenario.profiler.schedule.repeat = 1; }
@@ -33,6 +33,7 @@ void space_windows(Scenario& scenario, const Result& result) {
 
 Remedies remedies(const Diagnosis& job) {
   if (!has_schedule_keys(job.scenario)) return {remedy::one_window};
+  if (job.result.endless) return {{"stop after one cycle", one_cycle}};
   return {{"stop after one cycle", one_cycle}, {"capture less often", space_windows}};
 }
 

@@ -3,6 +3,7 @@
 #include "hosts/usual.hpp"
 #include "scenario/shared_keys.hpp"
 #include "scenario/typed_key.hpp"
+#include "world/period_skipper.hpp"
 
 namespace profsim::hosts::accelerate {
 namespace {
@@ -30,11 +31,11 @@ Keys keys() {
 
 void run(const Scenario& job, World& world) {
   const Spec& spec = spec_of(job);
-  for (std::int64_t block = 0; block < spec.blocks && world.running(); ++block) {
+  repeat_rounds(world, 0, spec.blocks, [&](std::int64_t block) {
     if (block > 0) world.apply(event::NewProfile{});
     usual::run_block(job, world);
     if (spec.output_trace_dir) world.apply(event::ExportToFixedPath{});
-  }
+  });
   usual::run_later_calls(job, world);
 }
 
@@ -83,7 +84,8 @@ Host host() {
                    .updates_early = in_every_job<false>,
                    .validation = usual::uncounted_validation,
                    .checkpoint = none_in_any_job,
-                   .resumes = Checkpoints::none},
+                   .resumes = Checkpoints::none,
+                   .period = none_in_any_job},
       .log = {.step_noun = "step", .first_step = 0, .prints_steps = false, .has_epochs = true},
       .files = {.trace_path = trace_path, .named_ranks = none_in_any_job, .exports = exports},
       .advice = Advice{.why_nothing_is_written = why_nothing_is_written,

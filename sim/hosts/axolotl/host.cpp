@@ -4,6 +4,7 @@
 #include "hosts/usual.hpp"
 #include "scenario/shared_keys.hpp"
 #include "scenario/typed_key.hpp"
+#include "world/period_skipper.hpp"
 
 namespace profsim::hosts::axolotl {
 namespace {
@@ -80,7 +81,14 @@ class Run {
 
   /// An epoch at a time, since each may end in a short step.
   void run_until(std::int64_t step) {
-    while (step_ < step && world_.running()) {
+    const auto list_loop = [&](StateList& list) {
+      list.same(step_ % epochs_.step_count());
+      list.until(step_, step);
+      list.count(step_);
+      list_hooks(order_, list);
+    };
+    PeriodSkipper periods(world_);
+    while (step_ < step && periods.begin_round(list_loop)) {
       const std::int64_t count = std::min(step - step_, epochs_.step_count() - step_ % epochs_.step_count());
       world_.apply(event::Locate{Phase::train, epochs_.place_of(step_)});
       run_through("on_step_end", count);
@@ -128,6 +136,8 @@ std::string trace_path(const Scenario& job, const Trace& /*trace*/) {
   return usual::names_files(job) ? usual::in_folder(spec_of(job).output_dir, "profiler_trace.json") : "";
 }
 
+LoopPeriod period_of_epochs(const Scenario& job) { return {epochs_of(job)->step_count()}; }
+
 }  // namespace
 
 Host host() {
@@ -156,7 +166,8 @@ Host host() {
                    .updates_early = updates_early,
                    .validation = none_in_any_job,
                    .checkpoint = none_in_any_job,
-                   .resumes = Checkpoints::by_step},
+                   .resumes = Checkpoints::by_step,
+                   .period = period_of_epochs},
       .log = {.step_noun = "step", .first_step = 1, .prints_steps = true, .has_epochs = true},
       .files = {.trace_path = trace_path, .named_ranks = none_in_any_job, .exports = in_every_job<true>},
       .advice = advice(),

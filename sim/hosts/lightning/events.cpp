@@ -9,6 +9,11 @@ namespace {
 struct EarlierRun final : Observer {
   void failed(const Failure& failure) override { outcome = failure; }
   void gave_up(const Unknown& unknown) override { outcome = unknown; }
+  [[nodiscard]] bool lists_state() const override { return true; }
+  void list_state(StateList& list) override {
+    if (!list.is_endless()) return;
+    outcome = Unknown{Unknown::Kind::not_modelled, "the run that would save the checkpoint never reaches it"};
+  }
 
   Planned<FitProgress> outcome;
 };

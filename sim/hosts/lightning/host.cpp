@@ -1,5 +1,6 @@
 // Lightning's Trainer, which steps its profiler after each step function of every phase.
 #include <algorithm>
+#include <numeric>
 
 #include "hosts/lightning/plan.hpp"
 #include "hosts/usual.hpp"
@@ -66,6 +67,19 @@ bool ends_epoch(const Scenario& job, const Place& place) {
   return std::get<EpochPlan>(epoch).batch_count == place.batch_index + 1;
 }
 
+LoopPeriod period_of_fit(const Scenario& job) {
+  const Behaviour behaviour{job.stack.host};
+  const auto trainer = std::get<TrainerPlan>(plan_trainer(spec_of(job), behaviour));
+  const auto epoch =
+      std::get<EpochPlan>(plan_epoch(trainer, job.data[Phase::train], job.train_unsized, behaviour));
+  const std::int64_t interval = std::max<std::int64_t>(epoch.val_batch_interval, 1);
+  const std::int64_t epoch_count =
+      trainer.val_epoch_interval.value_or(interval / std::gcd(interval, epoch.batch_count));
+  const std::int64_t updates =
+      (epoch.batch_count + trainer.batches_per_update - 1) / trainer.batches_per_update;
+  return {product_or_zero(updates, epoch_count), epoch_count};
+}
+
 }  // namespace
 
 Host host() {
@@ -90,7 +104,8 @@ Host host() {
                    .updates_early = ends_epoch,
                    .validation = none_in_any_job,
                    .checkpoint = none_in_any_job,
-                   .resumes = Checkpoints::by_step_or_epoch},
+                   .resumes = Checkpoints::by_step_or_epoch,
+                   .period = period_of_fit},
       .log = {.step_noun = "global step", .first_step = 0, .prints_steps = false, .has_epochs = true},
       .files = {.trace_path = path_of_trace, .named_ranks = none_in_any_job, .exports = in_every_job<false>},
       .advice = advice(),

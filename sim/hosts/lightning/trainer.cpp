@@ -13,6 +13,14 @@ Failure division_by_zero(std::string_view option) {
                          fmt::format("trainer.{}", option));
 }
 
+void list_progress(FitProgress& progress, StateList& list) {
+  list.flags(progress.inside_epoch);
+  list.count(progress.epoch);
+  list.count(progress.optimizer_step);
+  list.count(progress.batches_in_epoch);
+  list.count(progress.batch_counts);
+}
+
 }  // namespace
 
 void Trainer::fit(const std::optional<FitProgress>& checkpoint) {
@@ -28,7 +36,7 @@ void Trainer::fit(const std::optional<FitProgress>& checkpoint) {
       ++progress_.epoch;
       progress_.batches_in_epoch = 0;
     }
-    while (world_.running() && !fit_is_done()) {
+    for (PeriodSkipper periods(world_); !fit_is_done() && begin_round(periods);) {
       // Older releases forget a stop that came too soon.
       should_stop_ &= behaviour_.epoch_outlasts_early_stop;
       world_.apply(event::EpochBegins{});
@@ -77,11 +85,14 @@ bool Trainer::fit_is_done() const {
          progress_.epoch >= plan_.max_epochs || (epoch_ && epoch_->expected_count == 0);
 }
 
+std::int64_t Trainer::batches_toward_validation() const {
+  const bool across_epochs = !plan_.val_epoch_interval && !epoch_->validates_at_last_batch;
+  return across_epochs ? progress_.batch_counts[Phase::train] : progress_.batches_in_epoch;
+}
+
 std::int64_t Trainer::batches_until_validation() const {
   const std::int64_t interval = std::max<std::int64_t>(1, epoch_->val_batch_interval);
-  const bool across_epochs = !plan_.val_epoch_interval && !epoch_->validates_at_last_batch;
-  return interval -
-         (across_epochs ? progress_.batch_counts[Phase::train] : progress_.batches_in_epoch) % interval;
+  return interval - batches_toward_validation() % interval;
 }
 
 std::int64_t Trainer::batches_until_step(std::int64_t optimizer_step) const {
@@ -101,6 +112,24 @@ bool Trainer::validation_is_due(bool at_last_batch) const {
   return validates_this_epoch() &&
          (stop_forces_validation() || (at_last_batch && epoch_->validates_at_last_batch) ||
           batches_until_validation() == epoch_->val_batch_interval);
+}
+
+bool Trainer::begin_round(PeriodSkipper& periods) {
+  return periods.begin_round([this](StateList& list) {
+    list.flags(should_stop_, restarting_, validation_.has_value());
+    list.same(sanity_length_);
+    for (const std::int64_t limit : {plan_.min_epochs, plan_.max_epochs}) list.until(progress_.epoch, limit);
+    for (const std::int64_t limit : {plan_.min_steps, plan_.max_steps})
+      list.until(progress_.optimizer_step, limit);
+    list.until(progress_.batches_in_epoch, epoch_->batch_count);
+    list.every(progress_.batches_in_epoch, plan_.batches_per_update);
+    if (has_validation()) {
+      list.every(progress_.epoch + 1, plan_.val_epoch_interval.value_or(1));
+      list.every(batches_toward_validation(), epoch_->val_batch_interval);
+    }
+    list_progress(progress_, list);
+    list_progress(at_last_batch_, list);
+  });
 }
 
 void Trainer::begin_call() {
@@ -159,8 +188,9 @@ void Trainer::run_epoch() {
 }
 
 void Trainer::run_rest_of_epoch() {
-  while (world_.running() && !stops_epoch() && progress_.optimizer_step < plan_.max_steps &&
-         progress_.batches_in_epoch < epoch_->batch_count) {
+  PeriodSkipper periods(world_);
+  while (!stops_epoch() && progress_.optimizer_step < plan_.max_steps &&
+         progress_.batches_in_epoch < epoch_->batch_count && begin_round(periods)) {
     const std::int64_t left = epoch_->batch_count - progress_.batches_in_epoch;
     const std::int64_t count = std::min({left, batches_until_step(plan_.max_steps), batches_until_stop(),
                                          validates_this_epoch() ? batches_until_validation() : left});

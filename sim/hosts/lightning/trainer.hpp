@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hosts/lightning/plan.hpp"
-#include "world/world.hpp"
+#include "world/period_skipper.hpp"
 
 namespace profsim::hosts::lightning {
 
@@ -32,11 +32,13 @@ class Trainer {
   [[nodiscard]] bool stops_epoch() const;
   [[nodiscard]] bool stop_forces_validation() const;
   [[nodiscard]] bool fit_is_done() const;
+  [[nodiscard]] std::int64_t batches_toward_validation() const;
   [[nodiscard]] std::int64_t batches_until_validation() const;
   [[nodiscard]] std::int64_t batches_until_step(std::int64_t optimizer_step) const;
   [[nodiscard]] std::int64_t batches_until_stop() const;
   [[nodiscard]] bool validation_is_due(bool at_last_batch) const;
 
+  bool begin_round(PeriodSkipper& periods);
   void begin_call();
   bool restore(const FitProgress& checkpoint);
   bool plan_validation();

@@ -29,6 +29,10 @@ Reason how_resume_moves_window(const Scenario& job, const Result& result) {
           resume_step_key(job)};
 }
 
+LoopPeriod period_of_loop(const Scenario& job) {
+  return {product_or_zero(loop_of(job).step_every, std::max<std::int64_t>(job.validate_every, 1))};
+}
+
 }  // namespace
 
 Host host() {
@@ -48,7 +52,8 @@ Host host() {
                    .updates_early = in_every_job<false>,
                    .validation = usual::uncounted_validation,
                    .checkpoint = none_in_any_job,
-                   .resumes = Checkpoints::by_step},
+                   .resumes = Checkpoints::by_step,
+                   .period = period_of_loop},
       .log = {.step_noun = "step", .first_step = 0, .prints_steps = false, .has_epochs = true},
       .files = {.trace_path = none_in_any_job,
                 .named_ranks = none_in_any_job,

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "world/period_skipper.hpp"
+
 namespace profsim {
 namespace {
 
@@ -125,7 +127,17 @@ class ScriptRunner {
   void run(const script::Repeat& repeat) {
     if (repeat.count > 1 && fast_forward(repeat)) return;
     std::int64_t left = repeat.count;
-    for (; left > 0 && !has_exited_ && world_.spend_on(std::ssize(repeat.calls) + 1); --left)
+    const auto list_loop = [&](StateList& list) {
+      list.count_down(left);
+      list.same(static_cast<std::int64_t>(current_index_));
+      list.same(static_cast<std::int64_t>(world_index_));
+      for (const std::size_t index : started_) list.same(static_cast<std::int64_t>(index));
+      list.same(std::ssize(started_));
+    };
+    PeriodSkipper periods(world_);
+    for (; left > 0 && !has_exited_ && periods.begin_round(list_loop) &&
+           world_.spend_on(std::ssize(repeat.calls) + 1);
+         --left)
       run(repeat.calls);
     // The stop that an exception runs on its way out may stand at the top of the next round.
     if (left > 0 && !is_over()) run(repeat.calls);

@@ -6,6 +6,7 @@
 #include "hosts/torchtune/torchtune.hpp"
 #include "hosts/usual.hpp"
 #include "scenario/profiler_setup.hpp"
+#include "world/period_skipper.hpp"
 
 namespace profsim::hosts::torchtune {
 namespace {
@@ -78,12 +79,12 @@ void run(const Scenario& job, World& world) {
 
   world.apply(Call::start);
   if (!world.running()) return;
-  for (std::int64_t epoch = job.resume_epoch.value_or(0); epoch < *spec.epochs && world.running(); ++epoch) {
+  repeat_rounds(world, job.resume_epoch.value_or(0), *spec.epochs, [&](std::int64_t epoch) {
     world.apply(event::EpochBegins{});
     world.apply(event::Locate{Phase::train, {epoch, 0, epoch * updates, spec.gradient_accumulation_steps}});
     world.apply(event::SteppedWork{batch_count / per_step, per_step});
     world.apply(event::Work{batch_count % per_step});
-  }
+  });
   // Only this recipe uses a `with` block, which stops the profiler on an exception too.
   if (world.running() || spec.recipe == Recipe::lora_finetune_single_device) world.apply(Call::stop);
 }
@@ -126,7 +127,8 @@ Host host() {
                    .updates_early = in_every_job<false>,
                    .validation = in_every_job<SideWork{.follows_step_call = true}>,
                    .checkpoint = none_in_any_job,
-                   .resumes = Checkpoints::by_epoch},
+                   .resumes = Checkpoints::by_epoch,
+                   .period = none_in_any_job},
       .log = {.step_noun = "step", .first_step = 1, .prints_steps = true, .has_epochs = true},
       .files = {.trace_path = trace_path, .named_ranks = none_in_any_job, .exports = in_every_job<false>},
       .advice = advice(),

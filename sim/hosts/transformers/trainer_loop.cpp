@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "document/limits.hpp"
 
@@ -64,18 +65,42 @@ class TrainerLoop {
   }
 
   std::optional<HookOrder> train() {
-    constexpr std::int64_t most_epochs = 200'000;
     HookOrder order{{"on_train_begin"}};
     if (arguments_.eval_on_start) append_rounds(order, 1, evaluation_);
-    for (std::int64_t epoch = 0; step_ < max_steps_; ++epoch) {
-      if (epoch == most_epochs || order.size() > most_hook_entries) return std::nullopt;
-      append_rounds(order, 1, run_epoch(epoch));
+    for (std::int64_t run_count = 0; step_ < max_steps_; ++run_count) {
+      if (run_count == most_epochs_run || order.size() > most_hook_entries) return std::nullopt;
+      if (!repeat_epochs(order)) append_rounds(order, 1, run_epoch(epoch_++));
     }
     append_hooks(order, {"on_train_end"});
     return order;
   }
 
  private:
+  static constexpr std::int64_t most_epochs_run = 200'000;
+
+  /// Past any delay, evaluations fall alike every so many epochs. Adds all such periods but the last as one
+  /// repeat, if they are many.
+  bool repeat_epochs(HookOrder& order) {
+    constexpr std::int64_t fewest_periods = 16;
+    constexpr auto longest_period = static_cast<std::int64_t>(most_hook_entries / 4);
+    const bool by_steps = arguments_.eval_strategy == EvalStrategy::steps;
+    const std::int64_t per_epoch = updates_per_epoch();
+    const std::int64_t period = by_steps ? eval_interval_ / std::gcd(eval_interval_, per_epoch) : 1;
+    const std::int64_t count = (max_steps_ - step_ - 1) / per_epoch / period;
+    const bool is_delayed = real(arguments_.eval_delay) > static_cast<double>(by_steps ? step_ : epoch_);
+    if (is_delayed || count < fewest_periods || period > longest_period) return false;
+    HookOrder epochs;
+    for (std::int64_t index = 0; index < period; ++index) append_rounds(epochs, 1, run_epoch(epoch_++));
+    if (epochs.size() == 1) {
+      append_rounds(order, count * epochs.front().count, std::move(epochs.front().calls));
+    } else {
+      append_rounds(order, count, std::move(epochs));
+    }
+    epoch_ += (count - 1) * period;
+    step_ += (count - 1) * period * per_epoch;
+    return true;
+  }
+
   HookOrder run_epoch(std::int64_t epoch) {
     HookOrder order{{"on_epoch_begin"}};
     const std::int64_t first_step = step_;
@@ -133,6 +158,7 @@ class TrainerLoop {
   std::int64_t eval_interval_ = 1;
   HookOrder evaluation_;
   std::int64_t step_ = 0;
+  std::int64_t epoch_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // One worker of vLLM: a batch is an engine iteration between /start_profile and /stop_profile.
 #include "hosts/usual.hpp"
 #include "hosts/vllm/vllm.hpp"
+#include "world/period_skipper.hpp"
 
 namespace profsim::hosts::vllm {
 namespace {
@@ -14,6 +15,18 @@ class Worker {
         steps_(job.profiler.schedule.kind != ScheduleSpec::Kind::none),
         uncounted_(unrecorded_count(job)) {}
 
+  void run_rounds(std::int64_t length) {
+    std::int64_t left = spec_of(job_).rounds;
+    const auto list_loop = [&](StateList& list) {
+      list.count_down(left);
+      list.same(uncounted_);
+      list.until(step_number_, job_.profiler.schedule.wait);
+      list.count(step_number_);
+    };
+    for (PeriodSkipper periods(world_); left > 0 && periods.begin_round(list_loop); --left) run_round(length);
+  }
+
+ private:
   void run_round(std::int64_t length) {
     const Spec& spec = spec_of(job_);
     world_.apply(event::Locate{Phase::train, {0, 0, 0, 1}});
@@ -31,7 +44,6 @@ class Worker {
     run_off(left - count);
   }
 
- private:
   void run_off(std::int64_t count) { world_.apply(event::Work{count, true}); }
 
   void step() {
@@ -92,8 +104,7 @@ void run(const Scenario& job, World& world) {
                                "how many engine iterations run between /start_profile and /stop_profile",
                                "data.train"});
   }
-  Worker worker(job, world);
-  for (std::int64_t round = 0; round < spec.rounds && world.running(); ++round) worker.run_round(*length);
+  Worker(job, world).run_rounds(*length);
 }
 
 ProfilerUse profiler_use(const Scenario& job) {
@@ -145,7 +156,8 @@ Host host() {
                    .updates_early = in_every_job<false>,
                    .validation = none_in_any_job,
                    .checkpoint = none_in_any_job,
-                   .resumes = Checkpoints::none},
+                   .resumes = Checkpoints::none,
+                   .period = none_in_any_job},
       .log = {.step_noun = "iteration", .first_step = 1, .prints_steps = true, .has_epochs = false},
       .files = {.trace_path = trace_path, .named_ranks = none_in_any_job, .exports = in_every_job<false>},
       .advice = advice(),

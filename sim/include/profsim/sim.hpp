@@ -27,7 +27,7 @@ struct Prediction {
 
   Verdict verdict = Verdict::passed;  ///< with `cannot_tell`, the rest covers only the start of the job
   std::optional<std::string> error;
-  std::int64_t trace_count = 0;
+  std::int64_t trace_count = 0;  ///< INT64_MAX if the job writes traces without end
   std::vector<Trace> traces;
   std::vector<Finding> findings;
   std::string json;  ///< the whole result

@@ -39,6 +39,8 @@ std::optional<std::string> why_too_much(const Result& predicted) {
   constexpr std::int64_t most_batches = 1'000'000;
   constexpr auto most_traces = static_cast<std::int64_t>(longest_list);
   if (predicted.unknown) return describe(*predicted.unknown);
+  if (predicted.endless)
+    return "record really runs each batch, and this job has no end; give it one with --set";
   if (predicted.batch_count() <= most_batches && predicted.trace_count <= most_traces) return std::nullopt;
   return "record really runs each batch, and takes up to " + grouped(most_batches) + " batches and " +
          grouped(most_traces) + " traces; this job has " + grouped(predicted.batch_count()) + " and " +

@@ -31,6 +31,8 @@ def _prediction_line(result: dict[str, Any], heading: str) -> str:
         return f"cannot tell in advance what this fit will write: {result['cannot_tell']['message']}"
     shown = [" ".join(trace["batches"][:6]) or "no batch" for trace in result["traces"][:MOST_TRACES_SHOWN]]
     count = result["trace_count"]
+    if count is None:
+        return f"{heading} traces without end, holding {'; '.join(shown)}; ..."
     listed = f", holding {'; '.join(shown)}" + "; ..." * (count > len(shown)) if shown else ""
     return f"{heading} {count} trace{'s' * (count != 1)}{listed}"
 
