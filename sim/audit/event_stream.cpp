@@ -30,10 +30,10 @@ class TraceCursor {
     return byte;
   }
   [[nodiscard]] std::size_t Tell() const { return static_cast<std::size_t>(bytes_->offset_of(next_)); }
-  // Named only by the parsing in place, which is not used.
-  static char* PutBegin() { return nullptr; }
-  static void Put(char /*byte*/) {}
-  static std::size_t PutEnd(char* /*begin*/) { return 0; }
+  // Strings are decoded into one buffer, which is quicker than the parser's own growing stack.
+  char* PutBegin() { return decoded_ = bytes_->value_buffer(); }
+  void Put(char byte) { *decoded_++ = byte; }
+  std::size_t PutEnd(const char* begin) const { return static_cast<std::size_t>(decoded_ - begin); }
   // NOLINTEND(readability-identifier-naming)
 
   /// Skips blanks, and the zeros that a crash can leave at a file's end.
@@ -55,6 +55,7 @@ class TraceCursor {
   TraceBytes* bytes_;
   const char* next_ = nullptr;
   const char* end_ = nullptr;
+  char* decoded_ = nullptr;
 };
 
 }  // namespace profsim
@@ -211,7 +212,8 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
 /// Why the file is not one whole JSON value, if it is not.
 std::optional<TraceBytes::Fault> parse_trace(TraceBytes& bytes, TraceHandler& handler) {
   // Python's json module writes NaN and Infinity, and PyTorch copies its metadata as it is.
-  constexpr unsigned flags = rapidjson::kParseNanAndInfFlag | rapidjson::kParseStopWhenDoneFlag;
+  constexpr unsigned flags =
+      rapidjson::kParseNanAndInfFlag | rapidjson::kParseInsituFlag | rapidjson::kParseStopWhenDoneFlag;
   TraceCursor cursor(bytes);
   const rapidjson::ParseResult parsed = rapidjson::Reader().Parse<flags>(cursor, handler);
   const auto offset = static_cast<std::int64_t>(cursor.Tell());

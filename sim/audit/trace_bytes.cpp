@@ -10,11 +10,13 @@
 
 namespace profsim {
 
-constexpr unsigned block_bytes = 128 << 10;
+constexpr std::int64_t block_bytes = 128 << 10;
 
 // zlib passes a file that is not gzip through as it is.
 TraceBytes::TraceBytes(const std::filesystem::path& path)
-    : block_(block_bytes + 1), file_(gzopen(path.c_str(), "rb"), gzclose) {
+    : block_(block_bytes + 1),
+      value_(new char[most_value_bytes + 3 * block_bytes]),
+      file_(gzopen(path.c_str(), "rb"), gzclose) {
   if (file_) {
     gzbuffer(file_.get(), block_bytes / 2);
   } else {

@@ -30,10 +30,13 @@ class TraceBytes {
   [[nodiscard]] std::int64_t offset_of(const char* byte) const { return offset_ + (byte - block_.data()); }
   /// The parser holds a whole string in memory, so reading ends when this is not called for too long.
   void value_ended() { value_offset_ = offset_; }
+  /// Room for all that can be read between two of those calls.
+  [[nodiscard]] char* value_buffer() const { return value_.get(); }
   [[nodiscard]] const std::optional<Fault>& fault() const { return fault_; }
 
  private:
   std::vector<char> block_;
+  std::unique_ptr<char[]> value_;  // NOLINT(*-avoid-c-arrays): a vector would touch every page
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::int64_t offset_ = 0;
   std::int64_t size_ = 0;
