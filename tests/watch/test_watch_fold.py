@@ -2,7 +2,6 @@ import random
 from array import array
 
 import pytest
-import watching  # noqa: F401
 from profsim_watch.capture.fold import Fold, Repeat, rewritten
 from profsim_watch.capture.schedules import ObservedSchedule
 

@@ -16,13 +16,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from profsim_watch.process import Process
+from profsim_watch.startup import mark_seen
 
 ROOT = Path(__file__).resolve().parents[2]
 PROFSIM = os.path.abspath(os.environ.get("PROFSIM", ROOT / "build/release/bin/profsim"))
-sys.path.append(str(ROOT / "tools/python"))
-
-from profsim_watch.process import Process  # noqa: E402
-from profsim_watch.startup import mark_seen  # noqa: E402
 
 STAND_IN = 'echo "$PROFSIM_WATCH_RUN"; read -r status; exit "$status"'
 PRELUDE = """\
