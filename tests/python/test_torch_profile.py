@@ -77,6 +77,14 @@ def test_loading_alone_or_plain_python_can_be_profiled():
     assert traces_in("loading") == traces_in() == [" [0]"]
 
 
+def test_a_stepped_profiler_that_is_restarted_for_nothing_writes_nothing():
+    with profile(dirpath="traces", with_stack=True) as prof:
+        run(prof, 2)
+    with prof:
+        pass
+    assert traces_in() == ["train:0-1 [0, 1]"]
+
+
 def test_an_export_moves_the_profilers_own_file_and_a_second_copies_it():
     with profile() as prof:
         run(prof, 2)
