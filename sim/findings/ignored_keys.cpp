@@ -28,9 +28,10 @@ std::vector<IgnoredKey> remove_ignored_keys(Scenario& scenario) {
       if (profiler.policy == PolicyKind::safe &&
           std::ranges::count(scheduled_profiler_switches, argument.name) > 0)
         return false;
-      ignored.push_back(
-          {argument.name, "profiler.extra_arguments." + argument.name,
-           std::string(profiler.policy == PolicyKind::safe ? "no profiler argument" : dropped)});
+      ignored.push_back({argument.name, "profiler.extra_arguments." + argument.name,
+                         std::string(profiler.policy == PolicyKind::safe
+                                         ? "a safe profiler refuses it when it is made, so leave it out"
+                                         : dropped)});
       return true;
     });
   }
