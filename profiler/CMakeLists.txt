@@ -1,4 +1,8 @@
 # Boost 1.74's MSM does not compile as C++20.
+if(POLICY CMP0167)
+  # conda-forge's headers come with no package file, so CMake's own search is still needed.
+  cmake_policy(SET CMP0167 OLD)
+endif()
 find_package(Boost 1.81 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

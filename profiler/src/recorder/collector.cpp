@@ -1,5 +1,6 @@
 #include "recorder/collector.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -15,7 +16,7 @@ std::uint64_t host_time_ns() noexcept {
 
 std::uint32_t Clock::thread_id() noexcept {
 #ifdef __linux__
-  return static_cast<std::uint32_t>(gettid());
+  return static_cast<std::uint32_t>(syscall(SYS_gettid));  // glibc 2.28 has no gettid()
 #else
   return std::hash<std::thread::id>{}(std::this_thread::get_id()) & INT32_MAX;
 #endif

@@ -2,16 +2,19 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <tuple>
 
 namespace profsim {
@@ -23,10 +26,10 @@ constexpr int cannot_run = 126;
 constexpr int not_found = 127;
 constexpr int killed_base = 128;
 
-/// Holds signals back for `sigwaitinfo`, for as long as it lives.
+/// Holds signals back for `next_for`, for as long as it lives.
 class HeldSignals {
  public:
-  HeldSignals() : child_action_(std::signal(SIGCHLD, SIG_DFL)) {
+  HeldSignals() : child_action_(std::signal(SIGCHLD, [](int /*number*/) {})) {
     sigemptyset(&held_);
     sigaddset(&held_, SIGCHLD);
     for (const int number : forwarded_signals) sigaddset(&held_, number);
@@ -36,9 +39,7 @@ class HeldSignals {
   HeldSignals& operator=(const HeldSignals&) = delete;
   /// One that is still pending was meant for the child, and must not cost the report.
   ~HeldSignals() {
-    const timespec no_wait{};
-    while (sigtimedwait(&held_, nullptr, &no_wait) > 0) {
-    }
+    for (const int number : forwarded_signals) std::signal(number, std::signal(number, SIG_IGN));
     release();
   }
 
@@ -47,22 +48,34 @@ class HeldSignals {
     sigprocmask(SIG_SETMASK, &before_, nullptr);
   }
 
-  [[nodiscard]] siginfo_t next() const {
+  /// Waits for a signal, and gives its number if the child should get it too.
+  [[nodiscard]] std::optional<int> next_for([[maybe_unused]] pid_t child) const {
     siginfo_t signal{};
+#ifdef __linux__
     while (sigwaitinfo(&held_, &signal) < 0) {
     }
-    return signal;
+    if (signal.si_pid == child) return std::nullopt;
+    const bool is_from_terminal = signal.si_code == SI_KERNEL;
+#else
+    sigwait(&held_, &signal.si_signo);
+    const bool is_from_terminal = tcgetpgrp(STDIN_FILENO) == getpgrp();
+#endif
+    // A key at the terminal signals the whole group, so the child has that one already.
+    const bool is_typed = is_from_terminal && (signal.si_signo == SIGINT || signal.si_signo == SIGQUIT);
+    return signal.si_signo == SIGCHLD || is_typed ? std::nullopt : std::optional(signal.si_signo);
   }
 
  private:
-  sighandler_t child_action_;
+  void (*child_action_)(int);
   sigset_t held_{};
   sigset_t before_{};
 };
 
 [[noreturn]] void become(const std::vector<std::string>& command, const Variables& variables,
                          int error_pipe) {
+#ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
   std::vector<char*> words;
   words.reserve(command.size() + 1);
@@ -77,11 +90,7 @@ class HeldSignals {
 ExitStatus wait_for(pid_t child, const HeldSignals& signals) {
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    const siginfo_t signal = signals.next();
-    // A key at the terminal signals the whole group, so the child has that one already.
-    const bool is_typed =
-        signal.si_code == SI_KERNEL && (signal.si_signo == SIGINT || signal.si_signo == SIGQUIT);
-    if (signal.si_signo != SIGCHLD && !is_typed && signal.si_pid != child) kill(child, signal.si_signo);
+    if (const std::optional<int> number = signals.next_for(child)) kill(child, *number);
   }
   if (WIFSIGNALED(status)) return {killed_base + WTERMSIG(status), WTERMSIG(status)};
   return {WEXITSTATUS(status)};
@@ -99,7 +108,9 @@ void ExitStatus::repeat() const {
   if (signal != 0) {
     const rlimit no_core{};  // it would replace the job's own
     setrlimit(RLIMIT_CORE, &no_core);
+#ifdef __linux__
     prctl(PR_SET_DUMPABLE, 0);
+#endif
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
@@ -110,7 +121,8 @@ ChildEnd run_child(const std::vector<std::string>& command, const Variables& var
   std::fflush(nullptr);
   const HeldSignals signals;
   std::array<int, 2> error_pipe{};
-  if (pipe2(error_pipe.data(), O_CLOEXEC) != 0) return {{cannot_run}, errno};
+  if (pipe(error_pipe.data()) != 0) return {{cannot_run}, errno};
+  for (const int end : error_pipe) fcntl(end, F_SETFD, FD_CLOEXEC);
   const pid_t child = fork();
   if (child == 0) {
     signals.release();

@@ -58,7 +58,9 @@ RunFolder::RunFolder(fs::path out, const std::string& command_line)
     path_ = pattern;
     for (const char* folder : {"claims", "journals", "seen"}) fs::create_directory(path_ / folder);
     for (const EmbeddedSource& source : watch_sources()) put(path_ / source.path, source.text);
-    put(path_ / "program", fs::read_symlink("/proc/self/exe").native());
+    std::error_code not_linux;
+    const fs::path program = fs::read_symlink("/proc/self/exe", not_linux);
+    put(path_ / "program", not_linux ? "profsim" : program.native());
     put(path_ / "command", command_line_);
     put(path_ / "folder", fs::current_path().native());
   } catch (const fs::filesystem_error& error) {
