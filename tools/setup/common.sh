@@ -8,8 +8,6 @@ cache=${PROFSIM_CACHE:-$root/build}
 
 say() { echo "profsim: $*" >&2; }
 
-is_debian_12() { grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release; }
-
 # in_turn NAME COMMAND...: runs the command once no other holds this name.
 in_turn() {
   mkdir -p "$root/build"
@@ -19,46 +17,48 @@ in_turn() {
   ) 9>"$root/build/$1.lock"
 }
 
-is_present() {
-  local package=$1 probe=$2
-  if is_debian_12; then
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]]
-    return
-  fi
-  if [[ $probe == '<'* ]]; then
-    printf '#if !__has_include(%s)\n#error\n#endif\n' "$probe" | "${CXX:-c++}" -E -x c++ - &>/dev/null
+# shellcheck source=tools/setup/packages.sh
+source "$root/tools/setup/packages.sh"
+# shellcheck source=tools/setup/conda.sh
+source "$root/tools/setup/conda.sh"
+
+# choose_toolchain: prints "system" or "conda". Debian 12's own packages come first, where they can be had.
+choose_toolchain() {
+  if [[ -n ${PROFSIM_TOOLCHAIN:-} ]]; then
+    echo "$PROFSIM_TOOLCHAIN"
+  elif [[ -e $root/build/release/conda-toolchain ]]; then
+    echo conda
+  elif is_debian_12 && { can_use_apt || [[ -z $(missing_packages build) ]]; }; then
+    echo system
+  elif conda_tool >/dev/null; then
+    echo conda
   else
-    command -v "$probe" >/dev/null
+    echo system
   fi
 }
 
-# require_packages LIST...: installs what is missing of tools/setup/packages/LIST.txt, or names it and fails.
-require_packages() {
-  local list package probe missing=()
-  for list in "$@"; do
-    while read -r package probe; do
-      [[ -z $package || $package == '#'* ]] || is_present "$package" "$probe" || missing+=("$package")
-    done <"$root/tools/setup/packages/$list.txt"
-  done
-  ((${#missing[@]} == 0)) || in_turn packages install_packages "${missing[@]}"
-}
-
-install_packages() {
-  local missing=("$@") as_root=()
-  ((EUID == 0)) || as_root=(sudo)
-  if ! is_debian_12 || ! command -v "${as_root[0]:-apt-get}" >/dev/null; then
-    say "please install these packages (Debian's names): ${missing[*]}"
-    return 1
-  fi
-  say "installing with apt-get: ${missing[*]}"
-  {
-    "${as_root[@]}" apt-get update -qq &&
-      "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}"
-  } </dev/null >&2 && return
-  say "could not install them. Nothing is removed unasked, so if one conflicts (as libboost1.81-dev does with" \
-    "libboost1.74-dev), run this yourself: apt-get install ${missing[*]}"
-  return 1
+# require_toolchain: gets the compiler and the libraries, and points this shell's builds at them.
+require_toolchain() {
+  local folder spec specs=()
+  case $(choose_toolchain) in
+    system)
+      require_packages build && return
+      can_use_apt || say "or, with no root, install micromamba, mamba or conda and run this again:" \
+        "it then gets them all from conda-forge, as environment.yml lists them"
+      return 1
+      ;;
+    conda)
+      while read -r spec; do specs+=("$spec"); done < <(environment_specs)
+      folder=$(conda_environment build "${specs[@]}") || return
+      say "using the compiler and libraries of environment.yml, in $folder"
+      export PATH=$folder/bin:$PATH CC=$folder/bin/cc CXX=$folder/bin/c++ CMAKE_PREFIX_PATH=$folder
+      conda_toolchain=$folder
+      ;;
+    *)
+      say "PROFSIM_TOOLCHAIN must be system or conda, not $PROFSIM_TOOLCHAIN"
+      return 1
+      ;;
+  esac
 }
 
 # use_ccache: where it is installed, later configurations compile through it, and share what is the same.
@@ -73,33 +73,15 @@ use_ccache() {
 build() { in_turn "$1" configure_and_build "$@" </dev/null >&2; }
 
 configure_and_build() {
-  local preset=$1
+  local preset=$1 toolchain=${conda_toolchain:-}
   shift
   cd "$root" || return
   use_ccache
-  [[ -f build/$preset/build.ninja ]] || cmake --preset "$preset" --log-level=WARNING || return
+  # CMake keeps the compiler that it first found.
+  if [[ ! -f build/$preset/build.ninja || $(cat "build/$preset/conda-toolchain" 2>/dev/null) != "$toolchain" ]]; then
+    rm -f "build/$preset/conda-toolchain"
+    cmake --preset "$preset" --fresh --log-level=WARNING || return
+    [[ -z $toolchain ]] || echo "$toolchain" >"build/$preset/conda-toolchain"
+  fi
   cmake --build --preset "$preset" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}"
 }
-
-# conda_environment NAME SPEC...: prints the folder of a conda-forge environment, and makes it if need be.
-conda_environment() { in_turn "$1" make_environment "${PROFSIM_ENVIRONMENTS:-$cache/environments}/$1" "${@:2}"; }
-
-make_environment() {
-  local folder=$1
-  shift
-  if [[ $(cat "$folder/.profsim-specs" 2>/dev/null) != "$*" ]]; then
-    if ! command -v micromamba >/dev/null; then
-      say "please install micromamba, which is needed to get these from conda-forge: $*"
-      return 1
-    fi
-    say "installing from conda-forge into $folder: $*"
-    rm -rf "$folder"
-    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" \
-      </dev/null >&2 || return
-    echo "$*" >"$folder/.profsim-specs"
-  fi
-  echo "$folder"
-}
-
-# Debian's clang-tidy 14 takes nearly three times as long, since it searches the system's headers too.
-tidy_environment() { conda_environment tidy clang-tools=22 clang-22; }

@@ -1,0 +1,26 @@
+# All that building and testing profsim needs, with no root. tools/run and tools/test make this environment themselves.
+# By hand: conda env create -f environment.yml && conda activate profsim
+name: profsim
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake>=3.25
+  - ninja
+  - git
+  - python>=3.12
+  - libboost-headers>=1.81
+  - cli11
+  - fmt
+  - yaml-cpp
+  - rapidjson
+  - tomlplusplus
+  - zlib
+  - rapidcheck
+  - gtest
+  - gmock
+  # For `pip install --no-build-isolation .`
+  - pip
+  - nanobind
+  - scikit-build-core
