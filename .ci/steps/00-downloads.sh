@@ -6,6 +6,7 @@ source tools/setup/python.sh
 
 tidy_environment
 testing_stack "" ""
+real_stack "" ""
 trace_reader_environment
 perfetto_environment
 bundle_python_environment

@@ -3,10 +3,10 @@ if(NOT SKBUILD)
   return()
 endif()
 
-find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(profsim_native NOMINSIZE NB_SUPPRESS_WARNINGS)
+nanobind_add_module(profsim_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS)
 profsim_sources(profsim_native native)
 profsim_include_folder(profsim_native PRIVATE .)
 target_link_libraries(profsim_native PRIVATE profsim_report)
@@ -16,7 +16,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(profsim_native PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 
-# Libraries from outside the system's folders, such as a conda environment's, are found where they were.
-set_target_properties(profsim profsim_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT PROFSIM_STATIC)
+  # Libraries from outside the system's folders, such as a conda environment's, are found where they were.
+  set_target_properties(profsim profsim_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 install(TARGETS profsim_native LIBRARY DESTINATION profsim)
 install(TARGETS profsim RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
