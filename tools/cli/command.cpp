@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
 
 #include "document/numbers.hpp"
 #include "document/spelling.hpp"
@@ -88,6 +89,22 @@ Subcommand::Subcommand(std::string command, std::string description, Declare dec
 std::vector<const Subcommand*>& Subcommand::all() {
   static std::vector<const Subcommand*> commands;
   return commands;
+}
+
+std::vector<FlagHelp> Subcommand::flags() const {
+  CLI::App app;
+  Flags declared(app);
+  const Run owner_of_targets = declare(declared);
+  std::vector<FlagHelp> found;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_lnames().empty()) continue;
+    FlagHelp& flag = found.emplace_back(FlagHelp{"--" + option->get_lnames().front(),
+                                                 option->get_description(), option->get_expected_min() > 0});
+    std::istringstream type(option->get_type_name());
+    if (type.view().find('|') == std::string_view::npos) continue;
+    for (std::string choice; std::getline(type, choice, '|');) flag.choices.push_back(choice);
+  }
+  return found;
 }
 
 std::vector<std::string>& trailing_arguments() {

@@ -46,6 +46,13 @@ class Flags {
   bool takes_trailing_arguments_ = false;
 };
 
+struct FlagHelp {
+  std::string name;  ///< with its dashes
+  std::string help;
+  bool takes_value = false;
+  std::vector<std::string> choices;
+};
+
 /// A subcommand. Defining one at namespace scope adds it to `profsim`.
 struct Subcommand {
   using Run = std::function<Verdict()>;
@@ -54,6 +61,7 @@ struct Subcommand {
 
   Subcommand(std::string command, std::string description, Declare declaration);
   static std::vector<const Subcommand*>& all();
+  [[nodiscard]] std::vector<FlagHelp> flags() const;
 
   std::string name;
   std::string summary;

@@ -1,6 +1,9 @@
 #include "cli/job_flags.hpp"
 
 #include <iostream>
+#include <sstream>
+
+#include "scenario/values.hpp"
 
 namespace profsim {
 
@@ -16,5 +19,16 @@ void JobFlags::declare(Flags& flags) {
 }
 
 Job JobFlags::load() const { return load_job_files(files, settings, std::cin, launch()); }
+
+std::vector<Code> ignored_codes(const std::vector<std::string>& values) {
+  std::vector<Code> codes;
+  for (const std::string& value : values) {
+    std::istringstream parts(value);
+    for (std::string part; std::getline(parts, part, ',');) {
+      codes.push_back(as<Code>({.kind = Node::Kind::scalar, .text = part, .key = "--ignore"}));
+    }
+  }
+  return codes;
+}
 
 }  // namespace profsim

@@ -2,6 +2,7 @@
 
 #include "check/job.hpp"
 #include "cli/command.hpp"
+#include "findings/finding.hpp"
 
 namespace profsim {
 
@@ -16,5 +17,8 @@ struct JobFlags {
   std::vector<std::string> settings;
   std::string host;
 };
+
+/// The values of `--ignore`, each of which may hold several codes, with commas between.
+std::vector<Code> ignored_codes(const std::vector<std::string>& values);
 
 }  // namespace profsim

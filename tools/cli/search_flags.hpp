@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-// What the `fuzz` and `verify` commands share.
+// What the commands that run on every core share.
 namespace profsim {
 
 /// Throws InputError, naming the flag, unless the value is from `least` to `most`.

@@ -30,6 +30,7 @@ class Interpreter {
 
   void send_line(const std::string& line) const;
   std::string receive_line();
+  void restart_clock() { deadline_ = std::chrono::steady_clock::now() + time_limit; }
 
  private:
   [[noreturn]] void fail(std::string_view what) const;

@@ -2,7 +2,6 @@
 
 #include <iostream>
 #include <memory>
-#include <sstream>
 
 #include "check/origins.hpp"
 #include "cli/job_flags.hpp"
@@ -11,6 +10,8 @@
 #include "report/check_page.hpp"
 #include "report/check_report.hpp"
 #include "report/escape.hpp"
+#include "report/scan/sarif.hpp"
+#include "scan/ignore_comments.hpp"
 
 namespace profsim {
 namespace {
@@ -24,18 +25,6 @@ struct CheckFlags {
   bool show_config = false;
 };
 
-/// Each value may hold several codes, with commas between.
-std::vector<Code> ignored_codes(const std::vector<std::string>& values) {
-  std::vector<Code> codes;
-  for (const std::string& value : values) {
-    std::istringstream parts(value);
-    for (std::string part; std::getline(parts, part, ',');) {
-      codes.push_back(as<Code>({.kind = Node::Kind::scalar, .text = part, .key = "--ignore"}));
-    }
-  }
-  return codes;
-}
-
 BatchId asked_batch(const std::string& text) {
   const std::optional<Span> span = Span::parse(text);
   if (!span || span->count != 1)
@@ -46,6 +35,7 @@ BatchId asked_batch(const std::string& text) {
 Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
   const Job job = load_job(sources, flags.job.settings, flags.job.launch());
   Check outcome = check(job);
+  apply_ignore_comments(outcome);
   outcome.ignore(ignored_codes(flags.ignored));
   std::vector<Why> answers;
   answers.reserve(flags.asked.size());
@@ -57,6 +47,8 @@ Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
     print(to_json(tree) + "\n");
   } else if (flags.format == "html") {
     print(check_page(job, outcome, answers, flags.strict));
+  } else if (flags.format == "sarif") {
+    print(sarif_log({.jobs = {scanned_job(outcome, job.document.position.file())}}, PROFSIM_VERSION));
   } else if (flags.format == "github") {
     print(check_annotations(job, outcome));
   } else {
@@ -101,8 +93,8 @@ Verdict run_check(const CheckFlags& flags) {
     lines = std::move(documents);
     place = sources.size() - 1;
   }
-  if (!lines.empty() && flags.format == "html")
-    throw InputError("--format html makes one page for one job, not for a .jsonl file");
+  if (!lines.empty() && (flags.format == "html" || flags.format == "sarif"))
+    throw InputError("--format " + flags.format + " makes one page for one job, not for a .jsonl file");
   return lines.empty() ? check_one(sources, flags) : check_lines(sources, place, std::move(lines), flags);
 }
 
@@ -116,7 +108,7 @@ const Subcommand check_command(
       flags.option("--ignore", values->ignored, "Leave out the findings with this code");
       flags.option("--why", values->asked, "Say why a batch, such as train:7, is or is not captured");
       flags.flag("--strict", values->strict, "Fail on warnings too");
-      flags.format(values->format, {"text", "json", "github", "html"});
+      flags.format(values->format, {"text", "json", "github", "sarif", "html"});
       return Subcommand::Run([values] { return run_check(*values); });
     });
 

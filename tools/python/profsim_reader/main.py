@@ -42,6 +42,13 @@ def _ask(question: Value) -> Value:
     return json.loads(sys.stdin.buffer.readline())
 
 
+@cache
+def _importers_of(word: str) -> list[str]:
+    _send({"ask": word})
+    paths: list[str] = json.loads(sys.stdin.buffer.readline())
+    return paths
+
+
 def respond(order: dict[str, Value], ask: Value) -> dict[str, Value]:
     try:
         path = order["path"]
@@ -56,7 +63,12 @@ def respond(order: dict[str, Value], ask: Value) -> dict[str, Value]:
 def main() -> None:
     def work() -> None:
         order = json.loads(sys.stdin.buffer.readline())
-        _send({**respond(order, _ask), "versions": installed_versions()})
+        if "survey" in order:
+            from .survey import survey
+
+            _send(survey(order["survey"], _importers_of))
+        else:
+            _send({**respond(order, _ask), "versions": installed_versions()})
 
     gc.set_threshold(200_000)
     # Each call of the program's takes some tens of the reader's own frames.

@@ -9,6 +9,7 @@ from ..libraries import may_profile
 from ..source import Source
 
 _CLASSES = ("PyTorchProfiler", "ScheduledProfiler", "ProfilerCallback", "ProfileKwargs")
+_VALUE_PARTS = ("value", "body", "orelse")
 
 
 def _imported_paths(tree: ast.Module) -> dict[str, str]:
@@ -47,6 +48,25 @@ def profiler_sites(source: Source) -> tuple[ast.Call, ...]:
     paths = _imported_paths(source.tree)
     calls = [node for node in ast.walk(source.tree) if isinstance(node, ast.Call) and _is_site(node, paths)]
     return tuple(sorted(calls, key=lambda call: call.lineno))
+
+
+def makes_profiler(source: Source) -> set[ast.AST]:
+    """The calls that make a profiler, and the places that derive from its class or hand it on."""
+    if "rofile" not in source.text:
+        return set()
+    paths = _imported_paths(source.tree)
+    found: set[ast.AST] = set()
+    for node in ast.walk(source.tree):
+        if isinstance(node, ast.Call):
+            is_test = getattr(node.func, "id", "") in ("isinstance", "issubclass")
+            named = [] if is_test else node.args
+            if _is_site(node, paths) or any(_is_maker(one, paths) for one in named):
+                found.add(node)
+        elif isinstance(node, (ast.ClassDef, ast.Assign, ast.IfExp)):
+            named = getattr(node, "bases", []) + [getattr(node, part, None) for part in _VALUE_PARTS]
+            if any(_is_maker(one, paths) for one in named):
+                found.add(node)
+    return found
 
 
 def _is_profiling_import(node: ast.AST) -> bool:

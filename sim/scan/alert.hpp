@@ -1,0 +1,25 @@
+#pragma once
+
+#include "check/check.hpp"
+
+namespace profsim {
+
+/// A job misses batches that its settings say it must capture. No simulation finds this, so it has no Code.
+inline constexpr std::string_view not_captured_code = "not-captured";
+
+/// One cause with its effects, as CI shows it on a line.
+struct Alert {
+  std::string code;
+  Level level = Level::warning;  ///< the worst among the cause and its effects
+  std::string message;
+  std::string help;
+  std::string paste;
+  Position position;  ///< always in a file
+};
+
+/// What a flag or a setting gave is placed at the start of `file`.
+std::vector<Alert> alerts_of(const Check& check, const std::string& file);
+
+Position place_in_file(const Position& position, const std::string& file);
+
+}  // namespace profsim

@@ -1,0 +1,110 @@
+#include "scan/scanned_job.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "document/emit.hpp"
+#include "scan/capture.hpp"
+#include "scan/condition.hpp"
+#include "scan/ignore_comments.hpp"
+#include "scenario/values.hpp"
+
+namespace profsim {
+namespace {
+
+Node alert_node(const Alert& alert) {
+  Node node = Node::map();
+  node.set("code", Node::string(alert.code));
+  node.set("level", name_node(alert.level));
+  node.set("message", Node::string(alert.message));
+  node.set("help", Node::string(alert.help));
+  node.set("file", Node::string(alert.position.file()));
+  node.set("line", Node::number(alert.position.line));
+  node.set("column", Node::number(alert.position.column));
+  return node;
+}
+
+Node result_of(const Job& job, const Check& check, const ScannedJob& scanned) {
+  Node tree = Node::map();
+  tree.set("file", Node::string(scanned.file));
+  for (Node& field : check_tree(job, check).items) tree.push_back(std::move(field));
+  if (!scanned.name.empty()) tree.set("name", Node::string(scanned.name));
+  if (scanned.state == ScannedJob::State::conditional) tree.set("condition", Node::string(scanned.outcome));
+  for (const Alert& alert : scanned.alerts) {
+    if (alert.code == not_captured_code) tree.find("findings")->push_back(alert_node(alert));
+  }
+  return packed_json(tree);
+}
+
+/// A fact that the job refuses is a fault of the settings, which must not pass as a file that was skipped.
+[[noreturn]] void blame_fact(const BadInput& error, const JobSettings& settings, const std::string& file) {
+  for (const Fact& fact : settings.facts) {
+    const std::string key = fact.setting.substr(0, fact.setting.find('='));
+    if (error.position.file() == "--set " + fact.setting || error.cause.starts_with("--set " + key + " "))
+      throw BadSettings(fact.position, fmt::format("for {}, {}", file, error.cause));
+  }
+  throw error;
+}
+
+}  // namespace
+
+ScannedJob scanned_job(const Check& check, const std::string& file) {
+  ScannedJob scanned{.file = file, .alerts = alerts_of(check, file)};
+  if (check.result.unknown) {
+    scanned.state = ScannedJob::State::cannot_tell;
+    scanned.outcome = describe_unknown(check);
+    scanned.unknown_position = place_in_file(check.unknown_position, file);
+  } else {
+    scanned.outcome = describe_outcome(check.result);
+  }
+  return scanned;
+}
+
+ScannedJob scan_job(const Candidate& candidate, const JobSettings& settings) {
+  std::istringstream no_input;
+  const std::string& path = candidate.program.empty() ? candidate.file : candidate.program;
+  const std::vector<Source> sources = read_sources(path == "-" ? "./-" : path, no_input);
+  Launch launch{settings.host, candidate.arguments};
+  launch.arguments.insert(launch.arguments.end(), settings.arguments.begin(), settings.arguments.end());
+  const Reload load = [&](std::vector<std::string> facts) {
+    for (const Fact& fact : settings.facts) facts.push_back(fact.setting);
+    return load_job(sources, facts, launch);
+  };
+  Job job;
+  try {
+    job = load({});
+  } catch (const BadInput& error) {
+    blame_fact(error, settings, candidate.file);
+  }
+  Check outcome = check(job);
+  const bool is_off = find_code(outcome.findings, Code::profiling_off) != nullptr;
+  apply_ignore_comments(outcome);
+  outcome.ignore(settings.ignored);
+
+  ScannedJob scanned = scanned_job(outcome, candidate.file);
+  scanned.name = settings.name;
+  if (!candidate.program.empty())
+    scanned.name += fmt::format("{}line {}, {}", settings.name.empty() ? "" : ": ", candidate.line, path);
+  scanned.composed_files = job.files;
+  if (is_off) {
+    // Most jobs in a repository are kept that way, so it is no alert.
+    std::erase_if(scanned.alerts, [](const Alert& alert) { return alert.code == name(Code::profiling_off); });
+    scanned.state = ScannedJob::State::off;
+    scanned.outcome = "profiling is off" + (job.python && !job.notes.empty() ? ": " + job.notes.front() : "");
+  }
+  std::vector<Code> unwanted = settings.ignored;
+  unwanted.insert(unwanted.end(), outcome.ignored.begin(), outcome.ignored.end());
+  if (std::string condition = length_condition(outcome, unwanted, load); !condition.empty()) {
+    scanned.state = ScannedJob::State::conditional;
+    scanned.outcome = std::move(condition);
+  }
+  for (const Capture& capture : settings.captures) {
+    if (std::optional<Alert> alert = check_capture(capture, candidate.file, job, outcome))
+      scanned.alerts.push_back(std::move(*alert));
+  }
+  scanned.result = result_of(job, outcome, scanned);
+  return scanned;
+}
+
+}  // namespace profsim

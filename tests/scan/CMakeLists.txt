@@ -1,0 +1,8 @@
+if(NOT TARGET profsim)
+  return()
+endif()
+find_program(PROFSIM_PYTHON3 python3 REQUIRED)
+foreach(topic finding settings reports)
+  add_test(NAME Scan.${topic} COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.py)
+  set_tests_properties(Scan.${topic} PROPERTIES ENVIRONMENT PROFSIM=$<TARGET_FILE:profsim>)
+endforeach()

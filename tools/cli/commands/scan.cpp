@@ -1,0 +1,74 @@
+#include "scan/scan.hpp"
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/job_flags.hpp"
+#include "cli/search_flags.hpp"
+#include "document/text_file.hpp"
+#include "report/scan/sarif.hpp"
+#include "report/scan/scan_report.hpp"
+#include "search/counterexamples/workers.hpp"
+
+namespace profsim {
+namespace {
+
+struct ScanFlags {
+  std::vector<std::string> paths;
+  std::vector<std::string> settings;
+  std::vector<std::string> ignored;
+  std::optional<std::int64_t> thread_count;
+  std::string format;
+  std::string sarif;
+  bool strict = false;
+};
+
+TreeScan scan_with_progress(const ScanFlags& flags) {
+  const ProgressLine line;
+  const std::size_t thread_count = thread_count_from(flags.thread_count);
+  const Workers workers = [&](std::string_view stage, std::size_t count, const auto& work) {
+    run_tasks(count, thread_count, [&](std::size_t index) {
+      if (index % (count / 100 + 1) == 0) line.show(fmt::format("{} {} of {}", stage, index + 1, count));
+      work(index);
+    });
+  };
+  JobSettings given{.ignored = ignored_codes(flags.ignored)};
+  for (const std::string& setting : flags.settings)
+    given.facts.push_back({setting, Position::in("--set " + setting)});
+  return scan(flags.paths.empty() ? std::vector<std::string>{"."} : flags.paths, given, workers);
+}
+
+Verdict run_scan(const ScanFlags& flags) {
+  const TreeScan found = scan_with_progress(flags);
+  if (flags.format == "json") {
+    print(scan_json(found));
+  } else if (flags.format == "sarif") {
+    print(sarif_log(found, PROFSIM_VERSION));
+  } else if (flags.format == "github") {
+    print(scan_annotations(found, flags.strict));
+  } else {
+    print(scan_text(found, output_palette()));
+  }
+  if (!flags.sarif.empty()) write_file(flags.sarif, sarif_log(found, PROFSIM_VERSION));
+  return found.verdict(flags.strict);
+}
+
+const Subcommand scan_command(
+    "scan", "Find each job that uses a profiler in files and folders, and check each by itself",
+    [](Flags& flags) {
+      const auto values = std::make_shared<ScanFlags>();
+      flags.positional("PATH", values->paths, "A file, or a folder to search (default: this one)", false);
+      flags.option("--set", values->settings, "Set a key for every job, as in stack.torch=2.5.1");
+      flags.option("--ignore", values->ignored, "Leave out the findings with this code");
+      flags.flag("--strict", values->strict,
+                 "Fail on warnings too, and exit 3 if a job cannot be told or read");
+      flags.option("--threads", values->thread_count,
+                   "Check this many at a time (default: one for each core)");
+      flags.option("--sarif", values->sarif, "Also write a SARIF log to this file");
+      flags.format(values->format, {"text", "json", "github", "sarif"});
+      return Subcommand::Run([values] { return run_scan(*values); });
+    });
+
+}  // namespace
+}  // namespace profsim

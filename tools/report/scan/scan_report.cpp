@@ -1,0 +1,158 @@
+#include "report/scan/scan_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "document/emit.hpp"
+#include "document/spelling.hpp"
+#include "report/escape.hpp"
+#include "report/job_words.hpp"
+
+namespace profsim {
+namespace {
+
+using State = ScannedJob::State;
+
+struct Status {
+  std::string_view word;
+  Ink ink;
+};
+
+Status status_of(const ScannedJob& job) {
+  if (std::ranges::count(job.alerts, Level::error, &Alert::level) > 0) return {"error", Ink::red};
+  if (!job.alerts.empty()) return {"warning", Ink::yellow};
+  switch (job.state) {
+    case State::off: return {"off", Ink::faint};
+    case State::conditional: return {"depends", Ink::cyan};
+    case State::cannot_tell: return {"cannot tell", Ink::cyan};
+    case State::predicted: break;
+  }
+  return {"ok", Ink::green};
+}
+
+std::string status_line(const Status& status, const std::string& text, const Palette& palette) {
+  constexpr std::size_t status_width = 13;
+  return palette.paint(status.ink, status.word) + std::string(status_width - status.word.size(), ' ') +
+         printable(text) + "\n";
+}
+
+std::string job_line(const ScannedJob& job, const Palette& palette) {
+  const bool hides_state = job.state == State::cannot_tell && !job.alerts.empty();
+  return status_line(status_of(job),
+                     fmt::format("{}{}: {}{}", job.file, job.name.empty() ? "" : " (" + job.name + ")",
+                                 hides_state ? "cannot tell the rest: " : "", job.outcome),
+                     palette);
+}
+
+std::string describe_part(const Part& part) {
+  return part.is_chosen ? "judged only as a part of " + part.whole
+                        : "not checked: it is an option that " + part.whole + " does not choose by default";
+}
+
+std::string alert_text(const Alert& alert, const Palette& palette) {
+  const std::string label = palette.paint(alert.level == Level::error ? Ink::red : Ink::yellow,
+                                          fmt::format("{}[{}]", name(alert.level), alert.code));
+  return "\n" + wrapped(label + ": ", alert.message, 2) + "  --> " + printable(alert.position.text()) + "\n" +
+         wrapped("  " + palette.paint(Ink::cyan, "help") + ": ", alert.help, 4) +
+         indented_lines(alert.paste, 6);
+}
+
+struct Counts {
+  explicit Counts(const TreeScan& scan)
+      : errors(std::ranges::count(scan.alerts(), Level::error, &Alert::level)),
+        warnings(std::ssize(scan.alerts()) - errors),
+        open(std::ranges::count_if(scan.jobs, &ScannedJob::is_open)),
+        off(std::ranges::count(scan.jobs, State::off, &ScannedJob::state)) {}
+
+  std::int64_t errors;
+  std::int64_t warnings;
+  std::int64_t open;
+  std::int64_t off;
+};
+
+std::string closing_lines(const TreeScan& scan) {
+  const Counts counts(scan);
+  std::string text;
+  if (counts.open > 0) {
+    text += wrapped(
+        "note: ",
+        "'profsim check FILE' says more about one job. To keep a job's facts and flags, list it under "
+        "[[jobs]] in profsim.toml, with file, facts and args",
+        2);
+  }
+  if (scan.test_count > 0) {
+    text += wrapped("note: ",
+                    fmt::format("'profsim test' runs the {} with an expect block",
+                                counted(static_cast<std::int64_t>(scan.test_count), "scenario")),
+                    2);
+  }
+  std::vector<std::string> parts{counted(counts.errors, "error"), counted(counts.warnings, "warning")};
+  if (counts.open > 0) parts.push_back("cannot tell for " + counted(counts.open, "job"));
+  if (counts.off > 0) parts.push_back(grouped(counts.off) + " with profiling off");
+  if (!scan.unread.empty()) parts.push_back(counted(std::ssize(scan.unread), "file") + " not read");
+  return text + fmt::format("{} in {}: {}\n", counted(std::ssize(scan.jobs), "job"),
+                            counted(static_cast<std::int64_t>(scan.file_count), "file"), joined(parts));
+}
+
+Node part_node(const Part& part) {
+  Node node = Node::map();
+  node.set("file", Node::string(part.file));
+  node.set("of", Node::string(part.whole));
+  node.set("checked", Node::boolean(part.is_chosen));
+  return node;
+}
+
+Node unread_node(const BadInput& error) {
+  Node node = Node::map();
+  node.set("file", Node::string(error.position.file()));
+  node.set("input_error", Node::string(error.what()));
+  return node;
+}
+
+}  // namespace
+
+std::string whole_message(const Alert& alert) {
+  return alert.message + "\nhelp: " + alert.help + (alert.paste.empty() ? "" : "\n" + alert.paste);
+}
+
+std::string scan_text(const TreeScan& scan, const Palette& palette) {
+  std::string text;
+  for (const ScannedJob& job : scan.jobs) text += job_line(job, palette);
+  for (const Part& part : scan.parts)
+    text += status_line({"part", Ink::faint}, part.file + ": " + describe_part(part), palette);
+  for (const BadInput& error : scan.unread)
+    text += status_line({"not read", Ink::yellow}, error.what(), palette);
+  for (const Alert& alert : scan.alerts()) text += alert_text(alert, palette);
+  return text + (text.empty() ? "" : "\n") + closing_lines(scan);
+}
+
+std::string scan_json(const TreeScan& scan) {
+  const Counts counts(scan);
+  Node tree = Node::map();
+  tree.set("format", Node::number(1));
+  tree.set("jobs", list_of(scan.jobs, [](const ScannedJob& job) { return job.result; }));
+  tree.set("parts", list_of(scan.parts, part_node));
+  tree.set("unread", list_of(scan.unread, unread_node));
+  tree.set("file_count", Node::number(static_cast<std::int64_t>(scan.file_count)));
+  tree.set("error_count", Node::number(counts.errors));
+  tree.set("warning_count", Node::number(counts.warnings));
+  tree.set("cannot_tell_count", Node::number(counts.open));
+  return to_json(tree) + "\n";
+}
+
+std::string scan_annotations(const TreeScan& scan, bool strict) {
+  const std::string_view open_level = strict ? "error" : "notice";
+  std::string text;
+  for (const Alert& alert : scan.alerts())
+    text += github_annotation(name(alert.level), alert.position, alert.code, whole_message(alert));
+  for (const ScannedJob& job : scan.jobs) {
+    if (job.is_open())
+      text += github_annotation(open_level, job.unknown_position, "cannot tell", job.outcome);
+  }
+  for (const BadInput& error : scan.unread)
+    text += github_annotation(open_level, error.position, "not read", error.cause);
+  return text + closing_lines(scan);
+}
+
+}  // namespace profsim
