@@ -9,5 +9,6 @@ testing_stack "" ""
 real_stack "" ""
 trace_reader_environment
 perfetto_environment
+doors_environment
 bundle_python_environment
 require_packages browser node spin
