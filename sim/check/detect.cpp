@@ -81,10 +81,7 @@ ParsedFile parse_file(std::string_view text, const Position& origin, const Diale
     if (name.ends_with(".toml") || resembles_toml(text)) {
       Node tree = parse_toml(text, origin);
       const Dialect* dialect = forced != nullptr ? forced : surest(&ConfigReader::claim_toml, tree);
-      if (dialect != nullptr) return {dialect, std::move(tree)};
-      throw BadInput({origin.source, 1, 1},
-                     "this TOML has none of the tables of a trainer that profsim knows, such as [profiling] "
-                     "or [training]");
+      return {dialect, std::move(tree)};
     }
     const bool has_shebang =
         text.starts_with("#!") && text.substr(0, text.find('\n')).find("sh") != std::string_view::npos;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "check/other_trainer.hpp"
 #include "check/translate.hpp"
 #include "document/overlay.hpp"
 #include "document/parse.hpp"
@@ -80,18 +81,22 @@ ShellCommand words_after_dashes(const std::vector<std::string>& arguments) {
   return command;
 }
 
-constexpr std::string_view no_launch_reason =
-    "no command that this script runs is seen to launch a trainer that profsim knows; check the job's Python "
-    "script "
-    "or config instead, give its flags after --, or run it under 'profsim watch'";
-
-Job job_that_cannot_be_told(const Position& origin, std::string_view reason) {
-  Draft draft;
-  draft.tree.position = {origin.source, 1, 1};
-  draft.set("host", Node::string("script"));
-  draft.set("script", Node::list());
-  draft.cannot_tell(std::string(reason), nullptr);
+Job job_of_other_trainer(Draft draft, const std::vector<Source>& sources) {
+  draft.tree.position =
+      sources.empty() ? Position::in("<command line>") : Position{sources.front().origin.source, 1, 1};
   return {.scenario = read_scenario(draft.tree), .document = draft.tree, .dialect = &scenario_dialect()};
+}
+
+/// What will be laid over the scenario, for a reader whose answer depends on it.
+Node settings_of(const std::vector<ParsedFile>& files, const std::vector<Node>& overlays,
+                 const std::string& host) {
+  Node settings = Node::map();
+  if (!host.empty()) settings.set("host", Node::string(host));
+  for (const ParsedFile& file : files) {
+    if (overlays_scenario(file)) overlay(settings, file.tree);
+  }
+  for (const Node& setting : overlays) overlay(settings, setting);
+  return settings;
 }
 
 void require_scenario_files(const std::vector<ParsedFile>& files, const ShellCommand& arguments) {
@@ -165,14 +170,16 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
     job.dialect = &scenario_dialect();
   const bool is_scenario = job.dialect == &scenario_dialect();
   if (is_scenario) {
-    for (std::size_t index = 0; index < files.size(); ++index) {
-      if (files[index].tree.is_null())
-        return job_that_cannot_be_told(sources[index].origin, no_launch_reason);
-    }
+    if (std::optional<Draft> other =
+            read_other_trainer(files, arguments, host_is_set || !launch.host.empty()))
+      return job_of_other_trainer(std::move(*other), sources);
     require_scenario_files(files, arguments);
     if (!launch.host.empty()) overlays.insert(overlays.begin(), parse_setting("host=" + launch.host));
   }
-  Draft draft = is_scenario ? Draft{Node()} : translate(*job.dialect, files, arguments);
+  Draft draft = is_scenario
+                    ? Draft{Node()}
+                    : translate(*job.dialect, files, arguments, settings_of(files, overlays, launch.host));
+  if (draft.is_of_other_trainer) return job_of_other_trainer(std::move(draft), sources);
   if (!is_scenario)
     draft.tree.position =
         sources.empty() ? Position::in("<command line>") : Position{sources.front().origin.source, 1, 1};

@@ -69,7 +69,9 @@ std::string describe_basis(const Job& job) {
   const Scenario& scenario = job.scenario;
   const RegisteredHost& host = host_of(scenario);
   const auto version_of = [&job](std::string_view key, std::string_view title, const Version& version) {
-    const bool given = job.document.find_path(fmt::format("stack.{}", key)) != nullptr;
+    const Node* release = job.document.find_path(fmt::format("stack.{}", key));
+    // A reader's inference from the keys is written nowhere.
+    const bool given = release != nullptr && (job.python || release->position.source);
     return fmt::format("{} {}{}", title, version.text(), given ? "" : " (assumed)");
   };
   std::string versions = version_of("torch", "torch", scenario.stack.torch);

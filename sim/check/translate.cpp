@@ -20,6 +20,22 @@ bool is_supplied(const Node& gap, const Node& later) {
 
 bool is_launch(const ShellCommand& command) { return dialect_of(command) != nullptr; }
 
+/// Once the trainer is known, flags that only look like its own are enough.
+ShellCommand find_launch(const Dialect& dialect, const ShellScript& script, Draft& draft) {
+  const ShellCommand launch = launch_command(script.commands, is_launch, draft);
+  const auto may_launch = [&dialect](const ShellCommand& command) {
+    return (*dialect.reader->claim_command)(command) != Claim::none;
+  };
+  return launch.empty() ? launch_command(script.commands, may_launch, draft) : launch;
+}
+
+/// `env NAME=value` and `docker run -e NAME=value` set a variable too.
+bool sets_variable(const Word& word) {
+  const std::size_t end = word.text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+  return end != 0 && !word.text.empty() &&
+         (end == std::string::npos ? word.text.find('_') != end : word.text[end] == '=');
+}
+
 bool passes_on(const ShellCommand& launch, const ShellCommand& arguments) {
   return !arguments.empty() && std::ranges::any_of(launch, [&](const Word& word) {
     return word.position.source == arguments.back().position.source;
@@ -32,23 +48,44 @@ std::optional<std::string> named_config(const ShellCommand& command, std::size_t
   const std::string& text = command[index].text;
   const std::size_t equals = text.starts_with("--") ? text.find('=') : std::string::npos;
   const std::string flag = equals != std::string::npos ? text.substr(0, equals) : command[index - 1].text;
-  const bool names_config = flag == "-c" || flag.ends_with("-config") || flag.ends_with("config_file") ||
-                            flag.ends_with("config-file");
+  const bool follows_subcommand = flag == "train" || flag.ends_with(".cli.train");
+  const bool names_config = flag == "-c" || follows_subcommand || flag.ends_with("-config") ||
+                            flag.ends_with("config_file") || flag.ends_with("config-file");
   const bool is_file = text.ends_with(".yaml") || text.ends_with(".yml") || text.ends_with(".toml");
   if (!names_config || !is_file || flag.find("deepspeed") != std::string::npos) return std::nullopt;
   return text.substr(equals + 1);
 }
 
+/// A launcher's own config comes before the program that it launches.
+std::size_t first_argument_index(const ShellCommand& command) {
+  const auto program =
+      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
+  const auto module = std::ranges::find(command, "-m", &Word::text);
+  const auto start = program != command.end() ? program : module != command.end() ? module : command.begin();
+  return static_cast<std::size_t>(start - command.begin()) + 1;
+}
+
+/// The configs that the user gives stand for those that the command names, so there must be as many.
+void doubt_configs_not_given(const std::vector<ParsedFile>& files, const ShellCommand& command,
+                             Draft& draft) {
+  const auto is_config = [](const ParsedFile& file) {
+    return file.tree.is_map() && !overlays_scenario(file);
+  };
+  std::ptrdiff_t named_count = 0;
+  for (std::size_t index = first_argument_index(command); index < command.size(); ++index) {
+    if (!named_config(command, index) || ++named_count <= std::ranges::count_if(files, is_config)) continue;
+    const Node source{.position = command[index].position};
+    return draft.cannot_tell(
+        "the command names more configs than were given; give each of them, in its order", &source);
+  }
+}
+
 /// Reads the configs that a launch script names, if every one of them lies beside it.
 void read_named_configs(const Dialect& dialect, Config& config, Draft& draft) {
   const ShellCommand& command = config.command;
-  // A launcher's own config comes before the program that it launches.
-  const auto program =
-      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
   Node tree = Node::map();
   bool follows_override = false;
-  for (auto index = static_cast<std::size_t>(program == command.end() ? 0 : program - command.begin()) + 1;
-       index < command.size(); ++index) {
+  for (std::size_t index = first_argument_index(command); index < command.size(); ++index) {
     const Word& word = command[index];
     const std::optional<std::string> name = named_config(command, index);
     follows_override |= word.text.starts_with("--trainer");
@@ -87,8 +124,7 @@ const Dialect& dialect_of(const std::vector<ParsedFile>& files, const ShellComma
         return *file.dialect;
     }
   }
-  if (host_is_set || (!files.empty() && files.front().tree.find("host") != nullptr))
-    return scenario_dialect();
+  if (host_is_set || (!files.empty() && is_scenario(files.front()))) return scenario_dialect();
   if (const Dialect* launched = dialect_of(arguments)) return *launched;
   if (std::ranges::any_of(files, is_scenario)) return scenario_dialect();
   for (const ParsedFile& file : files) {
@@ -102,15 +138,18 @@ bool overlays_scenario(const ParsedFile& file) {
                                dialect_of_fragment(file.tree) == nullptr);
 }
 
-Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, const ShellCommand& arguments) {
-  Draft draft;
+Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, const ShellCommand& arguments,
+                Node settings) {
+  Draft draft{.settings = std::move(settings)};
   Config config;
   bool adds_arguments = true;
   for (const ParsedFile& file : files) {
     config.first_lines.push_back(file.first_line);
     if (overlays_scenario(file)) continue;
     if (file.tree.is_null()) {
-      const ShellCommand launch = launch_command(file.script.commands, is_launch, draft);
+      const ShellCommand launch = find_launch(dialect, file.script, draft);
+      config.environment.insert(config.environment.end(), file.script.exports.begin(),
+                                file.script.exports.end());
       draft.notes.insert(draft.notes.end(), file.script.notes.begin(), file.script.notes.end());
       draft.files.insert(draft.files.end(), file.script.files.begin(), file.script.files.end());
       // Flags that the script neither reads nor passes on are added, as "$@" would add them.
@@ -128,7 +167,9 @@ Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, co
     }
   }
   if (adds_arguments) config.command.insert(config.command.end(), arguments.begin(), arguments.end());
+  if (!config.tree.items.empty()) doubt_configs_not_given(files, config.command, draft);
   if (config.tree.items.empty() && !files.empty()) read_named_configs(dialect, config, draft);
+  std::ranges::copy_if(config.command, std::back_inserter(config.environment), sets_variable);
   const ShellCommand command = config.command;
   dialect.reader->read(std::move(config), draft);
   note_assumed_values(command, draft);

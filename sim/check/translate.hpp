@@ -13,7 +13,8 @@ const Dialect& dialect_of(const std::vector<ParsedFile>& files, const ShellComma
 bool overlays_scenario(const ParsedFile& file);
 
 /// Reads the files that do not overlay the scenario, and then the arguments, into a scenario's document.
-Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, const ShellCommand& arguments);
+Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, const ShellCommand& arguments,
+                Node settings = Node::map());
 
 /// Overlays a scenario's keys, and closes the gaps that they fill.
 void supply(Node& document, Node later);

@@ -26,6 +26,7 @@ enum class Claim : std::uint8_t {
 struct Config {
   Node tree = Node::map();
   ShellCommand command;
+  ShellCommand environment;  ///< NAME=value, for each variable that its script exports or its command sets
   std::vector<Word> first_lines;  ///< of its files, where a trainer may note its release
   std::vector<Node> documents;    ///< that `tree` was made of, for a trainer that composes them itself
 };

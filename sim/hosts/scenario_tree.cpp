@@ -28,8 +28,13 @@ KnownNames list_known_names() {
   return known;
 }
 
-void require_known_keys(const Node& root) {
+const KnownNames& known_names() {
   static const KnownNames known = list_known_names();
+  return known;
+}
+
+void require_known_keys(const Node& root) {
+  const KnownNames& known = known_names();
   require_keys(root, known.at(""));
   for (const Node& item : root.items) {
     const auto section = known.find(item.key);
@@ -109,6 +114,20 @@ Node scenario_tree(const Scenario& scenario) {
   write_schedule_keys(scenario, root);
   for (const ForeignKey& key : scenario.foreign_keys) set_path(root, key.path, parse_yaml(key.value, {}));
   return root;
+}
+
+std::size_t count_scenario_sections(const Node& tree) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      tree.items, [](const Node& item) { return std::ranges::count(known_names().at(""), item.key) > 0; }));
+}
+
+bool has_scenario_keys_alone(const Node& tree) {
+  try {
+    require_known_keys(tree);
+  } catch (const BadInput&) {
+    return false;
+  }
+  return true;
 }
 
 bool has_scenario_keys(const Node& tree) {

@@ -14,5 +14,8 @@ Node scenario_tree(const Scenario& scenario);
 
 /// Whether a fragment holds keys that a scenario has and no trainer's config does.
 bool has_scenario_keys(const Node& tree);
+bool has_scenario_keys_alone(const Node& tree);
+/// How many of the keys at its top a scenario may have.
+std::size_t count_scenario_sections(const Node& tree);
 
 }  // namespace profsim

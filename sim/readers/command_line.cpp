@@ -84,8 +84,8 @@ bool has_word_starting(const ShellCommand& command, std::initializer_list<std::s
   });
 }
 
-ShellCommand launch_command(const std::vector<ShellCommand>& script, bool (*is_launch)(const ShellCommand&),
-                            Draft& draft) {
+ShellCommand launch_command(const std::vector<ShellCommand>& script,
+                            const std::function<bool(const ShellCommand&)>& is_launch, Draft& draft) {
   ShellCommand launch;
   for (const ShellCommand& command : script) {
     const std::string& program = command.front().text;
@@ -204,9 +204,17 @@ const Word* find_hidden_flags(const ShellCommand& command, Words switches) {
 }
 
 void note_hidden_flags(const ShellCommand& command, Draft& draft) {
-  if (const Word* hidden = find_hidden_flags(command)) {
+  const Word* hidden = find_hidden_flags(command);
+  if (hidden == nullptr) return;
+  const Node source{.position = hidden->position};
+  if (draft.may_profile()) {
     draft.notes.push_back(in_quotes(hidden->text) +
                           " comes from outside the script, and is taken to change none of this");
+  } else {
+    draft.lacks("profiler.enabled",
+                fmt::format("whether {}, which comes from outside the script, turns profiling on",
+                            in_quotes(hidden->text)),
+                &source);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 
 #include "document/spelling.hpp"
@@ -12,8 +13,8 @@ namespace profsim {
 bool has_word_starting(const ShellCommand& command, std::initializer_list<std::string_view> prefixes);
 
 /// The command of the script that launches the job. Several that differ make the answer "cannot tell".
-ShellCommand launch_command(const std::vector<ShellCommand>& script, bool (*is_launch)(const ShellCommand&),
-                            Draft& draft);
+ShellCommand launch_command(const std::vector<ShellCommand>& script,
+                            const std::function<bool(const ShellCommand&)>& is_launch, Draft& draft);
 
 /// The text as YAML would read it, or as it stands if it is not settled.
 Node value_node(const Word& word, std::string_view text, std::string_view key);
@@ -27,7 +28,7 @@ void apply_overrides(const ShellCommand& command, Node& config);
 
 /// A word from outside the script that may stand for any number of flags. `switches` take no value.
 const Word* find_hidden_flags(const ShellCommand& command, Words switches = {});
-/// Notes that such a word is taken to change nothing.
+/// Notes that such a word is taken to change nothing, but asks whether it turns on profiling that is off.
 void note_hidden_flags(const ShellCommand& command, Draft& draft);
 
 /// Sets `ranks` where torchrun's flags give it.

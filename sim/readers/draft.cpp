@@ -107,6 +107,23 @@ void Draft::lacks_value(std::string_view key, const Node& source) {
 
 void Draft::cannot_tell(const std::string& reason, const Node* source) { lacks("", reason, source); }
 
+bool Draft::may_profile() const {
+  const Node* enabled = settings.find_path("profiler.enabled");
+  if (enabled == nullptr || parse_boolean(*enabled) != true) enabled = tree.find_path("profiler.enabled");
+  const Node* gaps = tree.find("unknown");
+  const auto asks = [](const Node& gap) {
+    return gap.find("key") != nullptr && gap.find("key")->text == "profiler.enabled";
+  };
+  return enabled == nullptr || parse_boolean(*enabled) != false ||
+         (gaps != nullptr && std::ranges::any_of(gaps->items, asks));
+}
+
+std::optional<Version> Draft::pinned_release(std::string_view package) const {
+  const Node* release = child(settings.find("stack"), package);
+  if (release == nullptr) release = child(tree.find("stack"), package);
+  return release != nullptr ? Version::parse(release->text) : std::nullopt;
+}
+
 void Draft::refuse(JobError error, const std::string& cause, const Node& source) {
   if (tree.find("refused") != nullptr) return;
   section("refused", &source);

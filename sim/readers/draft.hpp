@@ -7,6 +7,7 @@
 
 #include "document/node.hpp"
 #include "scenario/choices.hpp"
+#include "stack/version.hpp"
 
 namespace profsim {
 
@@ -50,7 +51,16 @@ class Draft {
   /// The trainer itself rejects `source`.
   void refuse(JobError error, const std::string& cause, const Node& source);
 
+  /// Whether profiling is on in what has been read so far, or a setting turns it on.
+  [[nodiscard]] bool may_profile() const;
+  /// Whether the user has said which trainer this is, so that the input need not show it.
+  [[nodiscard]] bool host_is_named() const { return settings.find("host") != nullptr; }
+  /// The package's release, where a setting or what has been read gives it.
+  [[nodiscard]] std::optional<Version> pinned_release(std::string_view package) const;
+
   Node tree = Node::map();
+  Node settings = Node::map();       ///< the scenario keys that will be laid over the tree
+  bool is_of_other_trainer = false;  ///< one that is not modelled, so that the tree only says so
   std::vector<std::string> notes;
   std::vector<std::string> files;  ///< that the given files led to
   bool may_resume = false;         ///< the job loads a checkpoint if it finds one

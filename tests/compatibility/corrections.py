@@ -5,6 +5,7 @@ A correction takes the job and both answers, and returns the answers with only t
 
 import copy
 
+NEWEST_RELEASES = {"torchtitan": "0.3.0", "megatron": "0.19.0"}
 LOOP = {"loop", "faults.stop_at"}
 OWN_KEYS = {
     "loop": LOOP,
@@ -154,7 +155,31 @@ def long_jobs(job, old, new, builds):
     return (new, new) if was_over_budget and "cannot_tell" not in new else (old, new)
 
 
+def newest_release(job, old, new, builds):
+    """A job that pins no release of its trainer is on the newest, which has moved on."""
+    before, after = (result.get("host", {}) for result in (old, new))
+    name = after.get("name") or job.get("host")
+    if name not in NEWEST_RELEASES or name in job.get("stack", {}) or (before and before == after):
+        return old, new
+    if job:
+        pinned = job | {"stack": job.get("stack", {}) | {name: NEWEST_RELEASES[name]}}
+        return builds.old_answer_for(pinned), new
+    # A file cannot be rewritten here, so what the release decides is left out.
+    return tuple(
+        with_findings(result, without=("fix", "paste")) | {"host": None, "files": None}
+        for result in (old, new)
+    )
+
+
+def unearned_answer(job, old, new, builds):
+    """A config was answered, or refused as a scenario, although its trainer or one of its keys is not known."""
+    is_config = not job and not any(argument.startswith("scenarios/") for argument in builds.arguments)
+    return (new, new) if is_config and new["exit"] == 3 != old["exit"] else (old, new)
+
+
 CORRECTIONS = [
+    unearned_answer,
+    newest_release,
     long_jobs,
     python_source,
     safe_arguments,

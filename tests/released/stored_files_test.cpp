@@ -68,10 +68,17 @@ TEST_F(StoredFiles, AnUpdateHoldsAScenarioToTheLaterCodes) {
 TEST_F(StoredFiles, ResultsKeepEveryField) {
   int count = 0;
   for (const fs::path& stored : fs::directory_iterator(folder.path() / "results")) {
-    Node today = json_of({"check", "scenarios/" + stored.stem().string()});
+    const Node result = parse_json(support::contents_of(stored), {});
+    std::vector<std::string> command{"check", "scenarios/" + stored.stem().string()};
+    // A scenario that pins no release follows the newest, which has moved on since.
+    const std::string host = result.find_path("host.name")->text;
+    if (host == "torchtitan" || host == "megatron")
+      command.insert(command.end(),
+                     {"--set", "stack." + host + "=" + result.find_path("host.version")->text});
+    Node today = json_of(command);
     std::erase_if(today.find("findings")->items,
                   [](const Node& finding) { return rule_of(as<Code>(*finding.find("code"))).since > 1; });
-    expect_within(parse_json(support::contents_of(stored), {}), today, stored.filename());
+    expect_within(result, today, stored.filename());
     ++count;
   }
   EXPECT_EQ(count, 16);

@@ -6,6 +6,8 @@
 #include "hosts/axolotl/axolotl.hpp"
 #include "hosts/snippet.hpp"
 #include "readers/command_line.hpp"
+#include "readers/mentions.hpp"
+#include "readers/names.hpp"
 
 namespace profsim::hosts::axolotl {
 namespace {
@@ -29,8 +31,6 @@ constexpr auto known_keys = words(
 /// The integrations that leave the Trainer's loop alone.
 constexpr auto known_plugins =
     words("cut_cross_entropy", "liger", "kernels", "swanlab", "expert_parallel", "llm_compressor");
-
-bool is_among(std::string_view word, Words list) { return std::ranges::count(list, word) > 0; }
 
 /// The key's value, if Python would take it for true, or it is not settled.
 const Node* set_in(const Node& config, std::string_view key) {
@@ -126,6 +126,9 @@ void read_length(const Node& config, Draft& draft) {
   if (const Node* checkpoint = set_in(config, "resume_from_checkpoint"))
     draft.lacks("resume_step", "how many optimizer steps the checkpoint had done", checkpoint);
   draft.may_resume = set_in(config, "auto_resume_from_checkpoints") != nullptr;
+  if (const Node* batching = set_in(config, "accelerator_config");
+      batching != nullptr && holds_key(*batching, "split_batches"))
+    draft.lacks("axolotl.max_steps", "how many steps Axolotl plans with split_batches", batching);
   for (const std::string_view key : {"early_stopping_patience", "loss_watchdog_threshold"}) {
     if (set_in(config, key) != nullptr)
       draft.notes.push_back(fmt::format("{} is taken not to end the run early", key));
@@ -151,6 +154,7 @@ void list_unread_keys(const Node& config, Draft& draft) {
         telling_parts, [&item](std::string_view part) { return item.key.find(part) != std::string::npos; });
     const bool is_unread = is_telling && !is_among(item.key, numbers) && !is_among(item.key, known_keys);
     if ((!is_unread && !is_among(item.key, other_loops)) || set_in(config, item.key) == nullptr) continue;
+    if (!draft.may_profile() && item.key.find("profil") == std::string::npos && item.key != "sweep") continue;
     const std::optional<std::string_view> meant = nearest_word(item.key, numbers);
     draft.cannot_tell(fmt::format("what {} does to Axolotl's loop is not modelled{}", in_quotes(item.key),
                                   meant ? fmt::format("; did you mean '{}'?", *meant) : ""),
@@ -186,6 +190,9 @@ void read(Config given, Draft& draft) {
   read_evaluation(config, draft);
   list_unread_keys(config, draft);
   read_process_count(read_flags(given.command), draft);
+  Mentions unread = mentions_in(config) + mentions_in(given.environment);
+  std::erase_if(unread, [](const Mention& mention) { return is_among(mention.name, numbers); });
+  doubt_profiling_off(unread, draft);
   note_hidden_flags(given.command, draft);
 }
 

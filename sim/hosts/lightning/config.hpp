@@ -20,8 +20,20 @@ struct ClassCall {
   std::vector<const Node*> arguments;
 };
 
-/// `callbacks` is Hydra's section for them beside the trainer, or null.
-void read_trainer_options(const Node* trainer, const Node* callbacks, Draft& draft);
+/// Such as `_target_`: a key that is for what loads the config, and is not passed on.
+inline bool is_loader_key(std::string_view key) {
+  return (key.starts_with('_') && key.ends_with('_')) || key == "defaults" || key == "class_path" ||
+         key == "target";
+}
+
+/// Reads a config that has been put together. `is_launched_as_cli` says that its command or its first line
+/// shows LightningCLI.
+void read_job(const Config& input, Style style, bool is_launched_as_cli, Draft& draft);
+/// `shares_map` says that keys which are no options are the user's own.
+void read_trainer_options(const Node* trainer, bool shares_map, Draft& draft);
+void read_callbacks(const Node* callbacks, Draft& draft);
+/// `fits` is false if the job is known to make another call.
+void read_stages(const Node& config, Style style, bool fits, Draft& draft);
 void read_profiler(const Node* profiler, Style style, Draft& draft);
 /// A checkpoint's path does not say where in the run it was saved.
 void read_checkpoint_path(const Node* path, Draft& draft);

@@ -95,7 +95,7 @@ Host host() {
                 .steps_before_batch = in_every_job<false>,
                 .step_in_path = StepInPath::no},
       .package = Package{.title = "Lightning",
-                         .newest = Version{2, 6, 6},
+                         .newest = newest_release,
                          .measured = std::vector<Version>{{1, 6, 3}, {2, 6, 6}, {2, 6, 6}}},
       .evidence = Evidence::run,
       .keys = keys(),

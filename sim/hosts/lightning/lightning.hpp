@@ -39,6 +39,8 @@ struct Spec {
 inline const Spec& spec_of(const Scenario& job) { return job.host_keys.as<Spec>(); }
 inline Spec& spec_of(Scenario& job) { return job.host_keys.as<Spec>(); }
 
+inline constexpr Version newest_release{2, 6, 6};
+
 /// What differs between releases, one row each. docs/stacks.md gives the evidence.
 struct Behaviour {
   Version release;
@@ -51,6 +53,7 @@ struct Behaviour {
   bool warmup_extends_record = release >= Version{1, 6};
   bool empty_train_fraction_fails = release >= Version{1, 6, 5};
   bool validates_across_epochs = release >= Version{1, 7};
+  bool overfit_limits_validation = release >= Version{1, 7};
   bool epoch_outlasts_early_stop = release >= Version{1, 8};
   bool validation_waits_for_minimum = release >= Version{1, 9, 2};
   bool sizes_loaders_first = release >= Version{2, 0};

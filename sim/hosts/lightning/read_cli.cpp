@@ -1,35 +1,41 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "document/overlay.hpp"
 #include "document/values.hpp"
 #include "hosts/lightning/config.hpp"
+#include "hosts/lightning/find_objects.hpp"
+#include "hosts/lightning/trainer_options.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "readers/names.hpp"
 #include "readers/references.hpp"
 
 namespace profsim::hosts::lightning {
 namespace {
 
-/// Gives a profiler that is named by its class alone, or whose arguments stand beside `class_path`, its long
+/// Gives an object that is named by its class alone, or whose arguments stand beside `class_path`, its long
 /// form.
-void spell_out_profiler(Node& profiler) {
+void spell_out_object(Node& object) {
   Node arguments = Node::map();
-  for (const Node& item : profiler.is_map() ? profiler.items : std::vector<Node>{}) {
+  for (const Node& item : object.is_map() ? object.items : std::vector<Node>{}) {
     if (item.key != "class_path" && item.key != "init_args" && item.key != "dict_kwargs")
       arguments.push_back(item);
   }
   for (const Node& item : arguments.items) {
-    profiler.erase(item.key);
-    make_path(profiler, "init_args." + item.key) = item;
+    object.erase(item.key);
+    make_path(object, "init_args." + item.key) = item;
   }
 }
 
-void overlay_profiler(Node& base, Node later) {
+void overlay_object(Node& base, Node later) {
   if (later.is_map() && base.is_scalar()) {
     const Node path = base;
     make_path(base, "class_path") = path;
     base.items.back().key = "class_path";
   }
-  spell_out_profiler(later);
+  // Another library's spelling of a class is left as it is.
+  if (!has_any(later, {"_target_", "target"})) spell_out_object(later);
   const Node* old_class = given(base, "class_path");
   const Node* new_class = given(later, "class_path");
   if (old_class != nullptr && new_class != nullptr && old_class->text != new_class->text) {
@@ -73,6 +79,28 @@ std::optional<Node> subcommand_of(const Node& config, const ShellCommand& comman
   return std::nullopt;
 }
 
+/// `callbacks+` appends to the list, and `callbacks.KEY` sets an argument of its last one.
+void overlay_callbacks(Node& trainer, Node later) {
+  Node& callbacks = make_path(trainer, "callbacks");
+  const bool appends = later.key == "callbacks+";
+  const bool sets_argument = later.is_map() && later.find("class_path") == nullptr && is_settled(later);
+  later.key = "callbacks";
+  if (!appends && !sets_argument) {
+    callbacks = std::move(later);
+    return;
+  }
+  if (!callbacks.is_list()) {
+    Node list{.kind = Node::Kind::list, .position = later.position, .key = later.key};
+    if (!callbacks.is_null()) list.push_back(callbacks);
+    if (callbacks.is_null() && !appends) list = later;
+    callbacks = std::move(list);
+    if (!callbacks.is_list()) return;
+  }
+  if (!appends && !callbacks.items.empty()) return overlay_object(callbacks.items.back(), std::move(later));
+  if (!later.is_list()) return callbacks.push_back(std::move(later));
+  callbacks.items.insert(callbacks.items.end(), later.items.begin(), later.items.end());
+}
+
 /// Overlays as jsonargparse does: keys may be dotted, and a new class drops the old one's `init_args`.
 void overlay_cli(Node& base, Node later) {
   if (!base.is_map() || !later.is_map()) return overlay(base, std::move(later));
@@ -80,6 +108,10 @@ void overlay_cli(Node& base, Node later) {
   for (Node& written : later.items) {
     const std::string head = written.key.substr(0, written.key.find('.'));
     const bool is_profiler = head == "profiler" && base.key == "trainer";
+    if (base.key == "trainer" && (head == "callbacks" || head == "callbacks+")) {
+      overlay_callbacks(base, nested(std::move(written)));
+      continue;
+    }
     if (head != "trainer" && !is_profiler && !is_subcommand(head)) {
       others.push_back(std::move(written));
       continue;
@@ -89,18 +121,39 @@ void overlay_cli(Node& base, Node later) {
     if (!target.is_map() && !is_profiler && item.is_map()) {
       target = {Node::Kind::map, "", false, item.tag, {}, item.position, item.key, item.key_position};
     }
-    is_profiler ? overlay_profiler(target, std::move(item)) : overlay_cli(target, std::move(item));
+    is_profiler ? overlay_object(target, std::move(item)) : overlay_cli(target, std::move(item));
   }
   overlay(base, std::move(others));
 }
 
 /// LightningCLI starts the config that it saves with a line such as "# lightning.pytorch==2.1.4".
+bool is_version_header(const Word& line) {
+  return line.text.starts_with("# lightning.pytorch==") || line.text.starts_with("# pytorch_lightning==");
+}
+
 void read_version_header(const Word& line, Draft& draft) {
-  if (!line.text.starts_with("# lightning.pytorch==") && !line.text.starts_with("# pytorch_lightning=="))
-    return;
+  if (!is_version_header(line)) return;
   const std::string_view version = trimmed(std::string_view(line.text).substr(line.text.find("==") + 2));
   const Node source{.position = line.position};
   if (Version::parse(version)) draft.set("stack.lightning", Node::string(version), &source);
+}
+
+/// One at a time, since a flag such as `--trainer.callbacks+` may come more than once.
+void apply_cli_flags(const ShellCommand& command, Node& config, Draft& draft) {
+  const auto is_flag = [](const Word& word) { return word.text.starts_with("--"); };
+  for (auto word = std::ranges::find_if(command, is_flag); word != command.end();) {
+    const auto next = std::find_if(word + 1, command.end(), is_flag);
+    for (Node& flag : read_flags({word, next}, "--trainer").items) {
+      if (flag.key == "--print_config" || flag.key == "--help")
+        draft.cannot_tell(fmt::format("with {}, LightningCLI exits before it runs the job", flag.key), &flag);
+      if (!flag.key.starts_with("--trainer") && flag.key != "--ckpt_path") continue;
+      flag.key.erase(0, 2);
+      Node setting = Node::map();
+      setting.push_back(std::move(flag));
+      overlay_cli(config, std::move(setting));
+    }
+    word = next;
+  }
 }
 
 void read_cli(Config input, Draft& draft) {
@@ -118,30 +171,24 @@ void read_cli(Config input, Draft& draft) {
   if (config.items.empty() && std::ranges::any_of(command, names_file)) {
     draft.cannot_tell("the file that --config names was not given; name it too", nullptr);
   }
-  for (Node& flag : read_flags(command, "--trainer").items) {
-    if (!flag.key.starts_with("--trainer") && flag.key != "--ckpt_path") continue;
-    flag.key.erase(0, 2);
-    Node setting = Node::map();
-    setting.push_back(std::move(flag));
-    overlay_cli(config, std::move(setting));
+  for (const std::string_view other : spellings_of<TrainerCall>) {
+    if (child(child(&config, other), "trainer") != nullptr) config.erase(other);
   }
-  resolve_references(config);
-  const Node* trainer = child(&config, "trainer");
-  if (const Node* stray = child(&config, "profiler");
-      stray != nullptr && child(trainer, "profiler") == nullptr) {
+  apply_cli_flags(command, config, draft);
+  if (has_word_starting(command, {"trainer.", "+trainer.", "++trainer.", "~trainer."}))
     draft.cannot_tell(
-        "'profiler' stands outside 'trainer', where only your own code could take it; check its indentation",
-        stray);
-  }
-  draft.section("profiler", trainer);
-  read_trainer_options(trainer, nullptr, draft);
-  read_profiler(child(trainer, "profiler"), Style::cli, draft);
-  if (!subcommand || subcommand->text == "fit") read_checkpoint_path(child(&config, "ckpt_path"), draft);
-  note_hidden_flags(command, draft);
+        "LightningCLI takes --trainer.KEY=VALUE; for overrides with no dashes, add --host hydra", nullptr);
+  resolve_references(config);
   for (const Word& line : input.first_lines) read_version_header(line, draft);
+  const bool has_cli_flags = has_word_starting(command, {"--trainer"}) || has_any(config, {"trainer"});
+  read_job(input, Style::cli,
+           (subcommand && (has_cli_flags || subcommand->text == "fit")) ||
+               std::ranges::any_of(input.first_lines, is_version_header),
+           draft);
 }
 
-Claim claim_cli_document(const Node& map) {
+Claim claim_cli_document(const Node& saved) {
+  const Node map = without_wandb_wrappers(saved);
   if (holds_key(map, "class_path") && !has_any(map, {"trainer._target_", "trainer.profiler._target_"}))
     return Claim::strong;
   const bool dotted =
@@ -149,15 +196,29 @@ Claim claim_cli_document(const Node& map) {
   const bool has_own_keys = dotted || has_any(map, {"seed_everything", "fit.trainer", "validate.trainer",
                                                     "test.trainer", "predict.trainer"});
   if (has_own_keys && !has_any(map, {"host"})) return Claim::weak;
-  const bool is_trainer_alone =
-      has_any(map, {"trainer"}) && !has_any(map, {"profiler"}) && !has_scenario_keys(map);
-  return is_trainer_alone || has_any(map, {"trainer.profiler"}) ? Claim::last_resort : Claim::none;
+  const bool has_trainer =
+      !has_scenario_keys(map) && (!find_trainers(map).empty() || !find_profilers(map).empty());
+  return has_trainer || has_any(map, {"trainer.profiler"}) ? Claim::last_resort : Claim::none;
 }
 
+/// Other trainers have `--trainer.*` flags too.
 Claim claim_cli_command(const ShellCommand& command) {
-  const bool fits =
-      std::ranges::count(command, "fit", &Word::text) > 0 && has_word_starting(command, {"--config", "-c"});
-  return fits || has_word_starting(command, {"--trainer."}) ? Claim::fair : Claim::none;
+  bool has_options = false;
+  bool has_others = false;
+  for (const Word& word : command) {
+    if (!word.text.starts_with("--trainer.")) continue;
+    const std::string key = word.text.substr(word.text.find('.') + 1);
+    (find_trainer_option(key.substr(0, key.find_first_of(".=+"))) != nullptr ? has_options : has_others) =
+        true;
+  }
+  const bool fits = std::ranges::count(command, "fit", &Word::text) > 0;
+  const bool names_config = has_word_starting(command, {"--config", "-c"});
+  const bool has_subcommand = subcommand_of(Node(), command).has_value();
+  return (fits && names_config) || (has_options && !has_others) ||
+                 (has_subcommand && (has_options || has_others))
+             ? Claim::fair
+         : has_others ? Claim::last_resort
+                      : Claim::none;
 }
 
 }  // namespace
@@ -167,7 +228,10 @@ Dialect cli_dialect() {
           .reader = ConfigReader{.claim_document = claim_cli_document,
                                  .claim_toml = in_every_job<Claim::none>,
                                  .claim_command = claim_cli_command,
-                                 .overlay = overlay_cli,
+                                 .overlay =
+                                     [](Node& config, Node later) {
+                                       overlay_cli(config, without_wandb_wrappers(std::move(later)));
+                                     },
                                  .read = read_cli},
           .can_write = [](const Scenario& before,
                           const Scenario& after) { return can_write(Style::cli, before, after); },

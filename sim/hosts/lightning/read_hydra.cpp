@@ -4,7 +4,7 @@
 
 #include "document/overlay.hpp"
 #include "document/values.hpp"
-#include "hosts/lightning/config.hpp"
+#include "hosts/lightning/find_objects.hpp"
 #include "readers/hydra/compose.hpp"
 #include "readers/hydra/primary.hpp"
 #include "readers/hydra/search_path.hpp"
@@ -50,64 +50,10 @@ Node compose_config(const Config& input, Draft& draft) {
   return std::move(composed.config);
 }
 
-void find_targets(const Node& node, std::string_view suffix, std::vector<const Node*>& found) {
-  const Node* target = given(node, "_target_");
-  if (target != nullptr && target->text.ends_with(suffix)) return found.push_back(&node);
-  for (const Node& item : node.items) find_targets(item, suffix, found);
-}
-
-/// The section under `usual`, or else the first whose `_target_` ends so.
-const Node* find_object(const Node& config, const Node* usual, std::string_view suffix) {
-  if (usual != nullptr) return usual;
-  std::vector<const Node*> found;
-  find_targets(config, suffix, found);
-  return found.empty() ? nullptr : found.front();
-}
-
-/// The `train` and `test` switches of lightning-hydra-template.
-void read_stages(const Node& config, Draft& draft) {
-  const auto flag = [&config](std::string_view key) {
-    const Node* node = given(config, key);
-    return node != nullptr ? parse_boolean(*node) : std::nullopt;
-  };
-  if (flag("train") != false) read_checkpoint_path(given(config, "ckpt_path"), draft);
-  if (flag("train") != false && flag("test") != true) return;
-  Node calls = Node::list();
-  if (flag("train") != false) calls.push_back(Node::string("fit"));
-  if (flag("test") == true) calls.push_back(Node::string("test"));
-  draft.set("calls", std::move(calls), given(config, flag("test") == true ? "test" : "train"));
-}
-
 void read_hydra(Config input, Draft& draft) {
-  const Node config = compose_config(input, draft);
-  const ShellCommand& command = input.command;
-
-  const Node* trainer = find_object(config, child(&config, "trainer"), ".Trainer");
-  if (const Node* target = child(trainer, "_target_");
-      target != nullptr && !ClassCall(*trainer).is_lightnings("Trainer")) {
-    draft.cannot_tell(fmt::format("the trainer is {}, which is not Lightning's, and whose code is not read",
-                                  in_quotes(target->text)),
-                      target);
-  } else if (trainer == nullptr) {
-    draft.cannot_tell(fmt::format("no Lightning Trainer is in this config; {}", compose_advice), nullptr);
-  }
-  const Node* profiler = child(trainer, "profiler");
-  if (profiler == nullptr) {
-    profiler = find_object(config, child(&config, "profiler"), "Profiler");
-    if (profiler != nullptr)
-      draft.notes.push_back(
-          fmt::format("your script is taken to pass {} to the Trainer", in_quotes(profiler->key)));
-  } else if (const Node* recursive = child(trainer, "_recursive_");
-             recursive != nullptr && parse_boolean(*recursive) != true && profiler->is_map()) {
-    draft.cannot_tell(
-        "with _recursive_ off, Hydra does not build the profiler, so your script decides what it becomes",
-        recursive);
-  }
-  draft.section("profiler", trainer);
-  read_trainer_options(trainer, child(&config, "callbacks"), draft);
-  read_profiler(profiler, Style::hydra, draft);
-  read_stages(config, draft);
-  note_hidden_flags(command, draft);
+  for (Node& document : input.documents) document = without_wandb_wrappers(std::move(document));
+  input.tree = compose_config(input, draft);
+  read_job(input, Style::hydra, false, draft);
 }
 
 Claim claim_hydra_document(const Node& map) {

@@ -197,6 +197,26 @@ void read_scheduled_profiler(const Node& node, ClassCall call, Style style, Draf
   read_arguments(node, call, style, draft);
 }
 
+/// A subclass may forward Lightning's arguments, but may make anything of the others, a schedule included.
+void read_own_profiler(const Node& node, ClassCall call, Style style, Draft& draft) {
+  draft.lacks("profiler.kind",
+              fmt::format("your own profiler class {}, whose code is not read", in_quotes(call.path->text)),
+              call.path);
+  std::erase_if(call.arguments, [&](const Node* argument) {
+    const bool is_forwarded = argument->key == "schedule"
+                                  ? argument->is_null() || given(*argument, "_target_") != nullptr
+                                  : wrapper_accepts(argument->key) || torch_accepts(Stack{}, argument->key) ||
+                                        argument->key == "on_trace_ready";
+    if (!is_forwarded) {
+      draft.lacks("profiler.schedule",
+                  fmt::format("the schedule that your class makes with {}", in_quotes(argument->key)),
+                  argument);
+    }
+    return !is_forwarded;
+  });
+  read_arguments(node, call, style, draft);
+}
+
 }  // namespace
 
 void read_profiler(const Node* profiler, Style style, Draft& draft) {
@@ -236,8 +256,7 @@ void read_profiler(const Node* profiler, Style style, Draft& draft) {
                                     suggest_word(path, words("pytorch", "simple", "advanced", "xla"))),
                         *profiler);
   }
-  draft.lacks("profiler.kind",
-              fmt::format("your own profiler class {}, whose code is not read", in_quotes(path)), call.path);
+  read_own_profiler(*profiler, call, style, draft);
 }
 
 }  // namespace profsim::hosts::lightning

@@ -7,6 +7,8 @@
 #include "hosts/snippet.hpp"
 #include "hosts/usual.hpp"
 #include "readers/command_line.hpp"
+#include "readers/mentions.hpp"
+#include "readers/names.hpp"
 
 namespace profsim::hosts::megatron {
 namespace {
@@ -14,11 +16,53 @@ namespace {
 constexpr auto switches = words("--profile", "--use-pytorch-profiler");
 constexpr auto profile_flags = words("--profile", "--use-pytorch-profiler", "--profile-step-start",
                                      "--profile-step-end", "--profile-ranks", "--train-iters");
+/// Of its flags from 0.9 to 0.19, the others whose names speak of a profiler or of the run's length.
+constexpr auto other_known_flags = words(
+    "--exit-interval", "--exit-duration-in-mins", "--ckpt-step", "--override-ckpt-iteration",
+    "--phase-transition-iterations", "--step-batch-size-schedule",
+    // These move no iteration.
+    "--pytorch-profiler-collect-callstack", "--pytorch-profiler-collect-chakra",
+    "--pytorch-profiler-collect-shapes", "--rl-profile", "--rl-profile-dir", "--exit-on-missing-checkpoint",
+    "--exit-signal", "--exit-signal-handler", "--exit-signal-handler-for-dataloader",
+    "--exit-signal-handler-for-training", "--grpo-iterations", "--grpo-prompts-per-step",
+    "--inprocess-max-iterations", "--iter-per-epoch", "--moe-routing-trace-max-training-iters",
+    "--muon-num-ns-steps", "--retro-cyclic-train-iters", "--overlap-param-gather-with-optimizer-step");
+
+struct UnmodelledFlag {
+  std::string_view name;
+  std::string_view effect;
+};
+
+constexpr std::array<UnmodelledFlag, 7> unmodelled_flags{{
+    {"--iterations-to-skip", "steps the profiler for iterations that do no work"},
+    {"--result-rejected-tracker-filename", "skips the iterations that its file lists"},
+    {"--perform-rl-step", "runs rollouts inside each iteration"},
+    {"--ckpt-convert-format", "converts a checkpoint and exits"},
+    {"--error-injection-rate", "may run an iteration again or end the job"},
+    {"--deepspeed", "belongs to Megatron-DeepSpeed, which has its own loop"},
+    {"--override-ckpt-iteration", "changes the iteration that a resume counts from"},
+}};
+constexpr auto entry_points =
+    words("pretrain_gpt.py", "pretrain_hybrid.py", "pretrain_mamba.py", "pretrain_vlm.py", "pretrain_t5.py",
+          "pretrain_retro.py", "pretrain_ict.py");
+
+ShellCommand::const_iterator find_python_file(const ShellCommand& command) {
+  return std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
+}
+
+/// The flags after the program's name, since those before it are its launcher's.
+Node flags_of_program(const ShellCommand& command) {
+  const auto program = find_python_file(command);
+  return read_flags({program != command.end() ? program : command.begin(), command.end()});
+}
 
 class FlagReader {
  public:
   FlagReader(const ShellCommand& command, Draft& draft)
-      : flags_(read_flags(command)), hidden_(find_hidden_flags(command, switches)), draft_(draft) {}
+      : flags_(read_flags(command)),
+        own_flags_(flags_of_program(command)),
+        hidden_(find_hidden_flags(command, switches)),
+        draft_(draft) {}
 
   void read() {
     read_switches();
@@ -28,15 +72,42 @@ class FlagReader {
     read_profile_ranks();
     read_extras();
     read_ranks(flags_, draft_);
-    for (const Node& flag : flags_.items) {
-      const auto meant = nearest_word(flag.key, profile_flags);
-      if (!meant || *meant == flag.key || flag.key.find("profil") == std::string::npos) continue;
-      draft_.cannot_tell(
-          fmt::format("Megatron-LM has no flag {}; did you mean '{}'?", in_quotes(flag.key), *meant), &flag);
-    }
+    for (const Node& flag : own_flags_.items) doubt_unread(flag);
   }
 
  private:
+  void doubt_unread(const Node& flag) {
+    const std::string name = in_quotes(flag.key);
+    const auto* unmodelled = std::ranges::find(unmodelled_flags, flag.key, &UnmodelledFlag::name);
+    if (flag.key == "--yaml-cfg") {
+      draft_.cannot_tell(
+          "--yaml-cfg replaces every flag with a file that is not read; give its values as flags", &flag);
+    } else if (unmodelled != unmodelled_flags.end()) {
+      if (draft_.may_profile() && flag.text != "0")
+        draft_.cannot_tell(fmt::format("{} {}, which is not modelled", name, unmodelled->effect), &flag);
+    } else if (is_among(flag.key, switches) && flag.is_scalar() && is_settled(flag) &&
+               !trimmed(flag.text).empty()) {
+      draft_.cannot_tell(
+          fmt::format("Megatron-LM's {} takes no value, so {} is for a fork that is not modelled, or a slip",
+                      name, in_quotes(flag.text)),
+          &flag);
+    } else if (is_among(flag.key, profile_flags) || is_among(flag.key, other_known_flags)) {
+      return;
+    } else if (flag.key.find("profil") != std::string::npos) {
+      const auto meant = nearest_word(flag.key, profile_flags);
+      if (!draft_.may_profile() && flag.is_scalar() && is_switched_off(flag)) return;
+      draft_.cannot_tell(
+          fmt::format("Megatron-LM has no flag {}; {}", name,
+                      meant && *meant != "--profile"
+                          ? fmt::format("did you mean '{}'?", *meant)
+                          : "a fork's own profiler is not modelled, but 'profsim watch' shows what it does"),
+          &flag);
+    } else if (speaks_of_length(flag.key)) {
+      draft_.lacks("megatron.train_iters",
+                   fmt::format("what {}, which is not Megatron-LM's, does to the run's length", name), &flag);
+    }
+  }
+
   /// The flag's one value. Words that follow it belong to something else.
   [[nodiscard]] std::optional<Node> value_of(std::string_view name) const {
     const Node* flag = flags_.find(name);
@@ -90,14 +161,28 @@ class FlagReader {
   void read_length() {
     if (const std::optional<Node> interval = value_of("--exit-interval"))
       draft_.copy_number("megatron.exit_interval", &*interval);
+    if (const Node* phases = flags_.find("--phase-transition-iterations"))
+      draft_.lacks("megatron.exit_interval",
+                   "the iteration at which --phase-transition-iterations ends this process", phases);
+    if (flags_.find("--exit-duration-in-mins") != nullptr && draft_.may_profile())
+      draft_.notes.emplace_back("this holds if --exit-duration-in-mins does not end the run first");
     if (const Node* skip = flags_.find("--skip-train")) {
       return skip->tag != conditional_tag ? draft_.set("megatron.train_iters", Node::number(0), skip)
                                           : draft_.lacks_value("megatron.train_iters", *skip);
     }
-    if (flags_.find("--train-iters") != nullptr) return read_needed("--train-iters", "megatron.train_iters");
     const std::optional<std::int64_t> samples = settled_count("--train-samples");
+    if (samples > 0 && settled_count("--train-iters") > 0) {
+      draft_.refuse(JobError::invalid_trainer,
+                    "Megatron-LM takes --train-iters or --train-samples, and not both",
+                    *flags_.find("--train-samples"));
+    }
+    if (flags_.find("--train-iters") != nullptr && !(samples && settled_count("--train-iters") == 0))
+      return read_needed("--train-iters", "megatron.train_iters");
     const std::int64_t batch_size = settled_count("--global-batch-size").value_or(0);
-    if (!samples || batch_size == 0 || flags_.find("--rampup-batch-size") != nullptr) return;
+    if (!samples || batch_size == 0 ||
+        has_any(flags_,
+                {"--rampup-batch-size", "--step-batch-size-schedule", "--decrease-batch-size-if-needed"}))
+      return;
     draft_.set("megatron.train_iters", Node::number(*samples / batch_size), flags_.find("--train-samples"));
   }
 
@@ -123,12 +208,19 @@ class FlagReader {
       draft_.copy_text("megatron.tensorboard_dir", &folder);
     }
     const std::optional<std::int64_t> evaluation = settled_count("--eval-interval");
-    if (evaluation && settled_count("--eval-iters") != 0) {
+    if (evaluation && settled_count("--eval-iters") != 0 && flags_.find("--start-eval-at-iter") == nullptr) {
       draft_.set("validate_every", Node::number(*evaluation), flags_.find("--eval-interval"));
     }
-    const std::optional<std::int64_t> saving = settled_count("--save-interval");
+    const std::string_view interval =
+        flags_.find("--save-interval") != nullptr ? "--save-interval" : "--persistent-save-interval";
+    const std::optional<std::int64_t> saving = settled_count(interval);
     if (saving && flags_.find("--save") != nullptr) {
-      draft_.set("checkpoint_every", Node::number(*saving), flags_.find("--save-interval"));
+      draft_.set("checkpoint_every", Node::number(*saving), flags_.find(interval));
+    }
+    if (draft_.may_profile() && has_any(flags_, {"--start-eval-at-iter", "--non-persistent-save-interval"})) {
+      draft_.notes.emplace_back(
+          "work that --start-eval-at-iter or --non-persistent-save-interval puts inside the window is not "
+          "reported");
     }
     if (flags_.find("--load") == nullptr || flags_.find("--finetune") != nullptr) return;
     if (const std::optional<Node> step = value_of("--ckpt-step"))
@@ -137,19 +229,29 @@ class FlagReader {
   }
 
   Node flags_;
+  Node own_flags_;
   const Word* hidden_;
   Draft& draft_;
 };
 
+/// Other trainers have borrowed its profiler's flags, so those alone count only where no program is named.
 Claim claim_command(const ShellCommand& command) {
-  const bool runs_pretraining = std::ranges::any_of(command, [](const Word& word) {
-    return word.text.find("pretrain_") != std::string::npos && word.text.ends_with(".py");
-  });
-  const bool has_flags = has_word_starting(command, {"--use-pytorch-profiler", "--profile-step-",
-                                                     "--profile-ranks", "--train-iters", "--train-samples"});
-  return has_flags || (runs_pretraining && has_word_starting(command, {"--", "$", "python", "torchrun"}))
-             ? Claim::weak
-             : Claim::none;
+  const auto has_flag = [&command](std::string_view name) {
+    return std::ranges::any_of(
+        command, [name](const Word& word) { return word.text.substr(0, word.text.find('=')) == name; });
+  };
+  const bool has_length = has_flag("--train-iters") || has_flag("--train-samples");
+  const bool has_flags = has_length || has_word_starting(command, {"--use-pytorch-profiler",
+                                                                   "--profile-step-", "--profile-ranks"});
+  const auto program = find_python_file(command);
+  const std::string name = program != command.end() ? program->text.substr(program->text.rfind('/') + 1) : "";
+  const bool is_entry_point = is_among(name, entry_points) || (name.starts_with("pretrain_") && has_length);
+  const bool is_launched = is_entry_point && has_word_starting(command, {"--", "$", "python", "torchrun"});
+  // Its parser needs --micro-batch-size, whatever script calls it.
+  if (is_launched || (has_length && has_flag("--micro-batch-size")) ||
+      (has_flags && command.front().text.starts_with("--")))
+    return Claim::weak;
+  return has_flags || name.starts_with("pretrain_") ? Claim::last_resort : Claim::none;
 }
 
 void refuse_file(Node& /*config*/, Node later) {
@@ -161,6 +263,7 @@ void refuse_file(Node& /*config*/, Node later) {
 void read(Config config, Draft& draft) {
   draft.set("host", Node::string("megatron"));
   FlagReader(config.command, draft).read();
+  doubt_profiling_off(mentions_in(config.environment), draft);
 }
 
 std::string write(const Scenario& before, const Scenario& after) {

@@ -78,7 +78,7 @@ Host host() {
                 .steps_before_batch = in_every_job<true>,
                 .step_in_path = StepInPath::no},
       .package =
-          Package{.title = "megatron", .newest = Version{0, 17, 0}, .measured = std::vector<Version>()},
+          Package{.title = "megatron", .newest = Version{0, 19, 0}, .measured = std::vector<Version>()},
       .evidence = Evidence::replayed,
       .keys = keys(),
       .events = {.run = run,

@@ -5,52 +5,29 @@
 #include "document/overlay.hpp"
 #include "document/values.hpp"
 #include "hosts/snippet.hpp"
-#include "hosts/torchtitan/torchtitan.hpp"
+#include "hosts/torchtitan/config.hpp"
 #include "hosts/usual.hpp"
 #include "readers/command_line.hpp"
+#include "readers/mentions.hpp"
+#include "readers/names.hpp"
 
 namespace profsim::hosts::torchtitan {
 namespace {
 
-constexpr auto release_keys =
-    words("enable_profiling", "save_traces_folder", "profile_freq", "profiler_warmup", "profiler_active",
-          "enable_memory_snapshot", "save_memory_snapshot_folder");
-
-/// Flags are `--section.key value`. A switch stands alone, and is turned off by `--section.no-key`.
-void apply_flags(const Node& flags, Node& config) {
-  for (const Node& flag : flags.items) {
-    std::string path = flag.key.substr(2);
-    std::ranges::replace(path, '-', '_');
-    if (path.find('.') == std::string::npos && path != "dump_folder") continue;
-    const std::size_t key_start = path.rfind('.') + 1;
-    const std::size_t negation = path.starts_with("no_") ? 0 : key_start;
-    const bool negated = path.compare(negation, 3, "no_") == 0;
-    if (negated) path.erase(negation, 3);
-    Node value = flag.is_list() ? flag.items.front() : flag;
-    const bool is_switch =
-        path.find(".enable") != std::string::npos && is_settled(value) && !parse_boolean(value);
-    if (flag.is_null() || is_switch) value = Node::boolean(!negated);
-    if (flag.tag == conditional_tag) value.tag = flag.tag;
-    if (!value.position.source) value.position = flag.key_position;
-    Node& target = make_path(config, path);
-    value.key = target.key;
-    value.key_position = flag.key_position;
-    target = std::move(value);
-  }
-}
+constexpr auto own_modules = words("deepseek_v3", "flux", "gpt_oss", "kimi_k2_7", "llama3", "llama4",
+                                   "muse_glimmer", "qwen3", "qwen3_5");
 
 const Node* first_given(const Node* section, std::string_view key, std::string_view older_key) {
   return child(section, key) != nullptr ? child(section, key) : child(section, older_key);
 }
 
 /// How often checkpoints are saved, or validation runs, if that section is turned on.
-bool read_interval(const Node* section, const Node* enable, std::string_view interval_key,
+void read_interval(const Node* section, const Node* enable, std::string_view interval_key,
                    std::int64_t standard, std::string_view key, Draft& draft) {
-  if (enable == nullptr || parse_boolean(*enable) != true) return false;
+  if (enable == nullptr || parse_boolean(*enable) != true) return;
   const Node* interval = child(section, interval_key);
   if (interval == nullptr) draft.set(key, Node::number(standard));
   if (interval != nullptr && is_settled(*interval)) draft.copy_number(key, interval);
-  return true;
 }
 
 /// The values that no flag gives are in a file or a Python function that was not read.
@@ -66,71 +43,113 @@ void note_unread_config(const Node& config, const Node* profiling, const Node& s
   for (const std::string_view name : {"profile_freq", "profiler_warmup", "profiler_active"}) {
     need(profiling, name, fmt::format("torchtitan.{}", name));
   }
+  // The configs that come with torchtitan set none of these.
+  const Node* module = given(config, "module");
+  if (module == nullptr || (is_settled(*module) &&
+                            (module->text.starts_with("torchtitan.") || is_among(module->text, own_modules))))
+    return;
+  for (const std::string_view name : {"profiler_repeat", "profiler_skip_first", "profiler_skip_first_wait"}) {
+    need(profiling, name, fmt::format("torchtitan.{}", name));
+  }
+}
+
+bool is_on(const Node* value) { return value != nullptr && !is_switched_off(*value); }
+
+void read_length(const Node& config, Draft& draft) {
+  draft.copy_number("torchtitan.steps", child(config.find("training"), "steps"));
+  const Node* seed = child(config.find("checkpoint"), "create_seed_checkpoint");
+  const Node* mode = child(config.find("comm"), "mode");
+  const bool may_be_local = mode != nullptr && (mode->text == "local_tensor" || !is_settled(*mode));
+  // With either, torchtitan returns before it trains.
+  for (const Node* skips : {is_on(seed) ? seed : nullptr, may_be_local ? mode : nullptr}) {
+    if (skips == nullptr) continue;
+    is_settled(*skips) ? draft.set("torchtitan.steps", Node::number(0), skips)
+                       : draft.lacks_value("torchtitan.steps", *skips);
+  }
+  if (const Node* replicas = child(config.find("fault_tolerance"), "enable");
+      is_on(replicas) && draft.may_profile())
+    draft.cannot_tell("under fault tolerance a step may run again, which is not modelled", replicas);
+}
+
+void read_checkpoint(const Node* checkpoint, Draft& draft) {
+  const Node* enable = first_given(checkpoint, "enable", "enable_checkpoint");
+  if (!is_on(enable)) return;
+  if (!is_on(child(checkpoint, "load_only")))
+    read_interval(checkpoint, enable, "interval", 500, "checkpoint_every", draft);
+  const Node* step = child(checkpoint, "load_step");
+  draft.may_resume = step == nullptr || step->text == "-1";
+  if (!draft.may_resume) return draft.copy_number("resume_step", step);
+  const Node* path = child(checkpoint, "initial_load_path");
+  const Node* weights_only =
+      first_given(checkpoint, "initial_load_model_only", "initial_load_model_weights_only");
+  if (is_on(path) && weights_only != nullptr && parse_boolean(*weights_only) != true)
+    draft.lacks("resume_step", "the step of the checkpoint at initial_load_path, which is loaded whole",
+                path);
+}
+
+bool names_toml(const Word& word) {
+  return word.text.starts_with("--job.config_file") || word.text.starts_with("--job.config-file");
+}
+
+void doubt_unread_configs(const Config& input, const Node& flags, const Node* profiling, bool has_file,
+                          Draft& draft) {
+  const ShellCommand& command = input.command;
+  const Node* named = flags.find("--module") != nullptr
+                          ? flags.find("--config")
+                          : first_given(&flags, "--job.config_file", "--job.config-file");
+  if (std::ranges::count_if(command, names_toml) > 1)
+    draft.cannot_tell("torchtitan reads only the first --job.config_file; give that one alone", named);
+  const auto script =
+      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with("run_train.sh"); });
+  const Node wrapper{.position = script != command.end() ? script->position : Position{},
+                     .key = "run_train.sh"};
+  if (named == nullptr && script != command.end()) named = &wrapper;
+  if (named != nullptr && !has_file) note_unread_config(input.tree, profiling, *named, draft);
 }
 
 void read(Config given, Draft& draft) {
   Node& config = given.tree;
   const ShellCommand& command = given.command;
   const bool has_file = !config.items.empty();
-  if (const Node* misnamed = config.find("profiler")) {
+  if (const Node* misnamed = config.find("profiler"); child(misnamed, "enable_profiling") != nullptr) {
     draft.refuse(JobError::unsupported_argument,
                  "the releases of torchtitan that read TOML call this table [profiling], and reject others",
                  *misnamed);
   }
-  const Node flags = read_flags(command);
-  apply_flags(flags, config);
-  const Node* module = flags.find("--module");
+  apply_flags(command, config, draft);
   const Node* renamed = has_file ? nullptr : config.find("profiler");
   const Node* profiling = renamed != nullptr ? renamed : config.find("profiling");
-  const bool unreleased = renamed != nullptr || (module != nullptr && flags.find("--config") != nullptr);
   if (profiling != nullptr && !profiling->is_map()) reject(*profiling, "a table");
 
   draft.set("host", Node::string("torchtitan"));
-  if (unreleased) draft.set("stack.torchtitan", Node::string("main"), renamed != nullptr ? renamed : module);
   draft.section("profiler", profiling);
   draft.section("torchtitan", profiling);
   const Node* enable = child(profiling, "enable_profiling");
   draft.set("profiler.enabled", Node::boolean(draft.read_switch("profiler.enabled", enable).value_or(false)),
             enable);
+  check_keys(config, has_file, draft);
   const std::vector<ScheduleKey> own_keys = schedule_keys().rows;
   for (const ScheduleKey& key : own_keys) {
     draft.copy_number(fmt::format("torchtitan.{}", key.name), child(profiling, key.name));
   }
-  for (const Node& item : profiling != nullptr && !unreleased ? profiling->items : std::vector<Node>{}) {
-    if (std::ranges::count(release_keys, item.key) +
-            std::ranges::count(own_keys, item.key, &ScheduleKey::name) >
-        0)
-      continue;
-    draft.refuse(JobError::unsupported_argument,
-                 fmt::format("torchtitan rejects the unknown key {} in [profiling]; {}", in_quotes(item.key),
-                             suggest_word(item.key, release_keys)),
-                 item);
-  }
-  draft.copy_number("torchtitan.steps", child(config.find("training"), "steps"));
+  read_length(config, draft);
   draft.copy_text("torchtitan.dump_folder", child(config.find("job"), "dump_folder"));
   draft.copy_text("torchtitan.dump_folder", child(&config, "dump_folder"));
   draft.copy_text("torchtitan.save_traces_folder", child(profiling, "save_traces_folder"));
-
   const Node* validation = first_given(&config, "validation", "validator");
   read_interval(validation, first_given(validation, "enable", "enabled"), "freq", 10, "validate_every",
                 draft);
-  const Node* checkpoint = config.find("checkpoint");
-  if (read_interval(checkpoint, first_given(checkpoint, "enable", "enable_checkpoint"), "interval", 500,
-                    "checkpoint_every", draft)) {
-    const Node* step = child(checkpoint, "load_step");
-    draft.may_resume = step == nullptr || step->text == "-1";
-    if (!draft.may_resume) draft.copy_number("resume_step", step);
-  }
-  read_ranks(flags, draft);
+  read_checkpoint(config.find("checkpoint"), draft);
 
-  const Node* named =
-      unreleased ? flags.find("--config") : first_given(&flags, "--job.config_file", "--job.config-file");
-  const auto file_variable =
-      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with("run_train.sh"); });
-  const Node wrapper{.position = file_variable != command.end() ? file_variable->position : Position{},
-                     .key = "run_train.sh"};
-  if (named == nullptr && file_variable != command.end()) named = &wrapper;
-  if (named != nullptr && !has_file) note_unread_config(config, profiling, *named, draft);
+  const Node flags = read_flags(command);
+  read_ranks(flags, draft);
+  doubt_unread_configs(given, flags, profiling, has_file, draft);
+  const auto is_in_config = [](std::string_view name) {
+    return !name.starts_with("--") || name.find('.') != std::string_view::npos;
+  };
+  doubt_profiling_off(
+      mentions_in(config, profiling) + mentions_in(command, is_in_config) + mentions_in(given.environment),
+      draft);
   note_hidden_flags(command, draft);
 }
 
@@ -139,16 +158,25 @@ Claim claim_document(const Node& map) {
 }
 
 Claim claim_toml(const Node& map) {
-  return has_any(map, {"profiling", "training", "job", "checkpoint", "validation", "parallelism"})
+  return has_own_keys(map) || has_any(map, {"profiling.enable_profiling", "profiler.enable_profiling"})
              ? Claim::fair
              : Claim::none;
 }
 
+/// Other trainers have `--profiler.*` and `--training.steps` too.
 Claim claim_command(const ShellCommand& command) {
-  return has_word_starting(
-             command, {"--profiling.", "--profiler.", "--training.steps", "--job.config", "torchtitan.train"})
-             ? Claim::strong
-             : Claim::none;
+  const auto has = [&command](auto test) { return std::ranges::any_of(command, test, &Word::text); };
+  const bool has_own_flag =
+      has([](const std::string& text) { return text.find('.') != std::string::npos && is_own_flag(text); });
+  const bool is_named = has([has_own_flag](const std::string& text) {
+    return text == "torchtitan.train" || text.ends_with("torchtitan/train.py") ||
+           (has_own_flag && text.ends_with("run_train.sh"));
+  });
+  const bool has_telling_flag = has([](const std::string& text) {
+    return (text.starts_with("--profil") && is_own_flag(text)) || text.starts_with("--job.config");
+  });
+  if (is_named || has_telling_flag) return Claim::strong;
+  return has_own_flag ? Claim::last_resort : Claim::none;
 }
 
 std::string write(const Scenario& before, const Scenario& after) {

@@ -55,8 +55,7 @@ Host host() {
                 .first_schedule_step = [](const Scenario& job) { return job.resume_step; },
                 .steps_before_batch = in_every_job<false>,
                 .step_in_path = StepInPath::alone},
-      .package =
-          Package{.title = "torchtitan", .newest = Version{0, 2, 2}, .measured = std::vector<Version>()},
+      .package = Package{.title = "torchtitan", .newest = newest_release, .measured = std::vector<Version>()},
       .evidence = Evidence::replayed,
       .keys = keys(),
       .events = {.run = run,

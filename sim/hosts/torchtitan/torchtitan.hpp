@@ -16,6 +16,8 @@ struct Spec {
 inline const Spec& spec_of(const Scenario& job) { return job.host_keys.as<Spec>(); }
 inline Spec& spec_of(Scenario& job) { return job.host_keys.as<Spec>(); }
 
+inline constexpr Version newest_release{0, 3, 0};
+
 /// What differs between releases, one row each.
 struct Behaviour {
   Version release;

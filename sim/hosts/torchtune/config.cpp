@@ -9,6 +9,8 @@
 #include "hosts/torchtune/torchtune.hpp"
 #include "hosts/usual.hpp"
 #include "readers/command_line.hpp"
+#include "readers/mentions.hpp"
+#include "readers/names.hpp"
 #include "readers/references.hpp"
 
 namespace profsim::hosts::torchtune {
@@ -17,17 +19,96 @@ namespace {
 constexpr auto other_keys = words("_component_", "enabled", "output_dir", "cpu", "cuda", "xpu", "hpu",
                                   "profile_memory", "with_stack", "record_shapes", "with_flops");
 
-void read_recipe(const ShellCommand& command, Draft& draft) {
+constexpr auto length_keys = words("epochs", "gradient_accumulation_steps", "max_steps_per_epoch",
+                                   "run_val_every_n_steps", "resume_from_checkpoint");
+/// The other keys that its recipes read, and whose names speak of the run's length. They move no batch.
+constexpr auto harmless_keys = words("fake_quant_after_n_steps");
+
+bool runs_tune(const ShellCommand& command) {
+  return std::ranges::adjacent_find(command, [](const Word& first, const Word& second) {
+           return first.text.substr(first.text.rfind('/') + 1) == "tune" && second.text == "run";
+         }) != command.end();
+}
+
+bool has_own_component(const Node& node) {
+  return (node.key == "_component_" && node.text.starts_with("torchtune.")) ||
+         std::ranges::any_of(node.items, has_own_component);
+}
+
+/// A piece of a config, with no key in it that another trainer's would have.
+bool is_own_fragment(const Node& config) {
+  const Node* profiler = config.find("profiler");
+  return std::ranges::all_of(config.items,
+                             [profiler](const Node& item) {
+                               return &item == profiler || item.key == "output_dir" ||
+                                      item.key == "batch_size" || is_among(item.key, length_keys);
+                             }) &&
+         (profiler == nullptr || std::ranges::all_of(profiler->items, [](const Node& item) {
+            return is_among(item.key, other_keys) ||
+                   is_among(item.key, words("wait_steps", "warmup_steps", "active_steps", "num_cycles"));
+          }));
+}
+
+/// Returns whether the command names one of torchtune's own, which pass over the keys that they do not know.
+bool read_recipe(const ShellCommand& command, Draft& draft) {
+  bool is_named = false;
   for (const Word& word : command) {
     const auto* recipe = std::ranges::find(spellings_of<Recipe>, word.text);
     const Node source{.position = word.position};
-    if (recipe != spellings_of<Recipe>.end() && !word.conditional)
+    if (recipe != spellings_of<Recipe>.end() && !word.conditional) {
       draft.set("torchtune.recipe", Node::string(*recipe), &source);
-    if (word.text.ends_with(".py")) {
+      is_named = true;
+    } else if (word.text.ends_with(".py") && word.text.find('=') == std::string::npos) {
       draft.lacks("torchtune.recipe",
                   fmt::format("which recipe's loop your own {} follows", in_quotes(word.text)), &source);
+      return false;
     }
   }
+  if (!is_named && runs_tune(command)) {
+    const Node source{.position = command.front().position};
+    draft.lacks("torchtune.recipe", "which of the modelled recipes' loops this 'tune run' follows", &source);
+  }
+  return is_named;
+}
+
+/// With no recipe named, the usual ones agree, but some keys are for one that does not.
+void read_signs_of_recipe(const Node& config, Draft& draft) {
+  const Node* loss = child(config.find("loss"), "_component_");
+  const Node* model = child(config.find("model"), "_component_");
+  const auto says = [](const Node* component, std::string_view part) {
+    return component != nullptr && component->text.find(part) != std::string::npos;
+  };
+  if (says(loss, "GRPO") || has_any(config, {"grpo_samples"}))
+    return draft.set("torchtune.recipe", Node::string(name(Recipe::grpo_full_finetune_distributed)), loss);
+  if (says(loss, "PPO") || has_any(config, {"ppo_batch_size"}))
+    return draft.set("torchtune.recipe", Node::string(name(Recipe::ppo_full_finetune_single_device)), loss);
+  if (says(loss, "rlhf") && says(model, "lora"))
+    return draft.lacks("torchtune.recipe", "the recipe, since those for LoRA with DPO have no profiler",
+                       loss);
+  for (const Node& item : config.items) {
+    if (!speaks_of_length(item.key) || is_among(item.key, length_keys) || is_among(item.key, harmless_keys) ||
+        is_switched_off(item))
+      continue;
+    draft.lacks("torchtune.recipe",
+                fmt::format("the recipe, since the modelled ones pass over {} and another may not",
+                            in_quotes(item.key)),
+                &item);
+  }
+}
+
+void refuse_accumulation_in_backward(const Node& config, Draft& draft) {
+  const Node* fused = given(config, "optimizer_in_bwd");
+  const Node* accumulation = given(config, "gradient_accumulation_steps");
+  const Node* recipe = child(draft.settings.find("torchtune"), "recipe");
+  if (recipe == nullptr) recipe = child(draft.tree.find("torchtune"), "recipe");
+  const bool checks =
+      recipe != nullptr && (recipe->text.starts_with("full_") || recipe->text == "qat_distributed");
+  const bool is_overridden = has_any(draft.settings, {"torchtune.gradient_accumulation_steps"});
+  if (!checks || is_overridden || fused == nullptr || parse_boolean(*fused) != true ||
+      accumulation == nullptr || as_double(parse_number(*accumulation).value_or(1.0)) <= 1)
+    return;
+  draft.refuse(JobError::invalid_trainer, "this recipe refuses gradient accumulation beside optimizer_in_bwd",
+               *fused);
 }
 
 void read_profiler(const Node* profiler, Draft& draft) {
@@ -37,6 +118,8 @@ void read_profiler(const Node* profiler, Draft& draft) {
   draft.set("profiler.enabled", Node::boolean(draft.read_switch("profiler.enabled", enabled).value_or(false)),
             enabled);
   if (profiler == nullptr) return;
+  if (enabled != nullptr && enabled->quoted && is_switched_off(*enabled))
+    draft.cannot_tell("'enabled' is in quotes, and Python takes any text for true; remove them", enabled);
   if (!is_settled(*profiler))
     return draft.cannot_tell("the profiler's section comes from outside this file", profiler);
   if (!profiler->is_map()) reject(*profiler, "a map of keys and values");
@@ -65,6 +148,13 @@ void read(Config given, Draft& draft) {
   Node& config = given.tree;
   const ShellCommand& command = given.command;
   const Node flags = read_flags(command);
+  const bool is_shown =
+      draft.host_is_named() || runs_tune(command) || has_own_component(config) || is_own_fragment(config);
+  if (!is_shown) {
+    return give_up_on_trainer(
+        "nothing here shows that the trainer is torchtune, or another that profsim models",
+        mentions_in(config) + mentions_in(command), draft);
+  }
   if (config.items.empty()) {
     draft.cannot_tell(
         "the recipe's config was not given; name its file too ('tune cp' copies a built-in one)",
@@ -74,7 +164,8 @@ void read(Config given, Draft& draft) {
   resolve_references(config);
   draft.set("host", Node::string("torchtune"));
   read_profiler(child(&config, "profiler"), draft);
-  read_recipe(command, draft);
+  if (!read_recipe(command, draft)) read_signs_of_recipe(config, draft);
+  refuse_accumulation_in_backward(config, draft);
   for (const std::string_view key : {"epochs", "gradient_accumulation_steps", "max_steps_per_epoch"}) {
     const Node* value = child(&config, key);
     if (value != nullptr && value->text != "None") draft.copy_number(fmt::format("torchtune.{}", key), value);
@@ -87,23 +178,20 @@ void read(Config given, Draft& draft) {
     draft.lacks("resume_epoch", "how many epochs the checkpoint had finished", resumes);
   }
   read_ranks(flags, draft);
+  doubt_profiling_off(mentions_in(config, config.find("profiler")) + mentions_in(given.environment), draft);
   note_hidden_flags(command, draft);
 }
 
 Claim claim_document(const Node& map) {
+  if (has_own_component(map)) return Claim::certain;
   const bool has_own_keys = holds_key(map, "_component_") ||
                             has_any(map, {"profiler.wait_steps", "profiler.warmup_steps",
                                           "profiler.active_steps", "profiler.num_cycles"}) ||
                             (has_any(map, {"profiler.enabled"}) && has_any(map, {"epochs"}));
-  return has_own_keys ? Claim::certain : Claim::none;
+  return has_own_keys ? Claim::weak : Claim::none;
 }
 
-Claim claim_command(const ShellCommand& command) {
-  const auto tune_run = [](const Word& first, const Word& second) {
-    return first.text == "tune" && second.text == "run";
-  };
-  return std::ranges::adjacent_find(command, tune_run) != command.end() ? Claim::fair : Claim::none;
-}
+Claim claim_command(const ShellCommand& command) { return runs_tune(command) ? Claim::fair : Claim::none; }
 
 std::string write(const Scenario& before, const Scenario& after) {
   Node changes = changes_in("torchtune", before, after);

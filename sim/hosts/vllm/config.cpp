@@ -8,6 +8,8 @@
 #include "hosts/usual.hpp"
 #include "hosts/vllm/vllm.hpp"
 #include "readers/command_line.hpp"
+#include "readers/mentions.hpp"
+#include "readers/names.hpp"
 
 namespace profsim::hosts::vllm {
 namespace {
@@ -21,7 +23,13 @@ constexpr auto switches =
 constexpr auto other_keys = words("profiler", "torch_profiler_dir", "torch_profiler_activities",
                                   "capture_torch_profiler", "detailed_trace_annotation");
 
-bool is_among(std::string_view word, Words list) { return std::ranges::count(list, word) > 0; }
+/// Whether a flag, key or variable is the profiler's config, or is for vLLM's measuring of memory.
+bool is_known_mention(std::string_view name) {
+  const std::string option = folded(name.substr(name.starts_with("--") ? 2 : 0));
+  return option.substr(0, option.find('.')) == "profiler_config" || option.ends_with("skip_mm_profiling") ||
+         option.starts_with("vllm_memory_profiler") || option == "vllm_nvtx_scopes_for_profiling" ||
+         option == "vllm_custom_scopes_for_profiling";
+}
 
 /// Whether the command runs a program of this name, or a path to it, with this subcommand.
 bool runs(const ShellCommand& command, std::string_view program, std::string_view subcommand) {
@@ -98,6 +106,7 @@ void read_worker_count(const Config& config, Draft& draft) {
   Node source;
   for (const std::optional<Node>& size :
        {value_of(config, "data_parallel_size", "-dp"), value_of(config, "pipeline_parallel_size", "-pp"),
+        value_of(config, "prefill_context_parallel_size", "-pcp"),
         value_of(config, "tensor_parallel_size", "-tp")}) {
     if (!size) continue;
     count *= size->text.size() <= most_digits ? parse_digits(size->text).value_or(0) : 0;
@@ -119,9 +128,15 @@ void read_absence(const Config& config, const Node& flags, Draft& draft) {
           &source);
     }
   }
-  if (has_word_starting(config.command, {"VLLM_TORCH_PROFILER_DIR="}))
-    draft.cannot_tell("VLLM_TORCH_PROFILER_DIR is for older releases of vLLM, which are not modelled",
-                      nullptr);
+  for (const Mention& variable : mentions_in(config.environment)) {
+    if (variable.is_off || !variable.name.starts_with("VLLM_TORCH_")) continue;
+    const Node source{.position = variable.position};
+    return draft.cannot_tell(
+        fmt::format("{} turns on the profiler of vLLM's older releases, which are not modelled; from {} "
+                    "it is --profiler-config that does",
+                    variable.name, checked_release.text()),
+        &source);
+  }
   if (const Node* file = flags.find("--config"); file != nullptr && config.tree.items.empty())
     draft.cannot_tell("vLLM's --config was not given; name that file too", file);
 }
@@ -144,7 +159,14 @@ void read(Config config, Draft& draft) {
   if (runs(command, "vllm", "bench") && flags.find("--profile") == nullptr)
     draft.cannot_tell("'vllm bench' starts the profiler only with --profile, which is not seen here",
                       nullptr);
+  if (const std::optional<Node> worker = value_of(config, "worker_cls", "--worker-cls");
+      worker && worker->text != "auto" && draft.may_profile())
+    draft.cannot_tell("a worker class of your own may have its own profiler, and its code is not read",
+                      &*worker);
   read_worker_count(config, draft);
+  Mentions unread = mentions_in(config.tree) + mentions_in(command) + mentions_in(config.environment);
+  std::erase_if(unread, [](const Mention& mention) { return is_known_mention(mention.name); });
+  doubt_profiling_off(unread, draft);
 }
 
 Claim claim_document(const Node& map) {
@@ -159,12 +181,20 @@ Claim claim_document(const Node& map) {
 }
 
 Claim claim_command(const ShellCommand& command) {
+  if (runs(command, "vllm", "serve") || runs(command, "vllm.entrypoints.cli.main", "serve") ||
+      has_word_starting(command, {"vllm.entrypoints.openai.api_server"}))
+    return Claim::strong;
+  const auto has = [&command](auto test) { return std::ranges::any_of(command, test, &Word::text); };
+  if (!has([](const std::string& text) {
+        return folded(text.substr(0, text.find_first_of(".="))) == "__profiler_config";
+      }))
+    return Claim::none;
+  // Another program may have a flag of that name.
   const bool is_own =
-      runs(command, "vllm", "serve") || runs(command, "vllm.entrypoints.cli.main", "serve") ||
-      has_word_starting(command, {"--profiler-config", "--profiler_config.",
-                                  "--profiler_config=", "vllm.entrypoints.openai.api_server"}) ||
-      std::ranges::count(command, "--profiler_config", &Word::text) > 0;
-  return is_own ? Claim::strong : Claim::none;
+      command.front().text.starts_with("--") || has([](const std::string& text) {
+        return text.find("vllm") != std::string::npos || text.find("torch_profiler_dir") != std::string::npos;
+      });
+  return is_own ? Claim::strong : Claim::last_resort;
 }
 
 /// Double quotes leave a variable of the user's script at work.

@@ -85,6 +85,14 @@ bool Interpreter::run_assignment(const Text& word) {
   return true;
 }
 
+void Interpreter::list_export(const std::string& name, const Text& written) {
+  const std::optional<std::string> value = known(joined(state_.copy_of(name).elements, ' '));
+  const bool is_known = value && state_.find(name) != nullptr;
+  spend(name.size() + value.value_or("").size());
+  script_.exports.push_back(
+      {name + "=" + value.value_or(""), sources_.position_of(written.front()), !is_known});
+}
+
 void Interpreter::declare(const Statement& command, std::size_t first_word) {
   const std::string builtin = plain(command.words[first_word]);
   std::string options = builtin == "export" ? "x" : "";
@@ -119,6 +127,7 @@ void Interpreter::declare(const Statement& command, std::size_t first_word) {
     variable.is_integer = has('i') || (variable.is_integer && !hides);
     if (state_.find(name) != nullptr || hides || has('A') || has('i') || has('a')) state_.put(name, variable);
     run_assignment(word);
+    if (has('x')) list_export(name, word);
     if (state_.find(name) == nullptr) continue;
     variable = state_.copy_of(name);
     variable.is_exported |= has('x');

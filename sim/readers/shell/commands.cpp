@@ -257,6 +257,7 @@ void Interpreter::run_simple(const Statement& command) {
       outer.try_emplace(variable, state_.find(variable) != nullptr ? state_.variables[variable] : nullptr);
     run_assignment(words[index]);
     if (call.fields.empty()) continue;
+    list_export(variable, words[index]);
     Variable exported = state_.copy_of(variable);
     exported.is_exported = true;
     state_.put(variable, std::move(exported));

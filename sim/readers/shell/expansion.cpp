@@ -124,6 +124,10 @@ Fields Interpreter::expand_dollar(const Text& piece, bool in_quotes) {
 }
 
 Text Interpreter::substitute(const Text& commands, const Text& written) {
+  // `$(<file)` is the file's text.
+  if (const std::string text = plain(commands);
+      text.substr(std::min(text.find_first_not_of(" \t\n"), text.size())).starts_with('<'))
+    return written;
   const auto outer_output = state_.variables.extract(output_name);
   state_.put(output_name, Variable::holding({{}}));
   run_in_subshell([&] { run(parse(commands, sources_)); });

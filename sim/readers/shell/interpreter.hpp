@@ -61,6 +61,7 @@ class Interpreter {
 
   // In builtins.cpp.
   bool run_builtin(const Call& call);
+  void list_export(const std::string& name, const Text& written);
   bool run_flow_builtin(const Fields& fields);
   bool run_text_builtin(const Call& call);
   bool run_assignment(const Text& word);

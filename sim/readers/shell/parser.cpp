@@ -228,8 +228,9 @@ class Parser final : public Scanner {
       if (word.empty()) break;
       command.words.push_back(std::move(word));
     }
-    if (at_end() && command.words.empty()) fail(index_, "the script ends before this command does");
-    if (command.words.empty() && command.redirections.empty()) fail_here();
+    if (!command.words.empty() || !command.redirections.empty()) return command;
+    if (at_end()) fail(index_, "the script ends before this command does");
+    fail_here();
     return command;
   }
 

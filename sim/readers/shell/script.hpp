@@ -31,6 +31,7 @@ using ShellCommand = std::vector<Word>;
 
 struct ShellScript {
   std::vector<ShellCommand> commands;  ///< the programs that it may run, in order
+  ShellCommand exports;                ///< NAME=value, for each variable that it may hand to one of them
   bool takes_arguments = false;        ///< it reads its own, so they are no flags of the job's
   std::vector<std::string> notes;
   std::vector<std::string> files;  ///< that it reads in
