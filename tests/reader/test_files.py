@@ -122,3 +122,19 @@ def test_a_limit_is_met_and_stated(tmp_path, program, words):
 )
 def test_profiling_is_not_called_off_without_grounds(program, flags):
     assert first_doubt(answer(program, flags=flags))
+
+
+def test_a_package_is_found_up_to_the_root_of_its_repository(tmp_path):
+    script = tmp_path / "a/b/c/d/e/train.py"
+    for folder in (script.parent, tmp_path / "kit", tmp_path / ".git"):
+        folder.mkdir(parents=True)
+    (tmp_path / "kit/__init__.py").write_text("STEPS = 5\n")
+    result = read_file(script, "import kit\n" + PROGRAM.replace("(3)", "(kit.STEPS)"))
+    assert count(result["scenario"]["script"], "step") == 5
+
+
+def test_a_packages_module_does_not_hide_a_standard_one(tmp_path):
+    (tmp_path / "__init__.py").touch()
+    (tmp_path / "logging.py").write_text("import logging\nlog = logging.getLogger()\n")
+    result = read_file(tmp_path / "a.py", "from .logging import log\n" + PROGRAM)
+    assert count(result["scenario"]["script"], "step") == 3

@@ -220,3 +220,15 @@ def test_match():
                     case {"k": 5} | None: p.step()
     """
     assert predicted_calls(program) == real_calls(program)
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "import functools\nsize = functools.partial(min, 3)\nsize.__doc__ = size.__name__ = 'x'\nn = size(5)",
+        "class A:\n size = 1\nclass B(A): pass\nn = 2 * ('size' in A.__dict__) + ('size' in B.__dict__)",
+    ],
+)
+def test_code_that_describes_itself(setup):
+    program = f"\n{setup}\nwith profile(PLAN) as p:\n for i in range(n): model(x); p.step()"
+    assert predicted_calls(program) == real_calls(program)

@@ -82,6 +82,22 @@ def test_a_guard_that_only_fails_is_assumed_away_with_a_note(guard):
     assert result["notes"] == ["assumes that the job does not fail at train.py:6"]
 
 
+@pytest.mark.parametrize(
+    "guard",
+    [
+        "assert i < limit",
+        "assert 0 <= i + 1 <= limit, 'too long'",
+        "assert not (x is None and limit <= i)",
+        "if i >= limit: raise RuntimeError",
+        "done += 1; assert done <= limit",
+    ],
+)
+def test_a_check_that_limits_the_passes_is_not_assumed_to_hold(guard):
+    program = "import tools; limit = tools.limit(); done = 0\n" + loop(f"p.step()\n  {guard}", "range(9)")
+    assert first_doubt(answer(program))[0]["set"] == "values.limit"
+    assert count(answer(program, facts={"values.limit": "3"})["scenario"]["script"], "step") == 4
+
+
 def test_nothing_is_asked_once_the_schedule_is_over():
     program = "import tools\n" + loop("p.step()\n  if i > 5 and tools.done(): break", "range(99)")
     assert first_doubt(answer(program))

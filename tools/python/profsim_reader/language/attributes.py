@@ -29,6 +29,8 @@ from ..values.unknown import MISSING, Choice, External, Unknown, Value
 from . import calls, errors, imports, methods
 
 _PYTHON_TYPES: dict[type, type] = {List: list, Dict: dict, Set: set, Affine: int, Range: range}
+# They can be set on a partial or a wrapper, and change nothing that it does.
+_DESCRIPTIONS = ("__doc__", "__name__", "__qualname__", "__module__", "__annotations__", "__signature__")
 
 
 class Super(Modelled):
@@ -171,6 +173,8 @@ def find(m: Machine, value: Value, name: str) -> Value:
         return value.attribute(m, name)
     if isinstance(value, Scope):
         return imports.module_attribute(m, value, name)
+    if isinstance(value, Class) and name == "__dict__":
+        return attribute_dict(value)
     if isinstance(value, Class) and name != "__name__":
         found = _from_classes(m, value, value.order, name)
         return _of_function(m, value, name) if found is MISSING else found
@@ -211,7 +215,7 @@ def assign(m: Machine, target: Value, name: str, value: Value) -> None:
         _assign_to_instance(m, target, name, value)
     elif isinstance(target, Mutable):
         m.write(target, name, value)
-    else:
+    elif not (isinstance(target, Native) and name in _DESCRIPTIONS):
         errors.fail(m, "AttributeError", f"'{type_name(target)}' object has no attribute '{name}'")
 
 

@@ -19,17 +19,25 @@ def start_module(scope: Scope, name: str) -> None:
     scope.slots.update(__name__=name, __file__=os.path.abspath(scope.source.path), __doc__="", __package__="")
 
 
+def _folders_up(folder: str) -> int:
+    """To the root of its repository, if it is in one."""
+    for count in range(os.path.abspath(folder).count(os.sep) + 1):
+        if os.path.exists(os.path.join(folder, *[os.pardir] * count, ".git")):
+            return count
+    return _MOST_FOLDERS_UP
+
+
 def _roots(m: Machine, package: str) -> list[str]:
     """Beside the file, and what the program put on sys.path. A repository's own package may lie above."""
     if not m.request.has_siblings:
         return []
     folder = os.path.dirname(m.request.source.path)
-    roots = [folder, *m.search_path]
+    # A package's own logging.py hides the standard one only from a file that is run by its path.
+    is_hidden = libraries.is_standard(package) and os.path.isfile(os.path.join(folder, "__init__.py"))
+    roots = [*([] if is_hidden else [folder]), *m.search_path]
     if os.path.basename(os.path.abspath(folder)) == package and not libraries.is_trusted(package):
         roots.append(os.path.normpath(os.path.join(folder, os.pardir)))
-    for _ in range(0 if libraries.is_trusted(package) else _MOST_FOLDERS_UP):
-        if os.path.exists(os.path.join(folder, ".git")):
-            break
+    for _ in range(0 if libraries.is_trusted(package) else _folders_up(folder)):
         folder = os.path.normpath(os.path.join(folder, os.pardir))
         candidates = (folder, os.path.join(folder, "src"))
         roots += [one for one in candidates if os.path.isfile(os.path.join(one, package, "__init__.py"))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from functools import cache
+from functools import cache, partial
 from typing import Callable
 
 from ..flow.signals import Break, Continue, Return, Signal
@@ -15,6 +15,7 @@ from ..values.objects import Class, Dict, Instance, List
 from ..values.unknown import MISSING, Choice, Unknown, Value
 from . import (
     attributes,
+    bounds,
     calls,
     classes,
     cleanup,
@@ -59,6 +60,11 @@ def _branch(m: Machine, node: ast.If) -> None:
     m.ignores_remainders = False
     if isinstance(answer, bool):
         run_block(m, node.body if answer else node.orelse)
+    elif bounds.limits_passes(m, node.test):
+        m.fork(
+            [partial(bounds.unassumed, partial(run_block, m, arm)) for arm in (node.body, node.orelse)],
+            answer,
+        )
     else:
         m.fork([lambda: run_block(m, node.body), lambda: run_block(m, node.orelse)], answer)
 
@@ -173,6 +179,8 @@ def _assert(m: Machine, node: ast.Assert) -> None:
     answer = expressions.test(m, node.test)
     if answer is False:
         failing()
+    elif answer is not True and bounds.limits_passes(m, node.test):
+        m.fork([partial(bounds.unassumed, failing), lambda: None], answer)
     elif answer is not True and errors.is_handled(m, errors.new_exception(m, "AssertionError")):
         if errors.is_check_of_work(m):
             m.assumed_guards[str(m.here(node))] = m.here(node)
