@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "hosts/simulate.hpp"
-#include "query/run_extent.hpp"
+#include "query/training_locator.hpp"
 #include "result/ledger.hpp"
 #include "scenario/profiler_setup.hpp"
 

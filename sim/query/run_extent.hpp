@@ -1,71 +1,52 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 #include <vector>
 
-#include "hosts/terms.hpp"
-#include "scenario/profiler_setup.hpp"
-#include "world/observer.hpp"
+#include "query/captured_steps.hpp"
+#include "query/training_locator.hpp"
 
 namespace profsim {
 
-using Stretches = std::vector<LoggedSteps>;
-
-/// Knows where each training batch lies. Under a host that never says, each batch is one optimizer step.
-class TrainingLocator : public Observer {
- public:
-  explicit TrainingLocator(const Scenario& job)
-      : origin_{.optimizer_step = loop_resume_step(job), .batches_per_update = 1} {}
-
-  void located(BatchId batch, const Place& place) override {
-    if (batch.phase != Phase::train) return;
-    origin_index_ = batch.index;
-    origin_ = place;
-  }
-  /// For a batch of the current pass.
-  [[nodiscard]] Place place_of(std::int64_t batch_index) const {
-    return origin_.after(batch_index - origin_index_);
-  }
-  void list_state(StateList& list) override {
-    list.count(origin_index_);
-    origin_.list_state(list);
-  }
-
- private:
-  std::int64_t origin_index_ = 0;
-  Place origin_;
-};
-
 /// Notes the steps at which a run begins and ends, and which it saves, however many traces there are.
-struct RunExtent final : TrainingLocator {
-  explicit RunExtent(const Scenario& job) : TrainingLocator(job), base(first_logged_step(job)) {}
+class RunExtent final : public TrainingLocator {
+ public:
+  explicit RunExtent(const Scenario& job)
+      : TrainingLocator(job),
+        base(first_logged_step(job)),
+        is_safe_(job.profiler.policy == PolicyKind::safe) {}
 
-  void batches_ran(const BatchRun& run) override {
-    if (run.span.phase != Phase::train) return;
-    const LoggedSteps steps{place_of(run.span.first_index).optimizer_step + base,
-                            place_of(run.span.last().index).optimizer_step + base};
-    if (!trained) trained = steps;
-    trained->last = steps.last;
-    last_epoch = place_of(run.span.first_index).epoch;
-    if (recording) open = LoggedSteps{open ? open->first : steps.first, steps.last};
-  }
-  void recorder_called(RecorderEvent call, bool succeeded) override {
-    recording = call == RecorderEvent::start && succeeded;
-    if (call == RecorderEvent::stop) stopped = std::exchange(open, std::nullopt);
-  }
-  void saved(Destination destination, const Window* /*window*/) override {
-    if (destination == Destination::fixed_path) captured.clear();
-    if (stopped) captured.push_back(*stopped);
-  }
+  [[nodiscard]] bool needs_every_step() const override { return false; }
+  [[nodiscard]] bool lists_state() const override { return true; }
+  void list_state(StateList& list) override;
+  void called(Call call, std::int64_t count) override;
+  void located(BatchId batch, const Place& place) override;
+  void batches_ran(const BatchRun& run) override;
+  void recorder_called(RecorderEvent call, bool succeeded) override;
+  void saved(Destination destination, const Window* window) override;
 
   std::int64_t base;
-  bool recording = false;
-  std::optional<LoggedSteps> open;
-  std::optional<LoggedSteps> stopped;
   std::optional<LoggedSteps> trained;
   std::int64_t last_epoch = 0;
-  Stretches captured;
+  CapturedSteps captured;
+  bool is_cut = false;          ///< `captured` could not keep them all
+  std::int64_t step_count = 0;  ///< the calls of `step()` that move the schedule of training
+
+  /// A pass is an epoch, the part of one between two validations, or a validation.
+  std::int64_t pass_count = 0;
+  std::int64_t change_count = 0;            ///< of the action that batches run under
+  std::vector<std::int64_t> change_passes;  ///< the pass count at each of the first few changes
+
+ private:
+  void list_captured(StateList& list);
+
+  bool is_safe_;
+  bool counts_steps_ = true;
+  Action action_ = Action::none;
+  bool recording_ = false;
+  bool has_gone_back_ = false;  // a later call has loaded the checkpoint again, and adds no step
+  std::optional<LoggedSteps> open_;
+  std::optional<LoggedSteps> stopped_;
 };
 
 }  // namespace profsim

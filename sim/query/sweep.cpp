@@ -3,139 +3,99 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "check/check.hpp"
-#include "findings/diagnose.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
-#include "hosts/simulate.hpp"
-#include "query/run_extent.hpp"
-#include "result/ledger.hpp"
+#include "query/resumed_run.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim {
 namespace {
 
 // For the whole sweep. A resume that simulates little still costs as much as `cost_of_resume` events.
-constexpr std::int64_t sweep_budget = 200'000'000;
-constexpr std::int64_t cost_of_resume = 1000;
+constexpr std::int64_t sweep_budget = 100'000'000;
+constexpr std::int64_t cost_of_resume = 500;
 
-struct Run {
-  RunExtent extent;
-  Result result;
-  Findings findings;
-  std::int64_t cost = 0;
-  bool jumps;  ///< the trainer sets the step number, so a window can keep its place and lose its warm-up
+/// A job's checkpoints of one kind: each multiple of `interval` up to `last`, as values of `key`.
+struct Series {
+  std::string key;
+  std::int64_t interval = 1;
+  std::int64_t last = 0;
+  std::int64_t loop_period = 1;
 
-  explicit Run(const Scenario& scenario)
-      : extent(scenario), jumps(!runs_own_loop(scenario) && first_schedule_step(scenario) != 0) {
-    Ledger ledger(scenario);
-    cost = cost_of_resume + run_job(scenario, std::array<Observer*, 2>{&ledger, &extent});
-    result = ledger.close();
-    findings = diagnose(scenario, result);
-  }
-
-  [[nodiscard]] const Finding* crash() const {
-    for (const Code code : {Code::recorder_misused, Code::job_fails, Code::stale_range}) {
-      if (const Finding* finding = find_code(findings, code)) return finding;
-    }
-    return nullptr;
-  }
+  [[nodiscard]] std::int64_t count() const { return last / interval; }
+  [[nodiscard]] std::int64_t point(std::int64_t index) const { return (index + 1) * interval; }
 };
 
-/// The steps of `all` that are not in `others`. Both are in order.
-Stretches without(const Stretches& all, const Stretches& others) {
-  Stretches left;
-  auto other = others.begin();
-  for (LoggedSteps rest : all) {
-    for (; other != others.end() && other->first <= rest.last; ++other) {
-      if (other->first > rest.first) left.push_back({rest.first, other->first - 1});
-      rest.first = std::max(rest.first, other->last + 1);
-      if (other->last > rest.last) break;
-    }
-    if (rest.first <= rest.last) left.push_back(rest);
-  }
-  return left;
-}
-
-std::string naming_steps(const Stretches& stretches, const Scenario& job) {
-  std::vector<std::string> parts;
-  for (const LoggedSteps& steps : stretches) {
-    parts.push_back(parts.size() < 3 ? steps.text() : "...");
-    if (parts.size() > 3) break;
-  }
-  return parts.empty() ? "nothing" : fmt::format("{} {}", logged_step_noun(job), joined(parts));
-}
-
-std::pair<ResumeEffect, std::string> compare_runs(const Run& fresh, const Run& resumed, const Scenario& job) {
-  if (const Finding* crash = resumed.crash()) return {ResumeEffect::crashes, crash->message};
-  if (!resumed.extent.trained) return {ResumeEffect::unchanged, "nothing is left to train"};
-  const Stretches due = without(fresh.extent.captured, {{-1, resumed.extent.trained->first - 1}});
-  const Stretches missed = without(due, resumed.extent.captured);
-  const Stretches added = without(resumed.extent.captured, due);
-  if (!added.empty()) {
-    return {ResumeEffect::shifts,
-            fmt::format("it captures {}, where {} was due", naming_steps(resumed.extent.captured, job),
-                        naming_steps(due, job))};
-  }
-  if (!missed.empty()) return {ResumeEffect::loses, fmt::format("it loses {}", naming_steps(missed, job))};
-  const Finding* cold = resumed.jumps ? find_code(resumed.findings, Code::resume_moves_window) : nullptr;
-  return cold != nullptr ? std::pair(ResumeEffect::skips_warmup, cold->message)
-                         : std::pair(ResumeEffect::unchanged, std::string());
-}
-
-Scenario resumed_at(Scenario job, std::string_view key, std::int64_t point) {
-  if (key == "resume_epoch") {
-    job.resume_epoch = point;
-  } else if (key == "resume_step") {
-    job.resume_step = point;
-  } else {
-    own_loop(job)->resume_step = point;
-    *own_loop(job)->steps -= point * loop_of(job).accumulation;
-  }
-  return job;
+/// The steps after which the schedule's windows come again, or 1 if a phase only ever has one.
+std::int64_t window_period(const Scenario& job) {
+  const std::optional<ScheduleOptions> numbers = schedule_options(job);
+  if (numbers && (numbers->repeat == 1 || uses_lightning_wrapper(job))) return 1;
+  return std::max<std::int64_t>(cycle_of(job).length, 1);
 }
 
 class Sweeper {
  public:
-  Sweeper(const Scenario& job, const Run& fresh, Sweep& sweep) : job_(job), fresh_(fresh), sweep_(sweep) {}
+  Sweeper(const Scenario& job, const SweptRun& fresh, const SweepOptions& options, Sweep& sweep)
+      : job_(job), fresh_(fresh), options_(options), sweep_(sweep) {}
 
-  void try_each(const std::string& key, std::int64_t interval, std::int64_t last) {
-    for (std::int64_t point = interval; point <= last && sweep_.cannot_tell.empty(); point += interval) {
-      const Run resumed(resumed_at(job_, key, point));
-      budget_ -= resumed.cost;
-      if (resumed.result.unknown || budget_ < 0) {
-        sweep_.cannot_tell =
-            fmt::format("from {} {} on, {}", key, point,
-                        budget_ < 0 ? "the sweep is past its budget; try fewer checkpoints with --every N"
-                                    : describe(*resumed.result.unknown));
-        return;
-      }
-      auto [effect, example] = compare_runs(fresh_, resumed, job_);
-      add({effect, key, 0, {}, false, std::move(example)}, point, interval);
-    }
+  void sweep(const Series& series) {
+    if (series.count() == 0 || !sweep_.cannot_tell.empty()) return;
+    const auto [stride, kind] = choose_stride(series);
+    const CheckpointClasses classes(
+        series.count(), stride, kind, [&](std::int64_t index, std::int64_t sorted_count) {
+          if (budget_ < 0 || (options_.carry_on && !options_.carry_on(sorted_count, series.count())))
+            return std::optional<ResumeShape>();
+          return std::optional(shape_of(fresh_, resume(series, index), job_));
+        });
+    const bool is_over_budget = budget_ < 0;
+    for (const ResumeEffect effect : all_of<ResumeEffect>) add_group(series, classes, effect);
+    if (classes.known_count() == series.count()) return;
+    std::string reason = is_over_budget ? "the sweep is past its budget; try fewer checkpoints with --every N"
+                                        : "the sweep was interrupted";
+    if (!classes.was_ended()) reason = describe(*resume(series, classes.known_count()).result.unknown);
+    sweep_.cannot_tell =
+        fmt::format("from {} {} on, {}", series.key, series.point(classes.known_count()), reason);
   }
 
  private:
-  void add(ResumeGroup first, std::int64_t point, std::int64_t interval) {
-    std::vector<ResumeGroup>& groups = sweep_.groups;
-    const auto found = std::ranges::find_if(groups, [&first](const ResumeGroup& group) {
-      return group.effect == first.effect && group.key == first.key;
-    });
-    ResumeGroup& group = found != groups.end() ? *found : groups.emplace_back(std::move(first));
-    ++group.count;
-    if (!group.checkpoints.empty() && group.checkpoints.back().last + interval == point) {
-      group.checkpoints.back().last = point;
-    } else if (group.checkpoints.size() < longest_list) {
-      group.checkpoints.push_back({point, point});
-    } else {
-      group.truncated = true;
-    }
+  /// Whichever should take fewer runs: a few for each class, or a search for each pass and window.
+  [[nodiscard]] std::pair<std::int64_t, CheckpointClasses::Stride> choose_stride(const Series& series) const {
+    using enum CheckpointClasses::Stride;
+    const std::int64_t length = product_or_zero(series.loop_period, window_period(job_));
+    const std::int64_t stride = length == 0 ? series.count() : length / std::gcd(length, series.interval);
+    if (!options_.by_classes) return {series.count(), period};
+    // A fault's batch counts from the resume, so the job's end would move with the checkpoint.
+    const bool ends_move = job_.faults != Faults{};
+    const std::int64_t landmark_count = fresh_.extent.pass_count + fresh_.extent.change_count;
+    if (ends_move || std::min(stride, series.count()) / 4 <= landmark_count) return {stride, period};
+    return {1, neighbours};
+  }
+
+  SweptRun resume(const Series& series, std::int64_t index) {
+    SweptRun run(resumed_at(job_, series.key, series.point(index)), options_.run);
+    budget_ -= cost_of_resume + run.cost;
+    ++sweep_.run_count;
+    return run;
+  }
+
+  void add_group(const Series& series, const CheckpointClasses& classes, ResumeEffect effect) {
+    ResumeGroup group{effect, series.key, classes.count_of(effect)};
+    if (group.count == 0) return;
+    group.checkpoints = classes.runs_of(effect, longest_list + 1);
+    group.truncated = group.checkpoints.size() > longest_list;
+    if (group.truncated) group.checkpoints.pop_back();
+    group.example = compare_runs(fresh_, resume(series, group.checkpoints.front().first), job_).second;
+    for (LoggedSteps& run : group.checkpoints) run = {series.point(run.first), series.point(run.last)};
+    sweep_.groups.push_back(std::move(group));
   }
 
   const Scenario& job_;
-  const Run& fresh_;
+  const SweptRun& fresh_;
+  const SweepOptions& options_;
   Sweep& sweep_;
   std::int64_t budget_ = sweep_budget;
 };
@@ -148,7 +108,7 @@ Verdict Sweep::verdict(bool strict) const {
   return cannot_tell.empty() ? Verdict::passed : Verdict::cannot_tell;
 }
 
-Sweep sweep(const Job& job, std::optional<std::int64_t> interval) {
+Sweep sweep(const Job& job, std::optional<std::int64_t> interval, const SweepOptions& options) {
   Scenario start = job.scenario;
   const Checkpoints checkpoints = host_of(start).training.resumes;
   if (checkpoints == Checkpoints::none) {
@@ -169,10 +129,12 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval) {
   start.resume_epoch.reset();
   std::erase_if(start.gaps, [](const Gap& gap) { return gap.key.starts_with("resume_"); });
 
-  const Run fresh(start);
+  const SweptRun fresh(start, options.run);
   Sweep found{interval.value_or(std::max<std::int64_t>(start.checkpoint_every, 1)),
               naming_steps(fresh.extent.captured, start)};
-  if (fresh.result.unknown) {
+  if (fresh.result.endless || fresh.extent.is_cut) {
+    found.cannot_tell = describe(*fresh.result.unknown);
+  } else if (fresh.result.unknown) {
     found.cannot_tell = describe_unknown(check({start, job.document}));
   } else if (fresh.result.failure || !fresh.extent.trained || !uses_recorder(start)) {
     found.obstacle =
@@ -180,14 +142,16 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval) {
   }
   if (!found.cannot_tell.empty() || !found.obstacle.empty()) return found;
 
-  Sweeper sweeper(start, fresh, found);
+  Sweeper sweeper(start, fresh, options, found);
+  const LoopPeriod period = host_of(start).training.period(start);
   const bool by_epoch =
       checkpoints == Checkpoints::by_epoch ||
       (checkpoints == Checkpoints::by_step_or_epoch && !interval && start.checkpoint_every == 0);
   if (checkpoints != Checkpoints::by_epoch) {
-    sweeper.try_each(resume_step_key(start), found.interval, fresh.extent.trained->last - fresh.extent.base);
+    sweeper.sweep({resume_step_key(start), found.interval, fresh.extent.trained->last - fresh.extent.base,
+                   period.step_count});
   }
-  if (by_epoch) sweeper.try_each("resume_epoch", 1, fresh.extent.last_epoch);
+  if (by_epoch) sweeper.sweep({"resume_epoch", 1, fresh.extent.last_epoch, period.epoch_count});
   std::ranges::stable_sort(found.groups, {}, &ResumeGroup::effect);
   return found;
 }

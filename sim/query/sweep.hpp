@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "check/job.hpp"
 #include "hosts/terms.hpp"
 #include "profsim/verdict.hpp"
+#include "world/world.hpp"
 
 namespace profsim {
 
@@ -28,15 +30,24 @@ struct Sweep {
   std::int64_t interval = 1;  ///< in optimizer steps
   std::string fresh;          ///< the steps that the uninterrupted run captures
   std::vector<ResumeGroup> groups;
-  std::string cannot_tell;  ///< why the sweep is not whole, if it is not
-  std::string obstacle;     ///< why there is nothing to sweep, if there is not
+  std::string cannot_tell;     ///< why the sweep is not whole, if it is not
+  std::string obstacle;        ///< why there is nothing to sweep, if there is not
+  std::int64_t run_count = 0;  ///< the resumes that were simulated
 
   /// With `strict`, a shift or a missing warm-up fails too.
   [[nodiscard]] Verdict verdict(bool strict) const;
 };
 
+struct SweepOptions {
+  /// Is asked before each run, with how many checkpoints of one kind are sorted. False ends the sweep.
+  std::function<bool(std::int64_t sorted_count, std::int64_t count)> carry_on;
+  /// Off, each checkpoint is run. The result is the same either way.
+  bool by_classes = true;
+  RunOptions run{.patience = 20};
+};
+
 /// Resumes the job from each of its checkpoints, or from every `interval` steps. Throws BadInput.
-Sweep sweep(const Job& job, std::optional<std::int64_t> interval);
+Sweep sweep(const Job& job, std::optional<std::int64_t> interval, const SweepOptions& options = {});
 
 Node sweep_tree(const Sweep& sweep);
 

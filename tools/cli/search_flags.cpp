@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -11,6 +12,25 @@
 #include "search/counterexamples/workers.hpp"
 
 namespace profsim {
+namespace {
+
+volatile std::sig_atomic_t interrupt_came = 0;
+
+void note_interrupt(int signal) {
+  interrupt_came = 1;
+  std::signal(signal, SIG_DFL);
+}
+
+}  // namespace
+
+void catch_interrupt() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, note_interrupt) == SIG_IGN && signal == SIGHUP)
+      std::signal(signal, SIG_IGN);  // nohup
+  }
+}
+
+bool was_interrupted() { return interrupt_came != 0; }
 
 std::int64_t flag_within(const std::string& flag, std::int64_t value, std::int64_t least, std::int64_t most) {
   if (value >= least && value <= most) return value;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-// What the commands that run on every core share.
+// What the commands that may run for long share.
 namespace profsim {
 
 /// Throws InputError, naming the flag, unless the value is from `least` to `most`.
@@ -13,6 +13,11 @@ std::int64_t flag_within(const std::string& flag, std::int64_t value, std::int64
 
 /// The value of `--threads`, or one for each core.
 std::size_t thread_count_from(const std::optional<std::int64_t>& flag);
+
+/// From here on, the first Ctrl-C, kill or hang-up only makes `was_interrupted` true. A second of that kind
+/// ends the process.
+void catch_interrupt();
+bool was_interrupted();
 
 class Stopwatch {
  public:

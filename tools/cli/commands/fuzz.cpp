@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 #include <memory>
 #include <random>
@@ -30,15 +29,6 @@ struct FuzzFlags {
   std::string out;
   std::string format;
 };
-
-volatile std::sig_atomic_t fuzzing_interrupted = 0;
-
-/// The first Ctrl-C, kill or hang-up ends the run with its report, and a second of that kind ends the
-/// process.
-void end_fuzzing(int signal) {
-  fuzzing_interrupted = 1;
-  std::signal(signal, SIG_DFL);
-}
 
 std::string replay_command(const FuzzFlags& flags, const FuzzReport& report) {
   std::string text = "profsim fuzz";
@@ -80,12 +70,9 @@ FuzzOutcome fuzz_with_progress(const Cases& cases, const FuzzFlags& flags, std::
           options.case_count == Schedule::forever ? "" : " of " + grouped(options.case_count);
       line.show(fmt::format("{}{} cases, {:.0f} s; Ctrl-C stops and reports", grouped(count), total, now));
     }
-    return fuzzing_interrupted == 0 && (!flags.seconds || now < *flags.seconds);
+    return !was_interrupted() && (!flags.seconds || now < *flags.seconds);
   };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, end_fuzzing) == SIG_IGN && signal == SIGHUP)
-      std::signal(signal, SIG_IGN);  // nohup
-  }
+  catch_interrupt();
   return fuzz(cases, options);
 }
 

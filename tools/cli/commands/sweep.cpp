@@ -1,9 +1,13 @@
 #include "query/sweep.hpp"
 
+#include <fmt/core.h>
+
 #include <memory>
 
 #include "cli/job_flags.hpp"
+#include "cli/search_flags.hpp"
 #include "document/emit.hpp"
+#include "document/spelling.hpp"
 #include "report/query_report.hpp"
 
 namespace profsim {
@@ -16,9 +20,25 @@ struct SweepFlags {
   std::string format;
 };
 
+Sweep sweep_with_progress(const Job& job, std::optional<std::int64_t> interval) {
+  const Stopwatch stopwatch;
+  const ProgressLine line;
+  double next_shown_at = 0.5;
+  const auto carry_on = [&](std::int64_t sorted_count, std::int64_t count) {
+    if (const double now = stopwatch.seconds(); now > next_shown_at) {
+      next_shown_at = now + 0.1;
+      line.show(fmt::format("{} of {} checkpoints, {:.0f} s; Ctrl-C stops and reports", grouped(sorted_count),
+                            grouped(count), now));
+    }
+    return !was_interrupted();
+  };
+  catch_interrupt();
+  return sweep(job, interval, {.carry_on = carry_on});
+}
+
 Verdict run_sweep(const SweepFlags& flags) {
   const Job job = flags.job.load();
-  const Sweep found = sweep(job, flags.interval);
+  const Sweep found = sweep_with_progress(job, flags.interval);
   print(flags.format == "json" ? to_json(sweep_tree(found)) + "\n"
                                : sweep_text(job, found, output_palette()));
   return found.verdict(flags.strict);
