@@ -25,12 +25,15 @@ class ScheduleMutant : public testing::TestWithParam<Mutant> {
   void TearDown() override { planted = {}; }
 
   /// The example must show the bug, and only because of the bug.
-  static bool shows_it(const Counterexample& example) {
+  static bool shows_anything(const Counterexample& example) {
     const bool breaks = Subject{}.checker(example.scenario).saw(example.violation);
     planted = {};
     const bool holds_without = Subject{}.checker(example.scenario).violations().empty();
     planted = GetParam().name;
-    return example.violation.property() == GetParam().broken && breaks && holds_without;
+    return breaks && holds_without;
+  }
+  static bool shows_it(const Counterexample& example) {
+    return example.violation.property() == GetParam().broken && shows_anything(example);
   }
 };
 
@@ -46,6 +49,13 @@ TEST_P(ScheduleMutant, IsCaught) {
     const SearchedProfiler profiler{{.policy = PolicyKind::safe, .schedule = schedule}};
     return std::ranges::any_of(counterexamples_of(search_scripts(profiler, bounds, {})), shows_it);
   })) << "by verify";
+
+  // No cycle here begins where one from step 0 would.
+  const ScheduleSpec large{ScheduleSpec::Kind::numbers, 995, 2, 3, 50, 100'007, 1};
+  const SearchedProfiler own{.spec = {.policy = PolicyKind::safe, .schedule = large}, .keeps_few = true};
+  EXPECT_TRUE(std::ranges::any_of(
+      counterexamples_of(search_scripts(own, {.phase_count = 1, .state_count = 12'000}, {})), shows_anything))
+      << "by verify, with large numbers";
 }
 
 const std::vector<Mutant> all_mutants{

@@ -10,6 +10,8 @@ namespace profsim {
 /// `Schedule`, so that a slip in one shows against the other.
 class ScheduleOracle {
  public:
+  static constexpr std::int64_t endless = std::int64_t{1} << 62;
+
   struct Mark {
     Action action = Action::none;
     std::int64_t step_count = 1;  ///< this many steps, at least, have the same mark
@@ -38,12 +40,15 @@ class ScheduleOracle {
   [[nodiscard]] bool is_custom() const { return !list_.empty(); }
   [[nodiscard]] bool ever_saves() const { return ever_saves_; }
   [[nodiscard]] const ScheduleOptions& numbers() const { return numbers_; }
+  /// 0 if it has no cycle.
+  [[nodiscard]] std::int64_t cycle_length() const {
+    if (numbered_) return period_;
+    return counts_.empty() ? std::ssize(list_) : 0;
+  }
   /// More stretches of one mark than two cycles hold.
   [[nodiscard]] std::int64_t stretch_limit() const { return 10 + 2 * std::ssize(list_); }
 
  private:
-  static constexpr std::int64_t endless = std::int64_t{1} << 62;
-
   [[nodiscard]] Mark listed_at(std::int64_t step) const {
     if (list_.empty()) return {constant_, endless};
     if (!counts_.empty()) {

@@ -52,9 +52,10 @@ ScheduleSpec ActionPairs::schedule() const {
   return spec;
 }
 
-Reduction::Reduction(const Scenario& scenario, std::optional<ActionPairs> pairs)
+Reduction::Reduction(const Scenario& scenario, std::optional<ActionPairs> pairs, bool keeps_few)
     : oracle_(scenario), pairs_(pairs), safe_(scenario.profiler.policy == PolicyKind::safe) {
-  if (!oracle_.is_numbered()) return;
+  if (keeps_few) kept_.emplace(oracle_);
+  if (keeps_few || !oracle_.is_numbered()) return;
   const ScheduleOptions& numbers = oracle_.numbers();
   const std::int64_t period = numbers.wait + numbers.warmup + numbers.active;
   if (numbers.repeat == 0) {
@@ -65,7 +66,7 @@ Reduction::Reduction(const Scenario& scenario, std::optional<ActionPairs> pairs)
   }
 }
 
-void Reduction::reduce(SearchState& state) const {
+void Reduction::reduce(SearchState& state, Phase returning) const {
   // A batch's number matters only to `faults.*_at`, and a search arms its faults by calls.
   state.world.batch_counts = {};
   FakeDevice::State& device = state.world.device;
@@ -74,9 +75,35 @@ void Reduction::reduce(SearchState& state) const {
     device.last_busy_step.reset();
   }
   const Phase phase = safe_ ? state.checker_state.phase : Phase::train;
+  if (kept_) index_counters(state, returning);
   if (phase == Phase::sanity) return;
-  wrap_counter(state, phase);
+  if (!kept_) wrap_counter(state, phase);
   if (safe_ && state.world.safe.window.step_count > 2) narrow_window(state, phase);
+}
+
+/// An open window's cycle is kept as its distance from its counter's.
+void Reduction::index_counters(SearchState& state, Phase returning) const {
+  Window& window = state.world.safe.window;
+  if (window.step_count > 0) {
+    window.cycle =
+        oracle_.is_numbered() ? window.cycle - oracle_.at(state.checker_state.step[window.phase]).cycle : 0;
+  }
+  FakeDevice::State& device = state.world.device;
+  if (safe_ && device.recording && window.step_count == 0) {
+    // A faulty policy records with no window, so the device has been told no step. Its one gap is kept short.
+    constexpr std::int64_t longest_gap = 20;
+    device.step = std::max(device.step, state.checker_state.step[state.world.safe.phase] - longest_gap);
+    if (device.last_busy_step) device.last_busy_step = device.step;
+  }
+  for (const Phase phase : data_phases)
+    move_counter(state, phase, kept_->index_for(state.checker_state.step[phase], phase == returning));
+}
+
+void Reduction::expand(SearchState& state) const {
+  if (!kept_) return;
+  for (const Phase phase : data_phases) move_counter(state, phase, (*kept_)[state.checker_state.step[phase]]);
+  Window& window = state.world.safe.window;
+  if (window.step_count > 0) window.cycle += oracle_.at(state.checker_state.step[window.phase]).cycle;
 }
 
 std::optional<Phase> Reduction::counter(const SearchState& state) const {

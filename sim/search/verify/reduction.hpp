@@ -1,6 +1,6 @@
 #pragma once
 
-#include "search/properties/schedule_oracle.hpp"
+#include "search/verify/kept_steps.hpp"
 #include "search/verify/packed_state.hpp"
 
 namespace profsim {
@@ -27,10 +27,14 @@ class ActionPairs {
 /// hold for runs of any length.
 class Reduction {
  public:
-  /// Keeps the scenario by reference.
-  Reduction(const Scenario& scenario, std::optional<ActionPairs> pairs);
+  /// Keeps the scenario by reference. With `keeps_few`, a reduced counter is an index into `kept_steps()`.
+  Reduction(const Scenario& scenario, std::optional<ActionPairs> pairs, bool keeps_few);
 
-  void reduce(SearchState& state) const;
+  /// `returning` is the phase whose counter takes its choice to return, or sanity.
+  void reduce(SearchState& state, Phase returning) const;
+  /// Gives a reduced state its real counters back.
+  void expand(SearchState& state) const;
+  [[nodiscard]] const std::optional<KeptSteps>& kept_steps() const { return kept_; }
   /// The phase whose counter the next `step` moves, if it moves any.
   [[nodiscard]] std::optional<Phase> counter(const SearchState& state) const;
   /// Puts the phase's counter at `step`, and moves all that refers to it along.
@@ -41,8 +45,10 @@ class Reduction {
 
  private:
   void wrap_counter(SearchState& state, Phase phase) const;
+  void index_counters(SearchState& state, Phase returning) const;
 
   ScheduleOracle oracle_;
+  std::optional<KeptSteps> kept_;
   std::optional<ActionPairs> pairs_;
   bool safe_;
   std::int64_t period_ = 0;  // 0 unless the schedule repeats without end

@@ -15,9 +15,10 @@ struct Move {
   std::optional<Call> call;  ///< none ends the job
   Action chosen = Action::none;
   std::uint32_t armed_fault = 0;  ///< the bit of StateId::faults that it sets
+  bool returns = false;
 };
 
-std::vector<Move> moves_within(const Bounds& bounds, int action_count) {
+std::vector<Move> moves_within(const Bounds& bounds, int action_count, bool keeps_few) {
   std::vector<Move> moves{{}};
   for (const Call call : all_of<Call>) {
     if (call < Call::phase_train || call == Call::raise) moves.push_back({call});
@@ -27,17 +28,11 @@ std::vector<Move> moves_within(const Bounds& bounds, int action_count) {
   }
   for (int action = 1; action < action_count; ++action)
     moves.push_back({Call::step, static_cast<Action>(action)});
+  if (keeps_few) moves.push_back({.call = Call::step, .returns = true});
   for (const Phase phase : bounds.phases()) {
     moves.push_back({static_cast<Call>(static_cast<int>(Call::phase_train) + static_cast<int>(phase))});
   }
   return moves;
-}
-
-Scenario empty_script(const SearchedProfiler& profiler) {
-  Scenario scenario = find_host("script")->blank;
-  scenario.profiler = profiler.spec;
-  if (profiler.any_action) scenario.profiler.schedule = profiler.any_action->schedule();
-  return scenario;
 }
 
 template <PolicyKind Policy>
@@ -47,9 +42,9 @@ class ScriptSearch {
       : subject_(subject),
         state_limit_(static_cast<std::size_t>(bounds.state_count)),
         action_count_(profiler.any_action ? profiler.any_action->action_count() : 1),
-        moves_(moves_within(bounds, action_count_)),
+        moves_(moves_within(bounds, action_count_, profiler.keeps_few)),
         scenario_(empty_script(profiler)),
-        stepper_(scenario_, profiler.any_action, subject, found_.rows) {}
+        stepper_(scenario_, profiler.any_action, profiler.keeps_few, subject, found_.rows) {}
 
   Exploration run() {
     note_violations({});
@@ -79,8 +74,10 @@ class ScriptSearch {
       std::uint32_t& shortcut = *next_shortcut++;
       if ((from.faults & move.armed_fault) != 0 || (move.chosen != Action::none && chooser == Phase::sanity))
         continue;
+      if (move.returns && !stepper_.may_return(chooser)) continue;
       ++found_.transition_count;
-      const Edge edge{index, move.call, move.call == Call::step ? chooser : Phase::sanity, move.chosen};
+      const Edge edge{index, move.call, move.call == Call::step ? chooser : Phase::sanity, move.chosen,
+                      move.returns};
       if (shortcut == no_shortcut) {
         shortcut = follow(edge);
       } else if (shortcut != job_ends) {
@@ -92,7 +89,7 @@ class ScriptSearch {
   /// Returns the move's shortcut.
   std::uint32_t follow(const Edge& edge) {
     const bool goes_on = stepper_.take(edge);
-    const std::uint32_t core = goes_on ? keep(stepper_.reached(), edge) : job_ends;
+    const std::uint32_t core = goes_on ? keep(stepper_.reached(edge), edge) : job_ends;
     if (stepper_.violations().empty()) return stepper_.faults_mattered() ? no_shortcut : core;
     note_violations(edge);
     return no_shortcut;
@@ -119,8 +116,10 @@ class ScriptSearch {
   /// The first path to a violation is a shortest one, but for the first that ends the job, which adds no
   /// call.
   void note_violations(const Edge& edge) {
+    constexpr int most_replays = 8;  // since one that leaps over cycles may use up its budget
     for (const Violation& violation : stepper_.violations()) {
       if (found_.shortest.contains(violation) && (edge.call || !ended_.insert(violation).second)) continue;
+      if (stepper_.kept_steps() && ++replay_counts_[violation] > most_replays) continue;
       const Scenario scenario = scenario_along(Path(edges_, edge));
       std::erase(found_.unconfirmed, violation);
       if (subject_.checker(scenario).saw(violation)) found_.offer(violation, scenario);
@@ -130,7 +129,8 @@ class ScriptSearch {
 
   [[nodiscard]] Scenario scenario_along(Path path) const {
     Scenario scenario = scenario_;
-    scenario.own_code = std::move(path.script);
+    const std::optional<KeptSteps>& kept = stepper_.kept_steps();
+    scenario.own_code = kept ? path.script_through(*kept, ScheduleOracle(scenario_)) : std::move(path.script);
     if (action_count_ == 1) return scenario;
     const bool must_save = Policy == PolicyKind::safe && action_count_ == 4;
     if (must_save && std::ranges::count(path.actions, Action::record_and_save) == 0) {
@@ -153,9 +153,18 @@ class ScriptSearch {
   std::vector<Edge> edges_;
   std::vector<std::uint32_t> shortcuts_;  // for each core, then each move
   std::set<Violation> ended_;
+  std::map<Violation, int> replay_counts_;
 };
 
 }  // namespace
+
+Scenario empty_script(const SearchedProfiler& profiler) {
+  Scenario scenario = find_host("script")->blank;
+  scenario.profiler = profiler.spec;
+  scenario.stack.torch = profiler.torch;
+  if (profiler.any_action) scenario.profiler.schedule = profiler.any_action->schedule();
+  return scenario;
+}
 
 Exploration search_scripts(const SearchedProfiler& profiler, const Bounds& bounds, const Subject& subject) {
   return profiler.spec.policy == PolicyKind::safe

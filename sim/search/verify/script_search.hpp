@@ -10,7 +10,11 @@ namespace profsim {
 struct SearchedProfiler {
   ProfilerSpec spec;
   std::optional<ActionPairs> any_action;  ///< in place of the spec's schedule
+  bool keeps_few = false;                 ///< only `KeptSteps` are visited, so the numbers may be of any size
+  Version torch = Stack{}.torch;
 };
+
+Scenario empty_script(const SearchedProfiler& profiler);
 
 /// Visits, breadth first, every state that any order of calls, phase changes and faults can reach, and lets
 /// the job end or raise in each. It carries on past a violation.

@@ -13,13 +13,13 @@ template <PolicyKind Policy>
 class Stepper final : private Observer {
  public:
   /// Keeps the scenario and the coverage by reference.
-  Stepper(const Scenario& scenario, std::optional<ActionPairs> pairs, const Subject& subject,
+  Stepper(const Scenario& scenario, std::optional<ActionPairs> pairs, bool keeps_few, const Subject& subject,
           RowCoverage& rows)
       : pairs_(pairs),
         rows_(rows),
         checker_(scenario),
         world_(scenario, observers_, {.budget = Schedule::forever, .tables = subject.options.tables}),
-        reduction_(scenario, pairs),
+        reduction_(scenario, pairs, keeps_few),
         from_{world_.state(), checker_.checker_state()},
         unpacked_(from_) {}
 
@@ -37,22 +37,29 @@ class Stepper final : private Observer {
     return state;
   }
 
-  void go_to(const PackedState& state) { unpack<Policy>(state, from_); }
+  void go_to(const PackedState& state) {
+    unpack<Policy>(state, from_);
+    reduction_.expand(from_);
+  }
+  [[nodiscard]] const std::optional<KeptSteps>& kept_steps() const { return reduction_.kept_steps(); }
 
-  /// The phase whose next action a `step` may choose, or sanity if there is none.
+  /// The phase for which a `step` may choose the next action or kept step, or sanity if there is none.
   [[nodiscard]] Phase chooser() const {
-    return pairs_ ? reduction_.counter(from_).value_or(Phase::sanity) : Phase::sanity;
+    return pairs_ || kept_steps() ? reduction_.counter(from_).value_or(Phase::sanity) : Phase::sanity;
+  }
+  [[nodiscard]] bool may_return(Phase phase) const {
+    return phase != Phase::sanity && kept_steps()->may_return(from_.checker_state.step[phase] + 1);
   }
 
   /// Returns whether the job goes on.
   bool take(const Edge& edge) {
-    if (edge.counter != Phase::sanity) {
+    if (pairs_ && edge.counter != Phase::sanity) {
       const Action now = reduction_.action_of(from_, edge.counter);
       reduction_.move_counter(from_, edge.counter, pairs_->step_for(now, edge.chosen));
     }
     world_.restore(from_.world);
     checker_.restore(from_.checker_state);
-    if (edge.counter != Phase::sanity) {
+    if (pairs_ && edge.counter != Phase::sanity) {
       reduction_.move_counter(from_, edge.counter,
                               pairs_->step_for(reduction_.action_of(from_, edge.counter)));
     }
@@ -63,9 +70,9 @@ class Stepper final : private Observer {
     return goes_on;
   }
 
-  [[nodiscard]] SearchState reached() const {
+  [[nodiscard]] SearchState reached(const Edge& edge) const {
     SearchState state{world_.state(), checker_.checker_state()};
-    reduction_.reduce(state);
+    reduction_.reduce(state, edge.returns ? edge.counter : Phase::sanity);
     return state;
   }
   [[nodiscard]] const std::vector<Violation>& violations() const { return checker_.violations(); }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "cli/command.hpp"
+#include "cli/job_flags.hpp"
 #include "cli/search_flags.hpp"
 #include "report/commands/verify_report.hpp"
 #include "search/verify/promela.hpp"
@@ -14,13 +14,19 @@ namespace profsim {
 namespace {
 
 struct VerifyFlags {
+  JobFlags job;
   std::array<std::optional<std::int64_t>, bound_names.size()> bounds;
   std::optional<std::int64_t> thread_count;
-  std::string policy = "safe";
+  std::string policy;
   std::string out;
   std::string format;
   bool promela = false;
 };
+
+bool names_job(const VerifyFlags& flags) {
+  const JobFlags& job = flags.job;
+  return !job.files.empty() || !job.settings.empty() || !job.host.empty() || !trailing_arguments().empty();
+}
 
 std::string flag_for(const BoundName& bound) {
   std::string flag = "--" + std::string(bound.name);
@@ -29,11 +35,13 @@ std::string flag_for(const BoundName& bound) {
 }
 
 VerifyOptions verify_options(const VerifyFlags& flags) {
-  VerifyOptions options{.policy = flags.policy == "safe" ? PolicyKind::safe : PolicyKind::upstream,
+  VerifyOptions options{.policy = flags.policy == "upstream" ? PolicyKind::upstream : PolicyKind::safe,
                         .thread_count = thread_count_from(flags.thread_count)};
   for (std::size_t index = 0; index < bound_names.size(); ++index) {
     const BoundName& bound = bound_names[index];
     if (!flags.bounds[index]) continue;
+    if (names_job(flags) && bound.limits_schedules())
+      throw InputError(flag_for(bound) + " does not go with a job, whose own schedule is verified");
     options.bounds.*bound.bound = flag_within(flag_for(bound), *flags.bounds[index], bound.least, bound.most);
   }
   return options;
@@ -55,23 +63,47 @@ VerifyReport verify_with_progress(const VerifyOptions& options) {
   return report;
 }
 
+VerifyReport verify_own_schedule(const VerifyFlags& flags, const VerifyOptions& options) {
+  JobFlags named = flags.job;
+  if (!flags.policy.empty()) named.settings.push_back("profiler.policy=" + flags.policy);
+  const Scenario job = named.load().scenario;
+  VerifyReport report{job.profiler.policy, options.bounds};
+  const ProgressLine line;
+  const Stopwatch stopwatch;
+  line.show("searching every script under the job's schedule");
+  report.own = verify_job(job, options);
+  if (!report.own->obstacle.empty()) return report;
+  report.exploration = report.own->scripts;
+  report.search_seconds = stopwatch.seconds();
+  report.exploration.add(verify_jobs_like(job, options));
+  report.job_seconds = stopwatch.seconds() - report.search_seconds;
+  report.counterexamples = counterexamples_of(report.exploration);
+  return report;
+}
+
 Verdict run_verify(const VerifyFlags& flags) {
   const VerifyOptions options = verify_options(flags);
   if (flags.promela) {
+    if (names_job(flags))
+      throw InputError("--promela does not go with a job: the model covers every schedule");
     print(promela_model(options.policy));
     return Verdict::passed;
   }
   if (!flags.out.empty()) require_folder(flags.out);
-  VerifyReport report = verify_with_progress(options);
+  VerifyReport report =
+      names_job(flags) ? verify_own_schedule(flags, options) : verify_with_progress(options);
   if (!flags.out.empty()) write_counterexamples(report.counterexamples, flags.out);
   print(flags.format == "json" ? report.json() : report.text(output_palette()));
-  return verdict_of(report.exploration);
+  return report.verdict();
 }
 
 const Subcommand verify_command(
-    "verify", "Explore every state that a policy can reach, within stated bounds", [](Flags& flags) {
+    "verify", "Explore every state that a policy can reach, with your schedule or within bounds",
+    [](Flags& flags) {
       const auto values = std::make_shared<VerifyFlags>();
-      flags.choice("--policy", values->policy, {"safe", "upstream"}, "Default: safe");
+      values->job.declare(flags);
+      flags.choice("--policy", values->policy, {"safe", "upstream"},
+                   "Default: the file's, or with no file safe");
       for (std::size_t index = 0; index < bound_names.size(); ++index) {
         const BoundName& bound = bound_names[index];
         flags.option(flag_for(bound), values->bounds[index],

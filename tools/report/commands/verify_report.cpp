@@ -8,24 +8,44 @@
 #include "document/spelling.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "report/commands/violation_report.hpp"
+#include "search/verify/script_search.hpp"
 
 namespace profsim {
 namespace {
 
-std::string bounds_text(const Bounds& bounds) {
+Node profiler_node(const ProfilerSpec& spec) {
+  const Node tree = scenario_tree(empty_script({spec}));
+  return tree.find("profiler") != nullptr ? *tree.find("profiler") : Node::map();
+}
+
+std::string schedules_text(const VerifyReport& report) {
+  const Bounds& bounds = report.bounds;
+  if (!report.own) {
+    return labelled(
+        "schedules",
+        fmt::format("every custom one, and the {} with wait 0-{}, warmup 0-{}, active 1-{}, repeat 0-{} "
+                    "and skip_first 0-{}, with and without skip_first_wait",
+                    bounds.numbered_schedules().size(), bounds.wait, bounds.warmup, bounds.active,
+                    bounds.repeat, bounds.skip_first));
+  }
+  std::string text;
+  for (const ProfilerSpec& spec : report.own->profilers)
+    text += labelled("profiler", to_flow(profiler_node(spec)));
+  return text;
+}
+
+std::string bounds_text(const VerifyReport& report) {
+  const Bounds& bounds = report.bounds;
   std::vector<std::string_view> phases;
   for (const Phase phase : bounds.phases()) phases.push_back(name(phase));
-  return labelled(
-             "schedules",
-             fmt::format("every custom one, and the {} with wait 0-{}, warmup 0-{}, active 1-{}, repeat 0-{} "
-                         "and skip_first 0-{}, with and without skip_first_wait",
-                         bounds.numbered_schedules().size(), bounds.wait, bounds.warmup, bounds.active,
-                         bounds.repeat, bounds.skip_first)) +
-         labelled("scripts", "of any length, with any calls and faults, in the phases " + joined(phases)) +
-         labelled("Lightning",
-                  fmt::format("up to {} of {} training and {} validation batches, with one fault",
-                              counted(bounds.epoch_count, "epoch"), bounds.train_batch_count,
-                              bounds.val_batch_count));
+  std::string text =
+      schedules_text(report) +
+      labelled("scripts", "of any length, with any calls and faults, in the phases " + joined(phases));
+  if (report.exploration.job_count == 0) return text;
+  return text + labelled("Lightning",
+                         fmt::format("up to {} of {} training and {} validation batches, with one fault",
+                                     counted(bounds.epoch_count, "epoch"), bounds.train_batch_count,
+                                     bounds.val_batch_count));
 }
 
 /// The shortest script, or failing that the first of Lightning's jobs.
@@ -44,14 +64,24 @@ std::string conclusion_of(const VerifyReport& report) {
   if (!exploration.closed)
     return "cannot tell: the search did not close; raise --max-states or lower a bound";
   if (exploration.unconfirmed.empty()) {
-    return fmt::format("passed: the {} policy keeps every property within these bounds", name(report.policy));
+    return fmt::format("passed: the {} policy keeps every property {}", name(report.policy),
+                       report.own ? "with this schedule" : "within these bounds");
   }
   return "cannot tell: " + exploration.unconfirmed.front().cause() + " was seen, on no path that replays";
 }
 
 }  // namespace
 
+Verdict VerifyReport::verdict() const {
+  return own && !own->obstacle.empty() ? own->obstacle_verdict : verdict_of(exploration);
+}
+
 std::string VerifyReport::text(const Palette& palette) const {
+  if (own && !own->obstacle.empty()) {
+    return wrapped(verdict() == Verdict::failed ? palette.paint(Ink::red, "nothing to verify") + ": "
+                                                : palette.paint(Ink::yellow, "cannot tell") + ": ",
+                   own->obstacle, 2);
+  }
   std::string text;
   if (!counterexamples.empty()) {
     text = "# A shortest counterexample. --out DIR writes one for each cause.\n" +
@@ -59,14 +89,21 @@ std::string VerifyReport::text(const Palette& palette) const {
   }
   const bool complete = exploration.closed && exploration.unconfirmed.empty();
   text += properties_text(counterexamples, complete ? "holds" : "held so far", palette) + "\n" +
-          bounds_text(bounds);
-  text +=
-      labelled("explored",
-               fmt::format("{} and {} in {:.2f} s; {} in {:.2f} s", counted(exploration.state_count, "state"),
-                           counted(exploration.transition_count, "transition"), search_seconds,
-                           counted(exploration.job_count, "Lightning job"), job_seconds));
+          bounds_text(*this);
+  std::string explored = fmt::format("{} and {} in {:.2f} s", counted(exploration.state_count, "state"),
+                                     counted(exploration.transition_count, "transition"), search_seconds);
+  if (exploration.job_count > 0)
+    explored += fmt::format("; {} in {:.2f} s", counted(exploration.job_count, "Lightning job"), job_seconds);
+  text += labelled("explored", explored);
   text += labelled("table rows", Reach::of(exploration.rows, policy).text());
   text += labelled("closed", exploration.closed ? "yes" : "no");
+  if (own && policy == PolicyKind::upstream && !counterexamples.empty()) {
+    text +=
+        "\n" + wrapped("note: ",
+                       "that is under any order of calls and faults. 'profsim check' judges the job's own "
+                       "order, and --policy safe verifies profsim's profiler with this schedule",
+                       2);
+  }
   const Ink ink = verdict_of(exploration) == Verdict::passed ? Ink::green : Ink::red;
   return text + "\n" + palette.paint(ink, conclusion_of(*this)) + "\n";
 }
@@ -75,8 +112,18 @@ std::string VerifyReport::json() const {
   Node report = Node::map();
   report.set("format", Node::number(1));
   report.set("policy", name_node(policy));
+  if (own && !own->obstacle.empty()) {
+    report.set("closed", Node::boolean(false));
+    if (verdict() == Verdict::failed) report.set("error", Node::string(own->obstacle));
+    if (verdict() != Verdict::failed)
+      report.set("cannot_tell", Node::map()).set("message", Node::string(own->obstacle));
+    return to_json(report) + "\n";
+  }
+  if (own) report.set("profilers", list_of(own->profilers, profiler_node));
   Node& limits = report.set("bounds", Node::map());
-  for (const BoundName& each : bound_names) limits.set(each.name, Node::number(bounds.*each.bound));
+  for (const BoundName& each : bound_names) {
+    if (!own || !each.limits_schedules()) limits.set(each.name, Node::number(bounds.*each.bound));
+  }
   report.set("states", Node::number(exploration.state_count));
   report.set("transitions", Node::number(exploration.transition_count));
   report.set("lightning_jobs", Node::number(exploration.job_count));

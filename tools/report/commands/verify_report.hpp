@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "report/terminal.hpp"
-#include "search/verify/verify.hpp"
+#include "search/verify/verify_job.hpp"
 
 namespace profsim {
 
@@ -15,6 +15,11 @@ struct BoundName {
   std::int64_t least;
   std::int64_t most;
   std::string_view help;
+
+  [[nodiscard]] bool limits_schedules() const {
+    return bound == &Bounds::wait || bound == &Bounds::warmup || bound == &Bounds::active ||
+           bound == &Bounds::repeat || bound == &Bounds::skip_first;
+  }
 };
 
 inline constexpr std::array bound_names{
@@ -37,7 +42,9 @@ struct VerifyReport {
   std::vector<Counterexample> counterexamples;
   double search_seconds = 0;
   double job_seconds = 0;
+  std::optional<JobProof> own;  ///< where one job's profilers were searched, and not those within the bounds
 
+  [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] std::string text(const Palette& palette) const;
   [[nodiscard]] std::string json() const;
 };
