@@ -1,6 +1,7 @@
 #include "check/translate.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "document/overlay.hpp"
 #include "document/text_file.hpp"
@@ -80,15 +81,38 @@ void doubt_configs_not_given(const std::vector<ParsedFile>& files, const ShellCo
   }
 }
 
+bool has_key_with(const Node& tree, std::string_view part) {
+  return std::ranges::any_of(tree.items, [part](const Node& item) {
+    return item.key.find(part) != std::string::npos || has_key_with(item, part);
+  });
+}
+
+/// A config overrides the `--trainer.NAME` flags before it. Adds the indices of the words that it replaces,
+/// and returns false if it may change a flag's value only in part.
+bool find_overridden_flags(const ShellCommand& command, std::size_t config_index, const Node& config,
+                           std::set<std::size_t>& overridden) {
+  for (std::size_t index = first_argument_index(command); index < config_index; ++index) {
+    const std::string& text = command[index].text;
+    if (!text.starts_with("--trainer")) continue;
+    const std::string key = text.substr(2, text.find('=') - 2);
+    const std::string option = key.substr(key.find('.') + 1);
+    if (!has_key_with(config, option.substr(0, option.find_first_of(".+")))) continue;
+    const Node* later = config.find_path(key);
+    if (later == nullptr || !later->items.empty() || option.find('.') != std::string::npos) return false;
+    overridden.insert(index);
+    if (text.find('=') == std::string::npos) overridden.insert(index + 1);
+  }
+  return true;
+}
+
 /// Reads the configs that a launch script names, if every one of them lies beside it.
 void read_named_configs(const Dialect& dialect, Config& config, Draft& draft) {
   const ShellCommand& command = config.command;
   Node tree = Node::map();
-  bool follows_override = false;
+  std::set<std::size_t> overridden;
   for (std::size_t index = first_argument_index(command); index < command.size(); ++index) {
     const Word& word = command[index];
     const std::optional<std::string> name = named_config(command, index);
-    follows_override |= word.text.starts_with("--trainer");
     if (!name) continue;
     const auto path = word.unresolved || word.conditional ? std::nullopt : file_named_in(command, *name);
     if (!path) return;
@@ -96,12 +120,12 @@ void read_named_configs(const Dialect& dialect, Config& config, Draft& draft) {
     if (is_rewritten(command, *path))
       draft.cannot_tell("the script may change this config before the job reads it; give it as changed",
                         &source);
-    if (follows_override)
-      draft.cannot_tell("a config comes after flags that it may override; give the configs first", &source);
     const Position origin = Position::in(path->string());
     const std::string text = read_text(*path).text;
     ParsedFile file = parse_file(text, origin, &dialect);
     if (!file.tree.is_map()) return;
+    if (!find_overridden_flags(command, index, file.tree, overridden))
+      draft.cannot_tell("a config comes after flags that it may override; give the configs first", &source);
     config.first_lines.push_back({text.substr(0, text.find('\n')), {origin.source, 1, 1}});
     config.documents.push_back(file.tree);
     draft.files.push_back(path->string());
@@ -109,6 +133,8 @@ void read_named_configs(const Dialect& dialect, Config& config, Draft& draft) {
     dialect.reader->overlay(tree, std::move(file.tree));
   }
   if (!tree.items.empty()) config.tree = std::move(tree);
+  for (auto index = overridden.rbegin(); index != overridden.rend(); ++index)
+    config.command.erase(config.command.begin() + static_cast<std::ptrdiff_t>(*index));
 }
 
 bool is_scenario(const ParsedFile& file) { return file.dialect == &scenario_dialect(); }

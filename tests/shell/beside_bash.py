@@ -1,4 +1,7 @@
-"""Hold `check` on random launch scripts against real bash: beside_bash.py PROFSIM SEED COUNT."""
+"""Hold `check` on random launch scripts against real bash: beside_bash.py PROFSIM SEED COUNT.
+
+With PROFSIM alone, the scripts are those of awkward.txt.
+"""
 
 import functools
 import json
@@ -13,6 +16,11 @@ from random import Random
 from random_script import ScriptWriter
 
 LEAST_ANSWERED = 0.6
+LEAST_AWKWARD_ANSWERED = 0.3
+LAUNCH = (
+    "torchrun pretrain_gpt.py --profile --use-pytorch-profiler --train-iters 99"
+    " --profile-step-start $N --profile-step-end 90"
+)
 
 
 def answer(profsim, *words, folder=None):
@@ -50,25 +58,33 @@ def verdict(profsim, folder, script):
     return "right"
 
 
-def main(profsim, seed, count):
-    rng, tally = Random(int(seed)), Counter()
+def random_jobs(seed, count):
+    rng = Random(int(seed))
     for _ in range(int(count)):
         writer = ScriptWriter(rng)
-        script = writer.script()
+        yield writer.script(), writer.files
+
+
+def awkward_jobs():
+    for piece in Path(__file__).with_name("awkward.txt").read_text().split("\n\n")[1:]:
+        yield "#!/bin/bash\nN=5\n" + piece.replace("LAUNCH", LAUNCH) + "\n", {}
+
+
+def main(profsim, *seed_and_count):
+    tally = Counter()
+    for script, files in random_jobs(*seed_and_count) if seed_and_count else awkward_jobs():
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             stand_in = '#!/bin/sh\necho "$@" >>"$LAUNCHED"\n'
-            for name, text in {**writer.files, "job.sh": script, "torchrun": stand_in}.items():
+            for name, text in {**files, "job.sh": script, "torchrun": stand_in}.items():
                 (folder / name).write_text(text)
             (folder / "torchrun").chmod(0o755)
-            used = [
-                f"# {name}\n{text}"
-                for name, text in writer.files.items()
-                if name in script + "".join(writer.files.values())
-            ]
+            mentions = script + "".join(files.values())
+            used = [f"# {name}\n{text}" for name, text in files.items() if name in mentions]
             tally[verdict(os.path.abspath(profsim), folder, "".join([script, *used]))] += 1
     print(f"{tally['right']} right, {tally['cannot tell']} cannot tell, {tally['wrong']} wrong")
-    return 1 if tally["wrong"] or tally["right"] < LEAST_ANSWERED * int(count) else 0
+    least = LEAST_ANSWERED if seed_and_count else LEAST_AWKWARD_ANSWERED
+    return 1 if tally["wrong"] or tally["right"] < least * sum(tally.values()) else 0
 
 
 if __name__ == "__main__":

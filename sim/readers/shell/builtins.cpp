@@ -176,7 +176,8 @@ bool Interpreter::run_text_builtin(const Call& call) {
       output = marked(*output, &Letter::conditional);
     if (!is_among(option, {"-n", "-ne", "-en"})) output->push_back({'\n'});
   } else if (name == "cat" && arguments.size() <= 1) {
-    output = arguments.empty() ? call.input : read_file(arguments.front());
+    if (state_.find(output_name) == nullptr) return false;
+    output = arguments.empty() ? call.input : read_file(arguments.front(), false);
   } else if (name == "pwd" && state_.find(folder_name) != nullptr) {
     output = joined(state_.find(folder_name)->elements, ' ');
   } else if (is_among(name, {"dirname", "realpath", "readlink"}) && !arguments.empty() &&
@@ -194,7 +195,7 @@ bool Interpreter::run_text_builtin(const Call& call) {
 bool Interpreter::run_builtin(const Call& call) {
   const std::string name = known(call.fields.front()).value_or("");
   if (name.empty()) return false;
-  if (run_flow_builtin(call.fields) || run_text_builtin(call)) return true;
+  if (run_flow_builtin(call.fields) || run_option_builtin(call.fields) || run_text_builtin(call)) return true;
   Fields arguments = after_first(call.fields);
   const std::string option = arguments.empty() ? "" : plain(arguments.front());
   Truth status = Truth::yes;
@@ -237,6 +238,7 @@ bool Interpreter::run_builtin(const Call& call) {
   } else if (name == "set") {
     const auto dashes = std::ranges::find(arguments, "--", plain);
     const bool has_options = option.starts_with('-') || option.starts_with('+') || arguments.empty();
+    if (has_options) set_options(arguments);
     if (dashes != arguments.end() || !has_options) {
       state_.put(arguments_name,
                  Variable::holding({has_options ? dashes + 1 : arguments.begin(), arguments.end()}));
@@ -249,7 +251,7 @@ bool Interpreter::run_builtin(const Call& call) {
       forget(text_like(other, call.fields.front().front()));
     // What is read may hold flags, which a reader has to see.
     if (call.input && !arguments.empty())
-      state_.assign(plain(arguments.back()), marked(*call.input, &Letter::conditional));
+      state_.put(plain(arguments.back()), Variable::holding({*call.input}).in_doubt());
     script_.takes_arguments |= name == "getopts";
     status = Truth::unknown;
   } else if (name == "cd" || name == "pushd" || name == "popd") {
@@ -259,10 +261,11 @@ bool Interpreter::run_builtin(const Call& call) {
         text_like(is_known ? (std::filesystem::path(*old) / plain(arguments.back())).string() : "$PWD",
                   call.fields.front().front());
     state_.put(folder_name, Variable::holding({is_known ? folder : marked(folder, &Letter::unresolved)}));
+  } else if (name == "wait" && std::ranges::count(arguments, "-p", plain) > 0) {
+    for (const Text& target : arguments) forget(target);
   } else if (name == "false") {
     status = Truth::no;
-  } else if (!is_among(name, {":", "true", "wait", "trap", "shopt", "ulimit", "umask", "mkdir", "sleep",
-                              "alias"})) {
+  } else if (!is_among(name, {":", "true", "wait", "ulimit", "umask", "mkdir", "sleep"})) {
     return false;
   }
   state_.status = status;

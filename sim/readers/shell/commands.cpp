@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "document/spelling.hpp"
-#include "document/text_file.hpp"
 #include "readers/shell/interpreter.hpp"
 
 namespace profsim::shell {
@@ -20,33 +19,14 @@ bool mentions_any(const std::string& text, std::initializer_list<std::string_vie
 
 /// These set up paths and an interpreter, and no option of a job.
 bool prepares_environment(const Text& text) {
-  return mentions_any(plain(text), {"activate", "conda", "mamba", "bashrc", "profile.d", "/etc/profile",
-                                    "_profile", "/.profile", "setvars", "pyenv", "lmod", "modules", "spack"});
+  return mentions_any(plain(text),
+                      {"activate", "conda", "mamba", "bashrc", "profile.d", "/etc/profile", "bash_profile",
+                       "/.profile", "setvars", "pyenv", "lmod", "modules", "spack"});
 }
 
 bool is_shell(const Text& word) {
   const std::string name = fs::path(plain(word)).filename();
   return name == "bash" || name == "sh" || name == "zsh" || name == "sbatch";
-}
-
-/// The words that name files which a well-known tool changes in place, makes or removes.
-Fields files_changed_by(const Fields& fields) {
-  const std::string tool = fs::path(plain(fields.front())).filename();
-  const auto is_any = [&tool](std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, tool) > 0;
-  };
-  Fields operands;
-  bool in_place = false;
-  for (auto field = fields.begin() + 1; field != fields.end(); ++field) {
-    const std::string text = plain(*field);
-    if (!text.starts_with('-')) operands.push_back(*field);
-    in_place |= text.starts_with("--in") ||
-                (text.starts_with('-') && !text.starts_with("--") && text.find('i') != std::string::npos);
-  }
-  if (is_any({"cp", "ln", "install", "rsync", "scp"}) && !operands.empty()) return {operands.back()};
-  const bool changes = is_any({"mv", "rm", "tee", "patch", "sponge", "truncate", "wget", "curl", "ed"}) ||
-                       (in_place && is_any({"sed", "perl", "yq", "awk", "gawk", "ruby"}));
-  return changes ? operands : Fields();
 }
 
 /// As another shell gets it: its quotes are only letters, and a choice of syntax puts all of it in doubt.
@@ -75,41 +55,28 @@ void Interpreter::write_output(const Text& text) {
   state_.put(output_name, Variable::holding({std::move(output)}));
 }
 
-void Interpreter::note_rewritten(const Text& name) {
-  const std::string last_part = fs::path(plain(name)).filename();
-  const std::size_t dot = last_part.rfind('.');
-  // `$NAME.yaml` may be any such file, but a wholly unknown `$LOG` is not taken for one that the job reads.
-  const bool varies = last_part.find('$') != std::string::npos && !known(name);
-  if (last_part.empty() || (varies && dot == std::string::npos)) return;
-  const std::string pattern = varies ? "*" + last_part.substr(dot) : last_part;
-  spend(surroundings_->rewritten.size() * 8);
-  if (std::ranges::count(surroundings_->rewritten, pattern) > 0) return;
-  Surroundings changed = *surroundings_;
-  changed.rewritten.push_back(pattern);
-  surroundings_ = std::make_shared<const Surroundings>(std::move(changed));
-}
-
-std::optional<Text> Interpreter::read_file(const Text& name) {
-  const std::optional<std::string> path = known(name);
-  if (const Variable* written = state_.find(file_prefix + plain(name))) {
-    return written->is_ragged || written->elements.empty() ? std::nullopt
-                                                           : std::optional(written->elements.front());
+std::optional<Statement> Interpreter::parse_later_code(const Text& code) {
+  try {
+    return parse(code, sources_);
+  } catch (const BadInput& error) {
+    // Bash finds this fault only when it gets here, runs what comes before it, and goes on.
+    if (error.cause.find("limit") != std::string::npos) throw;
+    const std::string note = std::string("some code that the script runs is not followed: ") + error.what();
+    if (std::ranges::count(script_.notes, note) == 0) script_.notes.push_back(note);
+    state_.doubt_everything();
+    return std::nullopt;
   }
-  const std::optional<std::string> folder = known(joined(state_.copy_of(folder_name).elements, ' '));
-  if (!path || (!folder && !path->starts_with('/'))) return std::nullopt;
-  const std::optional<fs::path> found = file_beside(origin_, fs::path(folder.value_or("")) / *path);
-  if (!found || is_rewritten({{.surroundings = surroundings_}}, *found)) return std::nullopt;
-  if (std::ranges::count(script_.files, found->string()) == 0) script_.files.push_back(found->string());
-  const std::string text = read_text(*found).text;
-  spend(text.size());
-  return sources_.add(text, Position::in(found->string()));
 }
 
-void Interpreter::run_text(const Text& text) { run(parse(as_code(text), sources_)); }
+void Interpreter::run_text(const Text& text) {
+  spend(text.size());
+  if (const std::optional<Statement> body = parse_later_code(as_code(text))) run(*body);
+}
 
-void Interpreter::run_file(const Text& text, const Text& name, const Fields& arguments, bool is_own_process) {
-  const Statement body = parse(as_code(text), sources_);
-  if (!is_own_process) {
+void Interpreter::run_file(const Text& text, const Text& name, const Fields& arguments,
+                           const Fields* starters) {
+  const Statement body = parse_later_code(as_code(text)).value_or(Statement());
+  if (starters == nullptr) {
     file_names_.push_back(name);
     run_in_frame(body, arguments.empty() ? std::nullopt : std::optional(arguments), false);
     file_names_.pop_back();
@@ -117,10 +84,7 @@ void Interpreter::run_file(const Text& text, const Text& name, const Fields& arg
   }
   std::vector<Text> outer_names = std::exchange(file_names_, {name});
   run_in_subshell([&] {
-    // What was not exported is not there, unless the environment has it.
-    std::erase_if(state_.variables, [](const auto& each) {
-      return !each.second->is_exported && !each.first.starts_with('<') && each.first != arguments_name;
-    });
+    inherit_environment(*starters);
     state_.put(arguments_name, Variable::holding(arguments));
     ++argument_depth_;
     run(body);
@@ -131,10 +95,16 @@ void Interpreter::run_file(const Text& text, const Text& name, const Fields& arg
 
 void Interpreter::run_source(const Fields& fields) {
   state_.status = Truth::yes;
-  if (fields.size() < 2 || prepares_environment(fields[1])) return;
-  if (const std::optional<Text> text = read_file(fields[1]))
-    return run_file(*text, fields[1], {fields.begin() + 2, fields.end()}, false);
-  state_.doubt_everything();
+  if (fields.size() < 2) return;
+  const std::string name = plain(fields[1]);
+  // One of the project's own files is read whatever it is called.
+  const bool is_installed =
+      name.starts_with('/') || name.ends_with("/activate") || mentions_any(name, {"profile.d/"});
+  if (is_installed && prepares_environment(fields[1])) return;
+  if (const std::optional<Text> text = read_file(fields[1], true))
+    return run_file(*text, fields[1], {fields.begin() + 2, fields.end()}, nullptr);
+  if (!prepares_environment(fields[1]) || state_.find(file_key(fields[1])) != nullptr)
+    state_.doubt_everything();
 }
 
 bool Interpreter::run_shell(const Call& call) {
@@ -143,26 +113,35 @@ bool Interpreter::run_shell(const Call& call) {
   const bool is_named_script = word == fields.end() && plain(fields.front()).ends_with(".sh");
   if (word == fields.end() && !is_named_script) return false;
   const bool submits = !is_named_script && plain(*word).ends_with("sbatch");
+  const auto shell = is_named_script ? fields.begin() : word;
   word = is_named_script ? fields.begin() : word + 1;
   bool has_code = false;
   for (; word != fields.end() && plain(*word).starts_with('-'); ++word) {
     const std::string option = plain(*word);
     if (option.starts_with("--wrap=")) {
-      run_file(part(as_code(*word), 7), fields.front(), {}, true);
+      Fields starters = fields;
+      starters.erase(starters.begin() + (word - fields.begin()));
+      run_file(part(as_code(*word), 7), fields.front(), {}, &starters);
       return true;
     }
     has_code |=
         submits ? option == "--wrap" : !option.starts_with("--") && option.find('c') != std::string::npos;
-    const bool takes_value =
-        submits ? option.size() == 2 : !option.starts_with("--") && option.ends_with('o');
+    const bool takes_value = submits ? option.size() == 2 || option == "--export"
+                                     : !option.starts_with("--") && option.ends_with('o');
     if (takes_value && word + 1 != fields.end()) ++word;
   }
   std::optional<Text> code = call.input;
-  if (word != fields.end()) code = has_code ? *word : read_file(*word);
+  if (word != fields.end()) code = has_code ? *word : read_file(*word, true);
   if (!code) return false;
+  const Fields starters(fields.begin(), submits ? word : shell);
+  // These put their input in place of {}.
+  if (!starters.empty() && mentions_any(plain(starters.front()), {"xargs", "parallel", "find"})) {
+    for (Letter& letter : *code)
+      letter.unresolved |= letter.value == '{' || letter.value == '}' || letter.value == '%';
+  }
   const auto first_argument = word + std::min<std::ptrdiff_t>(has_code ? 2 : 1, fields.end() - word);
   run_file(*code, word == fields.end() || has_code ? fields.front() : *word, {first_argument, fields.end()},
-           true);
+           &starters);
   return true;
 }
 
@@ -187,11 +166,7 @@ void Interpreter::run_program(const Call& call) {
     command.front().surroundings = surroundings_;
     script_.commands.push_back(std::move(command));
   }
-  for (const Text& file : files_changed_by(call.fields)) {
-    note_rewritten(file);
-    if (state_.find(file_prefix + plain(file)) != nullptr)
-      state_.put(file_prefix + plain(file), Variable().in_doubt());
-  }
+  doubt_files_changed_by(call.fields);
   write_output(marked(text_like("$(...)", call.fields.front().front()), &Letter::unresolved));
   state_.status = Truth::unknown;
 }
@@ -267,9 +242,7 @@ void Interpreter::run_simple(const Statement& command) {
   std::optional<Text> file;
   bool appends = false;
   for (const Redirection& redirection : command.redirections) {
-    const bool is_literal = plain(redirection.word).find_first_of("'\"\\") != std::string::npos;
-    if (redirection.kind == Redirection::Kind::here_document)
-      call.input = is_literal ? *redirection.body : expand(*redirection.body, true);
+    if (redirection.kind == Redirection::Kind::here_document) call.input = expand_here_document(redirection);
     if (redirection.kind == Redirection::Kind::here_string) call.input = expand(redirection.word);
     if (redirection.kind != Redirection::Kind::output) continue;
     file = expand(redirection.word);
@@ -281,10 +254,7 @@ void Interpreter::run_simple(const Statement& command) {
     state_.put(output_name, Variable::holding({{}}));
   }
   run_call(call);
-  if (file) {
-    state_.put(file_prefix + plain(*file), appends ? Variable().in_doubt() : state_.copy_of(output_name));
-    note_rewritten(*file);
-  }
+  if (file) write_file(*file, appends ? Variable().in_doubt() : state_.copy_of(output_name));
   for (const auto& [variable, value] : outer)
     value ? void(state_.variables[variable] = value) : void(state_.variables.erase(variable));
 }

@@ -58,7 +58,10 @@ Truth Interpreter::matches(const Text& subject, const Text& pattern) {
       std::ranges::any_of(pattern, [](const Letter& letter) { return letter.is('(') && !letter.quoted; });
   if (!known(subject) || !known(pattern) || is_extended_glob) return Truth::unknown;
   note_assumption(subject);
-  return truth_of(fnmatch(glob.c_str(), plain(subject).c_str(), 0) == 0);
+  if (fnmatch(glob.c_str(), plain(subject).c_str(), 0) == 0) return Truth::yes;
+  const bool may_match =
+      options_.ignores_case && fnmatch(glob.c_str(), plain(subject).c_str(), FNM_CASEFOLD) == 0;
+  return may_match ? Truth::unknown : Truth::no;
 }
 
 Truth Interpreter::test(const Fields& words, bool is_extended) {

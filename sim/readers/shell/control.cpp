@@ -58,11 +58,20 @@ void Interpreter::run(const Statement& statement) {
   const bool is_redirected =
       statement.kind != Statement::Kind::simple &&
       std::ranges::count(statement.redirections, Redirection::Kind::output, &Redirection::kind) > 0;
+  if (!options_.traps.empty()) run_traps();
+  for (const Redirection& each : statement.redirections) {
+    if (statement.kind != Statement::Kind::simple && each.kind == Redirection::Kind::here_document)
+      expand_here_document(each);
+  }
   run_kind(statement);
+  if (statement.kind == Statement::Kind::simple || statement.kind == Statement::Kind::arithmetic ||
+      statement.kind == Statement::Kind::test)
+    stop_on_failure();
   if (is_redirected) {
     write_output(marked(text_like("$(...)", {}), &Letter::unresolved));
-    for (const Redirection& each : statement.redirections)
-      state_.put(file_prefix + plain(expand(each.word)), Variable().in_doubt());
+    for (const Redirection& each : statement.redirections) {
+      if (each.kind == Redirection::Kind::output) write_file(expand(each.word), Variable().in_doubt());
+    }
   }
   --depth_;
 }
@@ -80,15 +89,23 @@ void Interpreter::run_kind(const Statement& statement) {
     case Kind::sequence:
       for (const Statement& part : parts) run(part);
       return;
-    case Kind::and_if: run(parts[0]); return run_either(state_.status, run_part(1), end_with(Truth::no));
-    case Kind::or_if: run(parts[0]); return run_either(state_.status, end_with(Truth::yes), run_part(1));
-    case Kind::branch: run(parts[0]); return run_either(state_.status, run_part(1), run_part(2));
+    case Kind::and_if:
+      run_condition(parts[0]);
+      return run_either(state_.status, run_part(1), end_with(Truth::no));
+    case Kind::or_if:
+      run_condition(parts[0]);
+      return run_either(state_.status, end_with(Truth::yes), run_part(1));
+    case Kind::branch: run_condition(parts[0]); return run_either(state_.status, run_part(1), run_part(2));
     case Kind::negation:
-      run(parts[0]);
+      run_condition(parts[0]);
       state_.status = negated(state_.status);
       return;
     case Kind::subshell:
-      for (std::size_t index = 0; index < parts.size(); ++index) run_in_subshell(run_part(index));
+      for (std::size_t index = 0; index < parts.size(); ++index) {
+        const bool may_stay = options_.keeps_last_pipe && index > 0 && index + 1 == parts.size();
+        run_either(may_stay ? Truth::unknown : Truth::no, run_part(index),
+                   [&] { run_in_subshell(run_part(index)); });
+      }
       if (parts.size() > 1) write_output(marked(text_like("$(...)", {}), &Letter::unresolved));
       // It may be a pipeline, or have been left in the background.
       if (parts.size() > 1 || state_.status == Truth::no) state_.status = Truth::unknown;
@@ -96,7 +113,7 @@ void Interpreter::run_kind(const Statement& statement) {
     case Kind::while_loop:
       return run_loop(
           [&](bool /*is_widening*/) {
-            run(parts[0]);
+            run_condition(parts[0]);
             return state_.status;
           },
           parts[1], parts.size() > 2 ? &parts[2] : nullptr);
@@ -133,6 +150,12 @@ void Interpreter::run_either(Truth condition, const std::function<void()>& then,
   state_ = std::move(before);
 }
 
+void Interpreter::run_condition(const Statement& condition) {
+  ++condition_depth_;
+  run(condition);
+  --condition_depth_;
+}
+
 void Interpreter::leave(State& target) {
   target.merge(state_);
   state_.is_alive = false;
@@ -153,7 +176,7 @@ void Interpreter::run_loop(const std::function<Truth(bool)>& begin_round, const 
     if (goes_on == Truth::no) break;
     run(body);
     state_.merge(std::exchange(loop().continued, {.is_alive = false}));
-    if (last != nullptr) run(*last);
+    if (last != nullptr) run_condition(*last);
     // A path that may have left makes the count of rounds unknown too.
     is_widening |= loop().left.is_alive || round == most_known_rounds;
     if (!is_widening || !state_.is_alive) continue;
@@ -171,7 +194,7 @@ void Interpreter::run_loop(const std::function<Truth(bool)>& begin_round, const 
 
 void Interpreter::run_for(const Statement& loop) {
   const std::string name = plain(loop.words[0]);
-  const Fields fields = expand_words(loop.words, 1);
+  const Fields fields = expand_words(loop.words, 1, true);
   Fields items;
   bool is_known = std::ranges::none_of(loop.words, [&](const Text& word) {
     return plain(word).find("$@") != std::string::npos && !knows_arguments_ && argument_depth_ == 0;

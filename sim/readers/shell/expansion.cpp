@@ -42,13 +42,28 @@ void append_split(const Text& value, const std::optional<std::string>& separator
   }
 }
 
+/// Whether bash makes several words of it, as of `a{1,2}` and `{1..3}`.
+bool has_braces(const Text& word, const Sources& sources) {
+  std::string bare;
+  for (std::size_t index = 0, end = 0; index < word.size(); index = end) {
+    end = end_of_piece(word, index, sources);
+    bare += end == index + 1 && !word[index].unresolved ? word[index].value : 'x';
+  }
+  const std::size_t open = bare.find('{');
+  return open != std::string::npos &&
+         bare.find('}', std::min(bare.find(',', open), bare.find("..", open))) != std::string::npos;
+}
+
 }  // namespace
 
-Fields Interpreter::expand_words(const std::vector<Text>& words, std::size_t first) {
+Fields Interpreter::expand_words(const std::vector<Text>& words, std::size_t first, bool keeps_braces) {
   Fields fields;
   for (std::size_t index = first; index < words.size(); ++index) {
+    const Text& word = words[index];
+    const bool is_several =
+        !keeps_braces && std::ranges::count(word, '{', &Letter::value) > 0 && has_braces(word, sources_);
     fields.emplace_back();
-    expand_into(words[index], false, true, fields);
+    expand_into(is_several ? marked(word, &Letter::conditional) : word, false, true, fields);
   }
   // An empty field stays if it was quoted, or may not be empty.
   std::erase_if(fields, [](const Text& field) {
@@ -114,13 +129,25 @@ Fields Interpreter::expand_dollar(const Text& piece, bool in_quotes) {
     return {has_escapes ? written : substitute(part(piece, 1, last), written)};
   }
   if (piece[1].is('\'')) return {marked(with_escapes(part(piece, 2, last)), &Letter::quoted)};
+  const bool is_old_arithmetic = piece[1].is('[');
   if (piece[1].is('{')) return expand_parameter(part(piece, 2, last), written, in_quotes);
-  if (!piece[1].is('(')) return expand_parameter(part(piece, 1), written, in_quotes);
-  if (!piece[2].is('(') || !piece[last - 1].is(')')) return {substitute(part(piece, 2, last), written)};
-  const Computed computed = evaluate(expand(part(piece, 3, last - 1)), state_);
+  if (!is_old_arithmetic && !piece[1].is('(')) return expand_parameter(part(piece, 1), written, in_quotes);
+  if (!is_old_arithmetic && (!piece[2].is('(') || !piece[last - 1].is(')')))
+    return {substitute(part(piece, 2, last), written)};
+  const Computed computed =
+      evaluate(expand(is_old_arithmetic ? part(piece, 2, last) : part(piece, 3, last - 1)), state_);
   Letter place = piece[0];
   place.assumed = computed.is_assumed;
   return {computed.value ? text_like(std::to_string(*computed.value), place) : written};
+}
+
+Text Interpreter::expand_here_document(const Redirection& redirection) {
+  if (plain(redirection.word).find_first_of("'\"\\") != std::string::npos) return *redirection.body;
+  // What it assigns lasts only if the command runs in this shell.
+  Text text;
+  run_either(
+      Truth::unknown, [&] { text = expand(*redirection.body, true); }, [] {});
+  return text;
 }
 
 Text Interpreter::substitute(const Text& commands, const Text& written) {
@@ -130,7 +157,10 @@ Text Interpreter::substitute(const Text& commands, const Text& written) {
     return written;
   const auto outer_output = state_.variables.extract(output_name);
   state_.put(output_name, Variable::holding({{}}));
-  run_in_subshell([&] { run(parse(commands, sources_)); });
+  run_in_subshell([&] {
+    if (const std::optional<Statement> body = parse_later_code(commands)) return run_condition(*body);
+    write_output(written);
+  });
   Text output = joined(state_.copy_of(output_name).elements, ' ');
   state_.variables.erase(output_name);
   if (!outer_output.empty()) state_.variables[output_name] = outer_output.mapped();

@@ -28,6 +28,13 @@ class Interpreter {
     std::vector<Target> loops;
     std::map<std::string, std::shared_ptr<const Variable>> hidden;  ///< by its local variables
   };
+  /// Each is taken to be possible from the first command that may turn it on.
+  struct Options {
+    bool exports_all = false;
+    bool keeps_last_pipe = false;
+    bool ignores_case = false;
+    std::vector<Text> traps;  ///< code that may run between any two commands
+  };
   struct Call {
     Fields fields;
     const Statement& statement;
@@ -44,6 +51,7 @@ class Interpreter {
   void run_arms(const Text& subject, const Statement& selection, std::size_t index);
   void run_in_frame(const Statement& body, const std::optional<Fields>& arguments, bool is_function);
   void run_in_subshell(const std::function<void()>& body);
+  void run_condition(const Statement& condition);
   void leave(State& target);
   void spend(std::size_t letter_count);
 
@@ -53,11 +61,26 @@ class Interpreter {
   void run_program(const Call& call);
   bool run_shell(const Call& call);
   void run_source(const Fields& fields);
-  void run_file(const Text& text, const Text& name, const Fields& arguments, bool is_own_process);
+  /// In this shell, or with `starters`, in a new one.
+  void run_file(const Text& text, const Text& name, const Fields& arguments, const Fields* starters);
   void run_text(const Text& text);
-  std::optional<Text> read_file(const Text& name);
+  std::optional<Statement> parse_later_code(const Text& code);
   void write_output(const Text& text);
+
+  // In files.cpp.
+  [[nodiscard]] std::string file_key(const Text& name) const;
+  std::optional<Text> read_file(const Text& name, bool is_code);
+  void write_file(const Text& name, Variable content);
   void note_rewritten(const Text& name);
+  void doubt_files_changed_by(const Fields& fields);
+
+  // In options.cpp.
+  void set_options(const Fields& arguments);
+  bool run_option_builtin(const Fields& fields);
+  void run_traps();
+  void stop_on_failure();
+  /// Leaves what a new shell gets, if these words come before its name or its code.
+  void inherit_environment(const Fields& starters);
 
   // In builtins.cpp.
   bool run_builtin(const Call& call);
@@ -69,11 +92,12 @@ class Interpreter {
   void forget(const Text& name);
 
   // In expansion.cpp.
-  Fields expand_words(const std::vector<Text>& words, std::size_t first = 0);
+  Fields expand_words(const std::vector<Text>& words, std::size_t first = 0, bool keeps_braces = false);
   /// With no splitting, as in an assignment. `in_quotes` is for the body of a here-document.
   Text expand(const Text& word, bool in_quotes = false);
   void expand_into(const Text& word, bool in_quotes, bool splits, Fields& fields);
   Fields expand_dollar(const Text& piece, bool in_quotes);
+  Text expand_here_document(const Redirection& redirection);
   Text substitute(const Text& commands, const Text& written);
 
   // In parameters.cpp.
@@ -95,6 +119,8 @@ class Interpreter {
   std::vector<Frame> frames_;
   std::vector<Text> file_names_;  // $0 is the first
   ShellScript script_;
+  Options options_;
+  std::size_t condition_depth_ = 0;  // `set -e` passes over a failure inside a condition
   std::set<int> assuming_lines_;
   std::shared_ptr<const Surroundings> surroundings_ = std::make_shared<Surroundings>();
   bool knows_arguments_ = false;

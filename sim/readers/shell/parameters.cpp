@@ -6,8 +6,10 @@
 #include <cctype>
 
 #include "document/numbers.hpp"
+
 #include "readers/shell/arithmetic.hpp"
 #include "readers/shell/interpreter.hpp"
+#include "scenario/choices.hpp"
 
 namespace profsim::shell {
 
@@ -26,6 +28,13 @@ namespace {
 Text without_placeholders(Text text) {
   std::erase_if(text, [](const Letter& letter) { return letter.value == Letter::nothing; });
   return text;
+}
+
+bool is_always_set(const std::string& name) {
+  return name.starts_with("BASH") ||
+         std::ranges::count(words("RANDOM", "SRANDOM", "SECONDS", "EPOCHSECONDS", "LINENO", "PWD", "PPID",
+                                  "UID", "EUID", "HOSTNAME", "OSTYPE", "SHLVL", "SHELL", "PATH", "HOME"),
+                            name) > 0;
 }
 
 /// `${NAME#glob}` and its kin.
@@ -114,7 +123,13 @@ Interpreter::Parameter Interpreter::look_up(const Text& inside, const Text& writ
   }
   if (held.is_associative && parameter.is_list)
     parameter.values = held.in_doubt().elements;  // in an order of bash's own
-  if (key == "*") parameter.values = {joined(parameter.values, ' ')};
+  if (key == "*") {
+    const Variable* separators = state_.find("IFS");
+    const bool is_usual = separators == nullptr || (separators->elements.empty() && !separators->is_ragged);
+    const std::string first = is_usual ? " " : known(joined(separators->elements, ' ')).value_or("");
+    const Text whole = joined(parameter.values, first.empty() ? ' ' : first.front());
+    parameter.values = {first.empty() ? marked(whole, &Letter::conditional) : whole};
+  }
   for (Text& value : parameter.values) {
     for (Letter& letter : value) letter.quoted = false;
   }
@@ -136,7 +151,8 @@ Fields Interpreter::expand_default(const Parameter& parameter, const Text& opera
   Text other = expand(word, in_quotes);
   if (sign == '+') return {is_given == Truth::yes ? other : marked(other, &Letter::conditional)};
   if (is_given == Truth::unknown) {
-    const bool takes_default = parameter.is_from_outside && !state_.has_unseen_code;
+    const bool takes_default =
+        parameter.is_from_outside && !state_.has_unseen_code && !is_always_set(parameter.name);
     other = takes_default
                 ? marked(other, &Letter::assumed)
                 : marked(either(parameter.is_from_outside ? other : value, other), &Letter::conditional);
@@ -201,6 +217,13 @@ Fields Interpreter::expand_parameter(const Text& inside, const Text& written, bo
   if (sign.empty()) return parameter.values;
   if (sign.find_first_of("-=+?") == (sign.starts_with(':') ? 1U : 0U))
     return expand_default(parameter, operation, in_quotes);
+  // The offset and the length of a part are arithmetic, which may assign.
+  if (sign.starts_with(':') && plain(operation).find_first_of("+-=") != std::string::npos) {
+    Text numbers = expand(part(operation, 1));
+    for (Letter& letter : numbers) letter.value = letter.is(':') ? ',' : letter.value;
+    run_either(
+        Truth::unknown, [&] { evaluate(numbers, state_); }, [] {});
+  }
   if (parameter.is_from_outside) return parameter.values;
   for (Text& value : parameter.values) value = edit_value(value, operation);
   return parameter.values;

@@ -108,6 +108,15 @@ class Parser final : public Scanner {
     if (take_keyword("for") || take_keyword("select")) return read_for(opener);
     if (take_keyword("case")) return read_case(opener);
     if (take_keyword("[[")) return read_test(opener);
+    if (take_keyword("coproc")) {
+      const Level level(*this);
+      skip_blanks();
+      const std::size_t start = index_;
+      const bool has_name = !at("{") && !read_word().empty();
+      skip_blanks();
+      if (!has_name || (!at("{") && !at("("))) index_ = start;
+      return wrap(Kind::subshell, read_command());
+    }
     if (take_keyword("function")) {
       skip_blanks();
       return read_function(read_word());
@@ -158,7 +167,9 @@ class Parser final : public Scanner {
       // The third part runs after each round, even one that `continue` ends.
       Statement loop = wrap(Kind::while_loop, Statement{Kind::arithmetic, {clauses[1]}},
                             read_loop_body(opener), Statement{Kind::arithmetic, {clauses[2]}});
-      return wrap(Kind::sequence, Statement{Kind::arithmetic, {clauses[0]}}, std::move(loop));
+      // That the first part comes to 0 is no failure.
+      return wrap(Kind::sequence, wrap(Kind::negation, Statement{Kind::arithmetic, {clauses[0]}}),
+                  std::move(loop));
     }
     Statement loop{Kind::for_loop, {read_word()}};
     skip_blanks(true);

@@ -142,6 +142,8 @@ void Scanner::skip_dollar(bool in_quotes) {
       if (at_end()) fail(opener, "the script ends before the } that closes this");
       skip_piece(in_quotes && !at("\""));
     }
+  } else if (take("[")) {
+    skip_until("]", opener, true);
   } else if (!in_quotes && take("'")) {
     while (!take("'")) {
       if (at_end()) fail(opener, "the script ends before the ' that closes this");

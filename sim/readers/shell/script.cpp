@@ -61,8 +61,12 @@ std::optional<std::filesystem::path> file_beside(const Position& script, const s
   const bool is_here = std::filesystem::is_regular_file(name, ignored);
   if (is_beside && is_here ? !std::filesystem::equivalent(beside, name, ignored) : !is_beside && !is_here)
     return std::nullopt;
-  // Through a link to a folder, `..` does not undo the part before it.
   const std::filesystem::path& found = is_beside ? beside : name;
+  // These only look like regular files. They tell of this machine, and reading one may never end.
+  const std::string real = std::filesystem::canonical(found, ignored).string();
+  if (real.starts_with("/proc/") || real.starts_with("/sys/") || name.string().starts_with("/dev/std"))
+    return std::nullopt;
+  // Through a link to a folder, `..` does not undo the part before it.
   return std::filesystem::equivalent(found, found.lexically_normal(), ignored) ? found.lexically_normal()
                                                                                : found;
 }

@@ -58,6 +58,7 @@ struct State {
 // What the shell keeps among the variables, under names that no script can use.
 inline const std::string arguments_name = "@";
 inline const std::string folder_name = "<folder>";
+inline const std::string errexit_name = "<errexit>";  ///< "-" while `set -e` holds
 inline const std::string output_name = "<output>";
 inline const std::string file_prefix = "<file>";
 
