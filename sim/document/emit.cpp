@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "document/controls.hpp"
 #include "document/text_file.hpp"
 #include "document/values.hpp"
 
@@ -115,7 +116,7 @@ std::string to_json(const Node& node) {
   rapidjson::StringBuffer buffer;
   JsonWriter writer(buffer);
   write_json(writer, node);
-  return {buffer.GetString(), buffer.GetSize()};
+  return escape_wide_controls({buffer.GetString(), buffer.GetSize()});
 }
 
 Node packed_json(const Node& node) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "document/controls.hpp"
 #include "document/text_file.hpp"
 
 namespace profsim {
@@ -26,24 +27,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return cost.back().back();
-}
-
-/// Unicode's marks of direction reorder what follows them, and its separators break the line.
-void escape_last_if_it_moves_text(std::string& text) {
-  const auto bits = [&text](std::size_t back) {
-    return static_cast<unsigned char>(text[text.size() - back]) & 0x3FU;
-  };
-  std::size_t length = 2;
-  unsigned code = 0x061C;
-  if (!text.ends_with("\xD8\x9C")) {
-    if (text.size() < 3 || text[text.size() - 3] != '\xE2') return;
-    length = 3;
-    code = 0x2000U | (bits(2) << 6U) | bits(1);
-    const bool moves = code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
-                       (code >= 0x2066 && code <= 0x2069);
-    if (!moves) return;
-  }
-  text.replace(text.size() - length, length, fmt::format("\\u{:04x}", code));
 }
 
 }  // namespace
@@ -69,9 +52,11 @@ std::string printable(std::string_view text) {
     const bool high_control = shown.ends_with('\xC2') && byte < 0xa0;
     if (high_control) shown.pop_back();
     shown += byte < 0x20 || byte == 0x7f || high_control ? escaped_byte(byte) : std::string(1, letter);
-    if (byte >= 0x80) escape_last_if_it_moves_text(shown);
+    // CI runners take "##[" and "##vso[" for a command anywhere in a line, and "::" at its start.
+    if (shown.ends_with("##[") || shown.ends_with("##vso[")) shown.insert(shown.size() - 1, "\\");
   }
-  return shown;
+  if (trimmed(shown).starts_with("::")) shown.insert(shown.find(':'), "\\");
+  return escape_wide_controls(std::move(shown));
 }
 
 std::string in_quotes(std::string_view text) {

@@ -10,10 +10,11 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <optional>
+
+#include "document/signals_held.hpp"
 
 namespace profsim {
 namespace {
@@ -58,22 +59,6 @@ bool write_all(int descriptor, std::string_view bytes) {
   }
   return true;
 }
-
-/// Holds back the signals that end a process while it lives, so that they find no file half made.
-class SignalsHeld {
- public:
-  SignalsHeld() {
-    sigset_t held;
-    sigfillset(&held);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
-  }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "document/signals_held.hpp"
 #include "hosts/host.hpp"
 #include "hosts/simulate.hpp"
 #include "recorder/recording_device.hpp"
@@ -84,6 +85,7 @@ class WorkloadObserver final : public Observer {
   void saved(Destination destination, const Window* window) override {
     const auto recording = std::move(stopped_);
     if (!recording) throw std::logic_error("a trace was to be saved, but no recording had stopped");
+    const SignalsHeld held;
     std::string path = folder_.save(*recording, window != nullptr ? recorder::Coverage{window->phase, *window}
                                                                   : recorder::Coverage{stopped_phase_});
     if (destination != Destination::new_file) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "document/controls.hpp"
 #include "document/text_file.hpp"
 
 namespace profsim {
@@ -12,7 +13,7 @@ namespace {
 
 std::string percent_encoded(std::string_view text, std::string_view special) {
   std::string encoded;
-  for (const char letter : valid_utf8(text)) {
+  for (const char letter : escape_wide_controls(valid_utf8(text))) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool plain = byte >= 0x20 && special.find(letter) == std::string_view::npos;
     encoded += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
@@ -24,7 +25,7 @@ std::string percent_encoded(std::string_view text, std::string_view special) {
 
 std::string escape_markup(std::string_view text) {
   std::string escaped;
-  for (const char letter : valid_utf8(text)) {
+  for (const char letter : escape_wide_controls(valid_utf8(text))) {
     switch (letter) {
       case '&': escaped += "&amp;"; break;
       case '<': escaped += "&lt;"; break;

@@ -6,6 +6,7 @@
 #include "check/check.hpp"
 #include "cli/command.hpp"
 #include "document/emit.hpp"
+#include "document/signals_held.hpp"
 #include "document/spelling.hpp"
 #include "hosts/simulate.hpp"
 #include "profsim/input_error.hpp"
@@ -62,7 +63,10 @@ Verdict run_record(const RecordFlags& flags) {
   if (const auto reason = why_too_much(report.predicted)) return cannot_record(*reason, flags);
   const bool simulated = flags.device == "sim";
   try {
+    // A signal must not go to one of the driver's threads while this one writes a trace.
+    std::optional<SignalsHeld> held(std::in_place);
     workload::ProfiledGpu profiled = simulated ? workload::open_simulated_gpu() : workload::open_cuda_gpu();
+    held.reset();
     prepare_record_folder(flags.out);
     const recorder::TraceFolder folder{
         .path = flags.out, .worker = simulated ? "sim" : recorder::default_worker_name(), .gzip = flags.gzip};
