@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "audit/ranks_in_names.hpp"
+#include "audit/trace_files.hpp"
 #include "document/spelling.hpp"
 
 namespace profsim {
@@ -12,28 +14,6 @@ namespace fs = std::filesystem;
 
 /// Longer than ranks of one job drift apart.
 constexpr double run_gap_s = 600;
-
-std::vector<fs::path> trace_files(const fs::path& path) {
-  try {
-    if (!fs::exists(path)) throw BadInput(Position::in(path.string()), "no such file or folder");
-    if (!fs::is_directory(path)) return {path};
-    std::vector<fs::path> files;
-    for (const auto& entry :
-         fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
-      const std::string name = folded(entry.path().filename().string());
-      // macOS leaves a "._" file beside each one that it copies. A ".tmp" file is a write that never
-      // finished.
-      const bool named_so = name.ends_with(".json") || name.ends_with(".json.gz") ||
-                            name.ends_with(".json.tmp") || name.ends_with(".json.gz.tmp");
-      if (named_so && !name.starts_with("._") && (entry.is_regular_file() || !entry.exists()))
-        files.push_back(entry.path());
-    }
-    std::ranges::sort(files);
-    return files;
-  } catch (const fs::filesystem_error& error) {
-    throw BadInput(Position::in(path.string()), "cannot read it: " + error.code().message());
-  }
-}
 
 /// The traces are oldest first. Files carry no id of their run, so this goes by processes and times.
 void mark_stale(std::vector<TraceFacts>& traces) {
@@ -104,7 +84,7 @@ void list_problems(Audit& audit, std::int64_t rank_count, const std::vector<std:
 
 Audit audit_folder(const fs::path& path) {
   Audit audit;
-  for (const fs::path& file : trace_files(path)) {
+  for (const fs::path& file : trace_files(path, audit.notes)) {
     TraceFacts facts = read_trace(file);
     if (facts.state == FileState::not_a_trace) {
       audit.other_files.push_back(file);
@@ -115,7 +95,16 @@ Audit audit_folder(const fs::path& path) {
   std::ranges::stable_sort(audit.traces, {}, [](const TraceFacts& trace) {
     return trace.start_s.value_or(std::numeric_limits<double>::max());
   });
+  take_ranks_from_names(audit.traces);
   mark_stale(audit.traces);
+  const auto unlabelled_count = std::ranges::count_if(audit.traces, [](const TraceFacts& trace) {
+    return trace.state == FileState::whole && trace.step_count == 0;
+  });
+  if (unlabelled_count > 0) {
+    audit.notes.push_back("there are no step labels (ProfilerStep#N) in " +
+                          counted(unlabelled_count, "trace") +
+                          "; PyTorch writes them only if the profiler has a schedule");
+  }
   list_problems(audit, 0);
   return audit;
 }

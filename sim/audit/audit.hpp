@@ -21,10 +21,12 @@ struct Audit {
   std::vector<std::filesystem::path> other_files;
   std::vector<std::int64_t> missing_ranks;
   std::vector<AuditProblem> problems;
+  std::vector<std::string> notes;  ///< what was passed over, or could not be checked
 
   bool compared = false;
   std::vector<AuditProblem> differences;
-  std::optional<Unknown> unknown;  ///< why there is no prediction to compare with
+  std::int64_t unchecked_count = 0;  ///< of the traces that match, those that do not show their batches
+  std::optional<Unknown> unknown;    ///< why there is no prediction to compare with
   std::optional<DiskEstimate> disk;
 
   [[nodiscard]] Verdict verdict(bool strict) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "audit/audit.hpp"
+#include "document/spelling.hpp"
 #include "hosts/simulate.hpp"
 #include "hosts/terms.hpp"
 #include "result/result_tree.hpp"
@@ -31,6 +32,10 @@ void compare_rank(Audit& audit, const std::string& whose, RankTraces files, cons
     if (found == files.end()) {
       unmatched.push_back(&predicted);
     } else {
+      const TraceFacts& real = **found;
+      const bool shows_batches =
+          !real.batches.empty() && !real.batches.truncated && !predicted.batches.truncated;
+      if (real.state != FileState::empty && !shows_batches) ++audit.unchecked_count;
       files.erase(found);
     }
   }
@@ -90,6 +95,13 @@ void compare_with_prediction(Audit& audit, const Job& job) {
   if (by_rank.empty()) by_rank[""];
   for (const auto& [rank, files] : by_rank)
     compare_rank(audit, by_rank.size() == 1 ? "the folder" : rank, files, result);
+  if (audit.unchecked_count > 0) {
+    audit.notes.push_back(
+        fmt::format("the batches in {} could not be checked, so only the step labels and phases, if any, "
+                    "were matched; to have them "
+                    "checked, run each batch in record_function(f\"batch/train:{{index}}\")",
+                    counted(audit.unchecked_count, "trace")));
+  }
   const std::int64_t seen_ranks = std::ssize(by_rank) + std::ssize(audit.missing_ranks);
   audit.disk =
       estimate_disk(audit, result, job.scenario.ranks ? profiled_rank_count(job.scenario) : seen_ranks);

@@ -160,16 +160,6 @@ class FactCollector {
   bool has_trainer_hooks_ = false;
 };
 
-/// As torchtitan, Megatron-LM and Composer name their files: "rank3_trace.json", "rank-3.json.gz".
-std::optional<std::int64_t> rank_in_name(const std::string& name) {
-  const std::size_t word = name.find("rank");
-  if (word == std::string::npos) return std::nullopt;
-  std::string_view rest = std::string_view(name).substr(word + 4);
-  if (rest.starts_with('-') || rest.starts_with('_')) rest.remove_prefix(1);
-  const std::optional<std::int64_t> rank = take_digits(rest);
-  return rank < 1'000'000 ? rank : std::nullopt;
-}
-
 }  // namespace
 
 TraceFacts read_trace(const std::filesystem::path& path) {
@@ -182,7 +172,6 @@ TraceFacts read_trace(const std::filesystem::path& path) {
   facts.state = end.state;
   facts.fault = std::move(end.fault);
   collector.finish(end.header, end.state == FileState::whole);
-  if (!facts.rank) facts.rank = rank_in_name(path.filename().string());
   return facts;
 }
 

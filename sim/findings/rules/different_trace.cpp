@@ -9,6 +9,10 @@ std::optional<AuditDetection> detect(const PairFacts& pair) {
   if (pair.real == nullptr || pair.predicted == nullptr) return std::nullopt;
   const TraceFacts& real = *pair.real;
   const BatchList& predicted = pair.predicted->batches;
+  if (real.steps.empty() && !pair.predicted_steps.empty()) {
+    return AuditDetection{
+        fmt::format("it has no step labels, and steps {} were predicted", number_runs(pair.predicted_steps))};
+  }
   if (real.steps != pair.predicted_steps)
     return AuditDetection{fmt::format("it holds steps {}, and {} were predicted", number_runs(real.steps),
                                       number_runs(pair.predicted_steps))};

@@ -28,7 +28,7 @@ std::string file_text(const TraceFacts& trace, const Palette& palette) {
   if (trace.stale) facts.emplace_back("stale");
   if (trace.partial) facts.emplace_back("partial");
   if (trace.rank) facts.push_back(fmt::format("rank {}", *trace.rank));
-  facts.push_back("steps " + number_runs(trace.steps) +
+  facts.push_back((trace.steps.empty() ? "no step labels" : "steps " + number_runs(trace.steps)) +
                   (trace.step_count > std::ssize(trace.steps) ? " and more" : ""));
   std::vector<std::string_view> phases(trace.phases.size());
   std::ranges::transform(trace.phases, phases.begin(), [](Phase phase) { return name(phase); });
@@ -117,13 +117,15 @@ std::string audit_text(const Audit& audit, const Palette& palette) {
                                 counted(audit.disk->rank_count, "rank")),
                     2);
   }
+  text += first_few(audit.notes, [](const std::string& note) { return wrapped("note: ", note, 2); });
   if (audit.unknown)
     text += wrapped(palette.paint(Ink::yellow, "cannot tell") + ": ", describe(*audit.unknown), 2);
   text += counted(std::ssize(audit.traces), "trace") + ", " + counted(std::ssize(audit.problems), "problem");
   if (!audit.compared) return text + "\n";
-  return text + ", " +
-         (audit.differences.empty() ? "as predicted" : counted(std::ssize(audit.differences), "difference")) +
-         "\n";
+  if (!audit.differences.empty())
+    return text + ", " + counted(std::ssize(audit.differences), "difference") + "\n";
+  return text + (audit.unchecked_count > 0 ? ", as predicted, but the batches were not checked\n"
+                                           : ", as predicted\n");
 }
 
 std::string audit_json(const Audit& audit) {
@@ -135,6 +137,8 @@ std::string audit_json(const Audit& audit) {
   tree.set("missing_ranks", list_of(audit.missing_ranks, Node::number));
   tree.set("findings", list_of(audit.problems, audit_problem_node));
   tree.set("differences", audit.compared ? list_of(audit.differences, audit_problem_node) : Node());
+  tree.set("batches_checked", Node::boolean(audit.compared && audit.unchecked_count == 0));
+  tree.set("notes", list_of(audit.notes, Node::string));
   Node& disk = tree.set("disk_estimate", audit.disk ? Node::map() : Node());
   if (audit.disk) {
     disk.set("low_bytes", Node::plain(fmt::format("{:.0f}", audit.disk->low_bytes)));
