@@ -13,24 +13,29 @@ namespace {
 std::string_view meaning_of(JobError error) {
   switch (error) {
     case JobError::invalid_schedule:
-      return "active is under 1, or another of the schedule's numbers is negative.";
+      return "active is under 1, or another of the schedule's numbers is negative or left out.";
     case JobError::invalid_trainer: return "The trainer refuses one of its options, or lacks a loader.";
     case JobError::unsupported_argument:
       return "This release of torch lacks an argument or a call that the job uses.";
     case JobError::no_profile:
       return "Results are read from a profiler that never left NONE: an AssertionError.";
-    case JobError::profile_not_finished: return "Results are read before the recording has stopped.";
+    case JobError::profile_not_finished:
+      return "Results are read before the recording has stopped. Read them after the with block, or in "
+             "on_trace_ready.";
     case JobError::trace_already_saved:
-      return "A recording is exported twice, such as by the handler and then by hand.";
+      return "A recording is exported twice, such as by the handler and then by hand. Keep one of the two.";
     case JobError::injected_failure: return "One of the scenario's own faults is raised.";
     case JobError::schedule_not_callable:
       return "The schedule is a string or a map. LightningCLI passes dict_kwargs on as they are, and builds "
-             "nothing in them.";
+             "nothing in them. Use profsim.lightning.ScheduledProfiler, which takes wait, warmup and active "
+             "as "
+             "plain numbers, or make the profiler in Python.";
     case JobError::range_in_compiled_module:
       return "Lightning's per-module ranges fail under this release's torch.compile. "
              "record_module_names=False avoids them.";
     case JobError::live_profiler_copied:
-      return "A callback deep-copies the module, and with it an advanced profiler that cannot be pickled.";
+      return "A callback deep-copies the module, and with it an advanced profiler that cannot be pickled. "
+             "Use the simple or the pytorch profiler with weight averaging, or a later Lightning.";
     case JobError::program_raises: return "The program's own code is certain to raise an exception.";
     case JobError::invalid_state: break;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 #include "findings/diagnosis.hpp"
 #include "findings/explanations.hpp"
+#include "findings/known_message.hpp"
 #include "hosts/advice.hpp"
 
 namespace profsim {
@@ -42,6 +43,7 @@ struct Rule {
   Remedies (*remedies)(const Diagnosis& job);  ///< those worth trying, least intrusive first
   /// An error that shows up once this is cured was there before, and is not the cure's doing.
   bool hides_other_findings = false;
+  std::initializer_list<KnownMessage> messages;  ///< as each release words them
 };
 
 const Rule& rule_of(Code code);

@@ -29,6 +29,10 @@ extern const Rule rule{
          .fix = "Pass on_trace_ready=tensorboard_trace_handler(folder)."},
     .detect = detect,
     .remedies = remedies,
+    .messages = {{.text = "on_trace_ready=tensorboard_trace_handler", .unless_followed_by = "("},
+                 {.text = "on_trace_ready=profiler.tensorboard_trace_handler", .unless_followed_by = "("},
+                 {.text = "on_trace_ready=torch.profiler.tensorboard_trace_handler",
+                  .unless_followed_by = "("}},
 };
 
 }  // namespace profsim::rules::handler_not_called

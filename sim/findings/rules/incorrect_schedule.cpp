@@ -54,6 +54,9 @@ extern const Rule rule{
                     .fix = "Set num_sanity_val_steps=0, or keep each window clear of a change of phase."},
     .detect = detect,
     .remedies = remedy::for_any_window,
+    .messages = {{"WARMUP followed by NONE", "warmup-then-none"},
+                 {"RECORD followed by NONE", "record-then-none"},
+                 {"RECORD followed by WARMUP", "record-then-warmup"}},
 };
 
 }  // namespace profsim::rules::incorrect_schedule

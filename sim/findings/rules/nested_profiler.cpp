@@ -29,6 +29,12 @@ extern const Rule rule{
                            "or run the two in turn."},
     .detect = detect,
     .remedies = remedies,
+    .messages = {{"Cancelling current trace request in order to start higher priority"},
+                 {.text = "disableProfiler called but no active profiling session", .is_proof = false},
+                 {.text = "Profiler is already enabled", .is_proof = false},
+                 {.text = "Can't disable Kineto profiler", .is_proof = false},
+                 segmentation_fault,
+                 segmentation_signal},
 };
 
 }  // namespace profsim::rules::nested_profiler

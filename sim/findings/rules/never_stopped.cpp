@@ -40,6 +40,7 @@ extern const Rule rule{
          .fix = "Call stop() when the work is done, or use a with block, which does so on an exception too."},
     .detect = detect,
     .remedies = remedies,
+    .messages = {segmentation_fault, segmentation_signal},
 };
 
 }  // namespace profsim::rules::never_stopped

@@ -42,6 +42,19 @@ extern const Rule rule{
     .detect = detect,
     .causes = {{Code::nested_profiler}},
     .remedies = remedies,
+    .messages = {{"Can't disable Kineto profiler", "invalid-state"},
+                 {"disableProfiler called but no active profiling session", "invalid-state"},
+                 {.text = "Expected debug info of type 2",
+                  .shows = "invalid-state",
+                  .place = KnownMessage::Place::near_profiler},
+                 {"Expected profiler state set", "invalid-state"},
+                 {"Profiler is already enabled", "invalid-state"},
+                 {"Profiler must be initialized before starting trace", "invalid-state"},
+                 {"Profiler must be initialized before stopping trace", "invalid-state"},
+                 {"assert self.profiler is not None AssertionError", "invalid-state"},
+                 {.text = "RECORD followed by WARMUP", .is_proof = false},
+                 segmentation_fault,
+                 segmentation_signal},
 };
 
 }  // namespace profsim::rules::recorder_misused

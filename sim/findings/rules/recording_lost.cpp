@@ -43,6 +43,7 @@ extern const Rule rule{
                {Code::no_trace},
                {Code::never_stopped, is_read_from_program}},
     .remedies = remedy::for_lost_batches,
+    .messages = {{"RECORD followed by NONE"}, {"RECORD followed by WARMUP"}},
 };
 
 }  // namespace profsim::rules::recording_lost

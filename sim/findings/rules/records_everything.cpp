@@ -45,6 +45,7 @@ extern const Rule rule{
          .fix = "Pass a schedule of your own, even with the same numbers: Lightning only drops its default."},
     .detect = detect,
     .remedies = remedies,
+    .messages = {{"default schedule will be overridden", "default-schedule-overridden"}},
 };
 
 }  // namespace profsim::rules::records_everything

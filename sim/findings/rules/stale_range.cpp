@@ -33,6 +33,7 @@ extern const Rule rule{
     .detect = detect,
     .causes = {{Code::records_everything}},
     .remedies = remedy::for_any_window,
+    .messages = {segmentation_fault, segmentation_signal},
 };
 
 }  // namespace profsim::rules::stale_range

@@ -46,6 +46,7 @@ extern const Rule rule{
          .fix = "Pass acc_events=True, or read the summary in the handler, once for each cycle."},
     .detect = detect,
     .remedies = remedies,
+    .messages = {{.text = "Profiler clears events at the end of each cycle", .is_proof = false}},
 };
 
 }  // namespace profsim::rules::summary_is_partial
