@@ -19,14 +19,17 @@ from omegaconf.errors import InterpolationToMissingValueError
 from random_tree import TreeWriter
 
 LEAST_ANSWERED = 0.9  # of the jobs that Hydra composes
-PROGRAM = 'import hydra\n\n@hydra.main(version_base="1.3", config_path="conf", config_name="main")\ndef main(config): ...\n'
+REFUSED = "refused"
+PROGRAM = '@hydra.main(version_base="1.3", config_path="conf", config_name="main")\ndef main(config): ...\n'
 
 
 def answer(profsim, folder, *words):
-    """Empty for bad input and for "cannot tell"."""
+    """REFUSED if it says that Hydra would stop, and None for any other "cannot tell"."""
     command = [profsim, "check", "--format", "json", "--show-config", "--set", "data.train=1000", *words]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
-    if run.returncode in (2, 3):
+    if run.returncode == 2 or "Hydra stops" in run.stdout:
+        return REFUSED
+    if run.returncode == 3:
         return None
     result = json.loads(run.stdout)
     values = {row["key"]: row["value"] for row in result["config"]}
@@ -57,11 +60,11 @@ def verdict(profsim, folder, overrides, through_script):
     )
     flat = composed_by_hydra(folder / "conf", overrides)
     if flat is None:
-        return "wrong" if predicted else "both refuse"
+        return "both refuse" if predicted in (None, REFUSED) else "wrong"
     (folder / "flat.yaml").write_text(flat)
     right = answer(profsim, folder, "flat.yaml", "--host", "hydra")
     if predicted is None:
-        return "cannot tell" if right else "unsettled"
+        return "unsettled" if right in (None, REFUSED) else "cannot tell"
     return "right" if predicted == right else "wrong"
 
 
@@ -81,7 +84,7 @@ def main(profsim, seed, count):
             print("".join(f"## {name}\n{text}" for name, text in files.items()))
     print(
         f"{tally['right']} right, {tally['cannot tell']} cannot tell, {tally['wrong']} wrong; "
-        f"{tally['both refuse']} that Hydra refuses too, {tally['unsettled']} with no answer even once composed"
+        f"{tally['both refuse']} refused by Hydra too, {tally['unsettled']} open even once composed"
     )
     answerable = tally["right"] + tally["cannot tell"]
     return 1 if tally["wrong"] or tally["right"] < max(LEAST_ANSWERED * answerable, int(count) / 3) else 0

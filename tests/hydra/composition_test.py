@@ -1,4 +1,4 @@
-"""What the check beside real Hydra does not reach: origins, messages and limits. composition_test.py PROFSIM."""
+"""Origins, messages and limits, which beside_hydra.py does not reach: composition_test.py PROFSIM."""
 
 import json
 import os
@@ -10,7 +10,10 @@ from pathlib import Path
 
 PROFSIM = Path(sys.argv.pop(1)).resolve()
 PROJECT = {
-    "conf/train.yaml": "# @package _global_\ndefaults: [_self_, trainer: usual, model: small, debug: null]\nseed: 1\n",
+    "conf/train.yaml": """# @package _global_
+defaults: [_self_, trainer: usual, model: small, debug: null]
+seed: 1
+""",
     "conf/trainer/usual.yaml": "_target_: lightning.Trainer\nmax_epochs: 1\nlimit_val_batches: 0\n",
     "conf/trainer/short.yaml": "defaults: [usual]\nmax_steps: 4\n",
     "conf/model/small.yaml": "width: 8\n",
@@ -84,9 +87,15 @@ class Composing(Project):
         self.assertEqual(self.traces("conf/train.yaml conf/debug/late.yaml"), ["train:7-8"])
         self.assert_ends("conf/debug/trace.yaml", 0, "conf/train.yaml -- debug=trace")
 
+    def test_a_file_of_an_unlisted_group_is_added(self):
+        choices = "# @package _global_\ndefaults: [override /debug: late]"
+        self.write({"conf/experiment/paper.yaml": choices})
+        self.assertEqual(self.traces("conf/train.yaml conf/experiment/paper.yaml"), ["train:7-8"])
+
     def test_an_overlay_alone_is_not_a_job(self):
         self.write({"trace.yaml": PROJECT["conf/debug/trace.yaml"]})
         self.assert_ends("trace.yaml", 3, "not the whole job")
+        self.assert_ends("trace.yaml -- --config-name trace", 3, "data.val")
         self.assertEqual(self.traces("conf/train.yaml trace.yaml"), ["train:2-4"])
         (self.folder / "conf/train.yaml").rename(self.folder / "conf/one.yaml")
         self.write({"conf/two.yaml": PROJECT["conf/train.yaml"]})
@@ -148,6 +157,11 @@ class Launching(Project):
             with self.subTest(command):
                 self.assertEqual(self.traces(self.script(command)), traces)
 
+    def test_profiling_is_not_called_off_if_the_program_may_turn_it_on(self):
+        self.assertEqual(self.traces(self.script("python src/train.py")), [])
+        self.write({"src/train.py": PROJECT["src/train.py"] + "Trainer(profiler=PyTorchProfiler())"})
+        self.assert_ends(self.script("python src/train.py"), 3, "src/train.py mentions a profiler")
+
     def test_what_the_script_does_not_settle_is_not_guessed(self):
         for command, message in {
             "python src/train.py debug=$MODE": "does not settle",
@@ -203,11 +217,8 @@ class Limits(Project):
         self.assertEqual(self.check(self.script("python src/pipe.py -cp ../conf -cn pipe")).returncode, 3)
 
     def test_tags_and_resolvers_are_not_run(self):
-        self.write(
-            {
-                "conf/model/small.yaml": 'a: !!python/object/apply:os.mkdir [ran]\nb: ${eval:\'open("ran","w")\'}'
-            }
-        )
+        calls = "a: !!python/object/apply:os.mkdir [ran]\nb: ${eval:os.mkdir('ran')}"
+        self.write({"conf/model/small.yaml": calls})
         self.assertEqual(self.traces("conf/train.yaml -- debug=trace"), ["train:2-4"])
 
 

@@ -94,12 +94,13 @@ class TreeWriter:
         if self.chance(0.1):
             return f"{name}/{self.rng.choice(OPTIONS)}{self.package_suffix()}"
         if not parent:
-            self.listed.append(key.lstrip("/"))
+            known_as = key.lstrip("/").replace("_here_", "_global_").replace("_global_.", "")
+            self.listed.append(known_as.removesuffix("@" + group.replace("/", ".")))
         if self.chance(0.08):
             return {f"optional {key}": self.rng.choice(["a", "absent"])}
         if not parent and group == "window" and "shared" in self.listed and self.chance(0.5):
             return {key: "${shared}"}
-        return {key: "???" if self.chance(0.02) else self.choice()}
+        return {key: "???" if self.chance(0.01) else self.choice()}
 
     def defaults(self, group, option):
         later = GROUPS[GROUPS.index(group) + 1 : -1] if group else GROUPS[:-1]
@@ -134,7 +135,7 @@ class TreeWriter:
         if self.chance(0.45) and self.listed:
             key = self.rng.choice(self.listed)
             value = self.rng.choice([*OPTIONS, *OPTIONS, "[a,b]", "[b, 'a']", "[]"])
-            return self.rng.choice([f"{key}={value}"] * 6 + [f"~{key}", f"~{key}=a"])
+            return self.rng.choice([f"{key}={value}"] * 12 + [f"~{key}", f"~{key}=a"])
         if self.chance(0.2):
             return f"+{self.rng.choice(GROUPS[:-1])}{self.package_suffix()}={self.rng.choice(OPTIONS)}"
         key, number = self.rng.choice(NUMBERS), self.rng.randint(1, 19)

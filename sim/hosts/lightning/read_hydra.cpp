@@ -46,6 +46,13 @@ Node compose_config(const Config& input, Draft& draft) {
                     "trainer as it is",
                     joined(passed_over)));
   }
+  if (!shows_profiler && folded(hydra::program_text(input.command)).find("profiler") != std::string::npos) {
+    draft.cannot_tell(
+        fmt::format(
+            "the config has no profiler, but {} mentions a profiler; run the job under 'profsim watch'",
+            hydra::program_file(input.command).value_or("").string()),
+        nullptr);
+  }
   resolve_references(composed.config);
   return std::move(composed.config);
 }

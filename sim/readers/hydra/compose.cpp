@@ -170,7 +170,7 @@ class Composer {
     if (std::ranges::any_of(read_entries(config.defaults), chooses)) return;
     throw Obstacle{
         "this file is laid over another Hydra config ('# @package _global_'), so it is not the whole "
-        "job; give that config first",
+        "job; give that config first, or if it is the primary one, say so after -- with --config-name",
         document.find(package_key)->position};
   }
 
@@ -188,7 +188,15 @@ class Composer {
       choose(membership, document);
       return true;
     }
-    return false;
+    // As `+experiment=big` would add it.
+    std::error_code ignored;
+    const std::string group = fs::relative(file.parent_path(), primary_.folder / ".", ignored).string();
+    if (document.find(package_key) == nullptr || document.find("defaults") == nullptr || group.empty() ||
+        group.starts_with('.'))
+      return false;
+    choose({primary_, group, file.filename().string()}, document);
+    choices_.back().kind = Override::Kind::add;
+    return true;
   }
 
   void extend_search_path(const ConfigFile& primary, const std::vector<Override>& overrides) {

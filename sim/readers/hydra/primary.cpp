@@ -50,11 +50,8 @@ Decorator read_decorator(std::string_view text) {
 }
 
 /// Those of the program's lines that begin `@hydra.main(`, or NeMo's `@hydra_runner(`, which takes the same.
-std::vector<Decorator> hydra_decorators(const std::optional<fs::path>& program) {
+std::vector<Decorator> hydra_decorators(const std::string& text) {
   std::vector<Decorator> found;
-  std::error_code ignored;
-  if (!program || fs::file_size(*program, ignored) > limits::document_bytes) return found;
-  const std::string text = read_text(*program).text;
   for (std::size_t start = 0; start < text.size() && found.size() < 2;
        start = std::min(text.find('\n', start), text.size()) + 1) {
     const std::string_view line =
@@ -105,15 +102,24 @@ std::optional<fs::path> program_file(const ShellCommand& command) {
   return std::nullopt;
 }
 
+std::string program_text(const ShellCommand& command) {
+  try {
+    const std::optional<fs::path> program = program_file(command);
+    return program ? read_text(*program).text : "";
+  } catch (const BadInput&) {
+    return "";
+  }
+}
+
 bool runs_hydra(const ShellCommand& command) {
   const Arguments arguments = split_arguments(command);
-  return arguments.config_name || !hydra_decorators(program_file(command)).empty();
+  return arguments.config_name || !hydra_decorators(program_text(command)).empty();
 }
 
 Primary launched_primary(const ShellCommand& command) {
   const Arguments arguments = split_arguments(command);
   const std::optional<fs::path> program = program_file(command);
-  const std::vector<Decorator> decorators = hydra_decorators(program);
+  const std::vector<Decorator> decorators = hydra_decorators(program_text(command));
   const auto setting = [&](const std::optional<Word>& flag, std::string_view name) {
     if (flag || decorators.size() != 1) return flag ? settled_text(*flag) : std::nullopt;
     const auto found = decorators.front().find(name);

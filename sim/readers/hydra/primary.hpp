@@ -22,6 +22,8 @@ bool runs_hydra(const ShellCommand& command);
 
 /// The file of the command's program, if it is there. Scripts are often kept a folder or two below it.
 std::optional<std::filesystem::path> program_file(const ShellCommand& command);
+/// Empty if it cannot be read.
+std::string program_text(const ShellCommand& command);
 
 /// The config that the flags name, or else the program's `@hydra.main`. Throws Obstacle if there is none.
 Primary launched_primary(const ShellCommand& command);
