@@ -7,6 +7,7 @@
 #include "hosts/registry.hpp"
 #include "readers/hydra/search_path.hpp"
 #include "readers/toml/parse_toml.hpp"
+#include "readers/wandb.hpp"
 
 namespace profsim {
 namespace {
@@ -92,7 +93,7 @@ ParsedFile parse_file(std::string_view text, const Position& origin, const Diale
   }
   Node tree;
   try {
-    tree = parse_document(text, origin);
+    tree = without_wandb_wrappers(parse_document(text, origin));
   } catch (const BadInput&) {
     if (std::optional<ParsedFile> script = try_script(text, origin, arguments)) return std::move(*script);
     throw;

@@ -30,11 +30,16 @@ ShellCommand find_launch(const Dialect& dialect, const ShellScript& script, Draf
   return launch.empty() ? launch_command(script.commands, may_launch, draft) : launch;
 }
 
-/// `env NAME=value` and `docker run -e NAME=value` set a variable too.
-bool sets_variable(const Word& word) {
-  const std::size_t end = word.text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-  return end != 0 && !word.text.empty() &&
-         (end == std::string::npos ? word.text.find('_') != end : word.text[end] == '=');
+/// `env NAME=value` and `docker run -e NAME` hand the job a variable too.
+void list_variables(const ShellCommand& command, ShellCommand& variables) {
+  for (auto word = command.begin(); word != command.end(); ++word) {
+    const std::size_t end = word->text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    const bool is_passed_on =
+        word != command.begin() && ((word - 1)->text == "-e" || (word - 1)->text == "--env");
+    if (end == std::string::npos && is_passed_on)
+      variables.push_back({word->text + "=", word->position, true});
+    if (end != std::string::npos && end > 0 && word->text[end] == '=') variables.push_back(*word);
+  }
 }
 
 bool passes_on(const ShellCommand& launch, const ShellCommand& arguments) {
@@ -195,7 +200,7 @@ Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, co
   if (adds_arguments) config.command.insert(config.command.end(), arguments.begin(), arguments.end());
   if (!config.tree.items.empty()) doubt_configs_not_given(files, config.command, draft);
   if (config.tree.items.empty() && !files.empty()) read_named_configs(dialect, config, draft);
-  std::ranges::copy_if(config.command, std::back_inserter(config.environment), sets_variable);
+  list_variables(config.command, config.environment);
   const ShellCommand command = config.command;
   dialect.reader->read(std::move(config), draft);
   note_assumed_values(command, draft);

@@ -192,6 +192,7 @@ const Word* find_hidden_flags(const ShellCommand& command, Words switches) {
       std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
   for (auto word = program == command.end() ? command.begin() : program; word != command.end(); ++word) {
     if (word == command.begin() || !word->unresolved || !word->text.starts_with('$')) continue;
+    if (word->text.starts_with("$((")) continue;
     const std::string name = folded(word->text);
     const bool named_so =
         std::ranges::any_of(words("args", "opts", "options", "flags", "[@]"),

@@ -172,7 +172,7 @@ def newest_release(job, old, new, builds):
 
 
 def unearned_answer(job, old, new, builds):
-    """A config was answered, or refused as a scenario, although its trainer or one of its keys is not known."""
+    """A config was answered, or refused as a scenario, though its trainer or one of its keys is unknown."""
     is_config = not job and not any(argument.startswith("scenarios/") for argument in builds.arguments)
     return (new, new) if is_config and new["exit"] == 3 != old["exit"] else (old, new)
 

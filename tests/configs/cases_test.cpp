@@ -117,7 +117,7 @@ TEST(ConfigCommand, TakesFlagsAloneAndAForcedHost) {
             0);
   EXPECT_EQ(exit_code({"check", "--", "--lr", "3"}), 2);
   EXPECT_EQ(exit_code({"check", "--host", "megatron", "--strict", "--", "--lr", "3"}), 1);
-  EXPECT_EQ(exit_code({"check", "-"}, "epochs: 1\nbatch_size: 2\n"), 2);
+  EXPECT_EQ(exit_code({"check", "-"}, "epochs: 1\nbatch_size: 2\n"), 3);
   EXPECT_EQ(exit_code({"check", "-", "--host", "torchtune"}, "epochs: 1\nbatch_size: 2\n"), 0);
   EXPECT_EQ(exit_code({"check", "-", "--", "--lr", "3"}, "host: loop\nloop: {steps: 3}\n"), 2);
   EXPECT_EQ(exit_code({"check"}), 2);

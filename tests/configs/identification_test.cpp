@@ -19,11 +19,13 @@ TEST(OtherTrainers, GetTheKeysThatWereSeenAndAWayOn) {
       {"net: {_target_: mine.Net}\nuse_prof: 1", "use_prof"},
       {"net: {class_path: mine.Net}\nhooks: [{type: ProfilerHook}]", "hooks.0.type"},
       {"epochs: 2\nlr: 1\nprofiler: {enabled: true, wait_steps: 1}", "profiler.wait_steps"},
+      {"lr: 1\nprofiler_steps: 3", "profiler_steps"},
+      {"trainer: {max_steps: 9, profiler: {enabled: true}}", "trainer.profiler.enabled"},
       {"epochs: 2\nprofiler: {enabled: true, wait: 1}", "profiler.wait"},
       {"[training]\nepochs = 3\n[profiler]\nstart = 4\n", "profiler.start"},
       {bash + "python go.py --trainer.callbacks.profiler.enabled=true --trainer.max_duration=4",
        "--trainer.callbacks.profiler.enabled"},
-      {bash + "python go.py --trainer.profiler true", "trainer.profiler"},
+      {bash + "python go.py --trainer.profiler true", "--trainer.profiler"},
       {bash + "python go.py --profiler.start 3 --training.steps 9", "--profiler.start"},
       {bash + "python go.py --profiler-config mine.json", "--profiler-config"},
       {bash + "python go.py --profile --use-pytorch-profiler --profile-step-start 2", "--profile-step-start"},
@@ -53,6 +55,11 @@ TEST(OtherTrainers, AreReadAsTheHostThatTheUserNames) {
   EXPECT_EQ(answer({script}), "cannot tell");
   EXPECT_EQ(traces_of(check(load_job({{script, Position::in("file")}}, {}, {"megatron"})).result),
             "train:9-10");
+  const std::string subclass =
+      "trainer: {_target_: mine.Trainer, max_epochs: 1, profiler: pytorch, tokens: 5}";
+  EXPECT_EQ(
+      traces_of(check(load_job({{subclass, Position::in("file")}}, twenty_batches, {"lightning"})).result),
+      "train:2-4");
   EXPECT_EQ(answer({script + " --micro-batch-size 1"}), "train:9-10");
 }
 
@@ -96,6 +103,7 @@ TEST(ProfilingOff, IsNotSaidOfOlderVllmsVariable) {
 
 TEST(ProfilingOff, IsNotSaidWhileAFileIsUnread) {
   const std::string config = "seed_everything: 1\ntrainer: {max_epochs: 1}\n";
+  EXPECT_EQ(answer({"fit: {trainer: {max_epochs: 1}}\ntest: {trainer: {profiler: pytorch}}"}), "cannot tell");
   EXPECT_EQ(answer({config + "base: [recipes/gpu.yml]"}), "cannot tell");
   EXPECT_EQ(answer({config + "callbacks: !include callbacks.yaml"}), "cannot tell");
   EXPECT_EQ(answer({config, bash + "python main.py fit --config a.yaml --config b.yaml"}), "cannot tell");
@@ -125,6 +133,12 @@ TEST(LightningObjects, AreFoundWhereverTheySit) {
   EXPECT_EQ(answer({"_target_: lightning.pytorch.profilers.PyTorchProfiler"}, twenty_batches), "train:2-4");
   EXPECT_EQ(answer({"epochs: 1\np: {_target_: lightning.pytorch.profilers.PyTorchProfiler}"}, twenty_batches),
             "needs trainer.max_epochs");
+}
+
+TEST(SavedByWandb, IsReadForEveryTrainer) {
+  EXPECT_EQ(answer({"base_model: {value: a}\nprofiler_steps: {value: 3}\nmax_steps: {value: 9}"},
+                   {"data.train=20"}),
+            "train:0-1");
 }
 
 TEST(LightningObjects, TwoOfAKindCannotBeTold) {

@@ -18,6 +18,17 @@ TEST(TrainerOptions, AreModelledHarmlessOrNamed) {
   EXPECT_EQ(with_options("barebones: true"), "fails: invalid-trainer");
   EXPECT_EQ(with_options("max_epochs: 1, max_tokens: 5"), "cannot tell");
   EXPECT_EQ(with_options("fast_dev_run: 6, overfit_batches: 2"), "cannot tell");
+  EXPECT_EQ(with_options("enable_checkpointing: false, callbacks: [{_target_: "
+                         "lightning.pytorch.callbacks.ModelCheckpoint}]"),
+            "fails: invalid-trainer");
+  EXPECT_EQ(with_options("max_epochs: 1", "optimizer: {_target_: torch.optim.LBFGS}"), "cannot tell");
+  EXPECT_EQ(with_options("max_steps: 9", "model: {automatic_optimization: false}"),
+            "needs trainer.max_steps");
+  EXPECT_EQ(with_options("max_epochs: 1", "compile: true"), "train:2-4");
+  EXPECT_EQ(with_options("max_epochs: 1", "compile: true", {"stack.torch=2.1.2"}), "needs model.compiled");
+  EXPECT_EQ(
+      answer({"profiler: {class_path: PyTorchProfiler, init_args: {sort_by_key: self_cuda_time_total}}"}),
+      "fails: unsupported-argument");
   EXPECT_EQ(with_options("auto_lr_find: true"), "needs callbacks");
   EXPECT_EQ(with_options("multiple_trainloader_mode: min_size"), "cannot tell");
   EXPECT_EQ(with_options("callbacks: [{_target_: mine.StepProfilerCallback}]"), "cannot tell");
@@ -94,6 +105,9 @@ TEST(TorchtitanOptions, AreHeldAgainstItsParser) {
   for (const Strings& flags : std::vector<Strings>{{"--profiling.enable_profiling", "true"},
                                                    {"--profiling.enable-profiling=False"},
                                                    {"--training.steps", "1e3"},
+                                                   {"--training.steps", "1", "000"},
+                                                   {"--training.seq_len", "big"},
+                                                   {"--parallelism.disable_loss_parallel", "true"},
                                                    {"--profiling.profile_freq"},
                                                    {"--profiling.profile_frq", "5"}}) {
     EXPECT_EQ(answer({toml}, {}, flags), "fails: unsupported-argument") << flags.front();
@@ -102,6 +116,7 @@ TEST(TorchtitanOptions, AreHeldAgainstItsParser) {
        {"step = 5\n", "[profilng]\nprofile_freq = 5\n", "[fault_tolerance]\nenable = true\n"}) {
     EXPECT_EQ(answer({toml + more}), "cannot tell") << more;
   }
+  EXPECT_EQ(answer({toml}, {}, {"-m", "torchtitan.train", "--steps", "3"}), "cannot tell");
   EXPECT_EQ(answer({replaced(toml, "true", "\"false\"")}), "cannot tell");
   EXPECT_EQ(answer({toml}, {}, {"--job.custom_config_module", "mine", "--mine.size", "3"}),
             "train:99; train:199; train:299");

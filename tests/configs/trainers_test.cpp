@@ -22,7 +22,7 @@ TEST(TorchtitanConfig, ReadsTomlAndFlags) {
   EXPECT_THAT(check(job_of({toml + "[checkpoint]\nenable = true\n"})).notes,
               Contains(HasSubstr("fresh start")));
   EXPECT_THAT(refusal(toml + "steps = 4\n"), HasSubstr("file:13:9: not valid TOML"));
-  EXPECT_THAT(refusal("[project]\nname = 'x'\n"), HasSubstr("none of the tables of a trainer"));
+  EXPECT_EQ(answer({"[project]\nname = 'x'\n"}), "cannot tell");
 }
 
 TEST(TorchtitanConfig, KeepsReleasesAndMainApart) {
@@ -58,7 +58,8 @@ TEST(TorchtuneConfig, NeedsTheRecipeOnlyWhereItMatters) {
   EXPECT_EQ(answer({yaml}, batches, {"~profiler.warmup_steps", "max_steps_per_epoch=None"}), "train:10-11");
   EXPECT_EQ(answer({replaced(yaml, "True", "False")}), "off");
   EXPECT_EQ(answer({yaml + "resume_from_checkpoint: True\n"}, batches), "needs resume_epoch");
-  EXPECT_EQ(answer({replaced(yaml, "torchtune.training", "mine")}), "fails: unsupported-argument");
+  EXPECT_EQ(answer({replaced(yaml, "torchtune.training", "mine") + "loss: {_component_: torchtune.a}"}),
+            "fails: unsupported-argument");
 }
 
 TEST(LaunchScript, FollowsTheScriptsOwnVariables) {
@@ -101,6 +102,8 @@ TEST(LaunchScript, DoesNotGuessAtWhatTheScriptLeavesOpen) {
   EXPECT_EQ(answer({"srun bash -c '" + launch_line + "$PROFILE_ARGS'"}), "needs profiler.enabled");
   EXPECT_EQ(answer({sample("torchtitan.toml"), "./run_train.sh --profiling.enable_profiling=$ON"}),
             "needs profiler.enabled");
+  EXPECT_EQ(answer({"S=$(<start)\n" + on + "--profile-step-start $S"}), "needs megatron.profile_step_start");
+  EXPECT_EQ(answer({launch_line + "--rampup-batch-size 1 $((N * 2)) 3"}), "off");
   EXPECT_EQ(answer({on + "\n" + launch_line}), "cannot tell");
   EXPECT_EQ(answer({on + "--profile_step_start 5"}), "cannot tell");
   EXPECT_THAT(check(job_of({on + "--profile-step-start ${S:-5}"})).notes,

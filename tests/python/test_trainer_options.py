@@ -1,4 +1,4 @@
-"""The config reader's list of Trainer options, held against the installed Lightning."""
+"""The readers' lists of options, held against the installed trainers."""
 
 import inspect
 import json
@@ -95,3 +95,18 @@ def test_an_option_does_to_the_traces_what_it_really_does(name):
     written = [spans.rstrip("*") for spans in batches_in()]
     assert [" ".join(trace.batches) for trace in prediction.traces] == written
     assert written or name == "max_epochs"
+
+
+def test_every_training_argument_is_classed():
+    import transformers
+    from profsim_reader.libraries.trainers import transformers_state as known
+
+    names = inspect.signature(transformers.TrainingArguments).parameters.keys()
+    assert not names - {*known.READ, *known.HARMLESS, *known.NOT_MODELLED}
+
+
+def test_every_field_of_profile_kwargs_is_read():
+    import accelerate
+    from profsim_reader.libraries.trainers.accelerate import _FIELDS
+
+    assert tuple(inspect.signature(accelerate.ProfileKwargs).parameters) == _FIELDS

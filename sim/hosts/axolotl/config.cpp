@@ -180,12 +180,32 @@ void read_process_count(const Node& flags, Draft& draft) {
   }
 }
 
+/// By its one required key or its command, or as a piece of a config with no other trainer's key in it.
+bool is_shown(const Config& input, const Draft& draft) {
+  constexpr auto usual_keys = words("output_dir", "datasets", "pretraining_dataset", "micro_batch_size",
+                                    "sequence_len", "sample_packing", "val_set_size", "test_datasets");
+  return draft.host_is_named() || has_any(input.tree, {"base_model"}) ||
+         find_program(input.command) != input.command.end() ||
+         std::ranges::all_of(input.tree.items, [&](const Node& item) {
+           return is_among(item.key, numbers) || is_among(item.key, known_keys) ||
+                  is_among(item.key, usual_keys);
+         });
+}
+
 void read(Config given, Draft& draft) {
   Node& config = given.tree;
+  if (!is_shown(given, draft)) {
+    return give_up_on_trainer(
+        "nothing here shows that the trainer is Axolotl, or another that profsim models",
+        mentions_in(config) + mentions_in(given.command), draft);
+  }
   draft.set("host", Node::string("axolotl"));
   if (config.items.empty()) draft.cannot_tell("Axolotl's config was not given; name its file too", nullptr);
   apply_flags(given.command, config, draft);
   read_profiler(config, draft);
+  // In the scenario it is profiler_steps alone that says so, which lets a setting turn it on.
+  if (set_in(config, "profiler_steps") == nullptr && !has_any(draft.settings, {"axolotl.profiler_steps"}))
+    draft.set("profiler.enabled", Node::boolean(false));
   read_length(config, draft);
   read_evaluation(config, draft);
   list_unread_keys(config, draft);
@@ -194,6 +214,7 @@ void read(Config given, Draft& draft) {
   std::erase_if(unread, [](const Mention& mention) { return is_among(mention.name, numbers); });
   doubt_profiling_off(unread, draft);
   note_hidden_flags(given.command, draft);
+  draft.tree.find("profiler")->erase("enabled");
 }
 
 Claim claim_document(const Node& map) {

@@ -22,8 +22,7 @@ struct ClassCall {
 
 /// Such as `_target_`: a key that is for what loads the config, and is not passed on.
 inline bool is_loader_key(std::string_view key) {
-  return (key.starts_with('_') && key.ends_with('_')) || key == "defaults" || key == "class_path" ||
-         key == "target";
+  return (key.starts_with('_') && key.ends_with('_')) || key == "defaults";
 }
 
 /// Reads a config that has been put together. `is_launched_as_cli` says that its command or its first line

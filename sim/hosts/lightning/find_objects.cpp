@@ -55,12 +55,13 @@ void list_trainers(const Node& node, const Node& holder, bool is_at_top, std::ve
   const Node* target = class_of(node);
   const bool is_named = node.key == "trainer" || (has_part(node.key, words("trainer")) && target == nullptr);
   const Node* arguments = given(node, given(node, "params") != nullptr ? "params" : "init_args");
-  if (target != nullptr &&
-      (is_named ? is_at_top || target->text.ends_with("Trainer") : target->text.ends_with(".Trainer")))
+  // A `class_path` among the options is more likely a slip of indentation.
+  const bool is_usual = is_at_top && node.key == "trainer" && !node.is_null();
+  if (target != nullptr && ((is_usual && (target->key == "_target_" || arguments != nullptr)) ||
+                            target->text.ends_with(is_named ? "Trainer" : ".Trainer")))
     return found.push_back(
         {arguments != nullptr && target->key != "_target_" ? arguments : &node, &holder, target});
   const bool is_mostly_options = count_options(node) > 0 && 2 * count_options(node) >= count_settings(node);
-  const bool is_usual = is_at_top && node.key == "trainer" && !node.is_null();
   if ((is_named && is_mostly_options) || (target == nullptr && holds_options_alone(node)))
     return found.push_back({&node, &holder});
   const std::size_t count_before = found.size();
@@ -69,7 +70,7 @@ void list_trainers(const Node& node, const Node& holder, bool is_at_top, std::ve
 }
 
 void list_profilers(const Node& node, std::vector<const Node*>& found) {
-  if (is_profiler(node)) return found.push_back(&node);
+  if (is_profiler(node) && node.key != "trainer") return found.push_back(&node);
   if (has_part(node.key, words("callbacks"))) return;
   for (const Node& item : node.items) list_profilers(item, found);
 }
@@ -111,25 +112,6 @@ bool are_lightnings(const Node& options) {
   if (profiler == nullptr)
     return has_any(options, {"max_epochs", "profiler"}) && count_options(options) == count_settings(options);
   return is_profiler(*profiler) || (profiler->is_scalar() && nearest_word(profiler->text, profiler_words));
-}
-
-Node without_wandb_wrappers(Node config) {
-  const auto is_wrapped = [](const Node& item) {
-    return item.key == "wandb_version" ||
-           (item.find("value") != nullptr && item.items.size() == (item.find("desc") != nullptr ? 2U : 1U));
-  };
-  if (!config.is_map() || !std::ranges::all_of(config.items, is_wrapped)) return config;
-  // It holds the run's command line and its environment.
-  config.erase("_wandb");
-  config.erase("wandb_version");
-  for (Node& item : config.items) {
-    Node value = std::move(*item.find("value"));
-    value.key = item.key;
-    std::ranges::replace(value.key, '/', '.');
-    value.key_position = item.key_position;
-    item = std::move(value);
-  }
-  return config;
 }
 
 }  // namespace profsim::hosts::lightning

@@ -21,8 +21,4 @@ bool names_lightning(const Node& config);
 /// Whether these are Lightning's options, rather than another trainer's that are spelled alike.
 bool are_lightnings(const Node& options);
 
-/// The config that Weights & Biases saved for a run, without the `value:` around each key. Any other as it
-/// is.
-Node without_wandb_wrappers(Node config);
-
 }  // namespace profsim::hosts::lightning

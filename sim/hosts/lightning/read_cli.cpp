@@ -8,6 +8,7 @@
 #include "hosts/lightning/find_objects.hpp"
 #include "hosts/lightning/trainer_options.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "readers/mentions.hpp"
 #include "readers/names.hpp"
 #include "readers/references.hpp"
 
@@ -143,7 +144,7 @@ void apply_cli_flags(const ShellCommand& command, Node& config, Draft& draft) {
   const auto is_flag = [](const Word& word) { return word.text.starts_with("--"); };
   for (auto word = std::ranges::find_if(command, is_flag); word != command.end();) {
     const auto next = std::find_if(word + 1, command.end(), is_flag);
-    for (Node& flag : read_flags({word, next}, "--trainer").items) {
+    for (Node& flag : read_flags({word, next - word > 2 ? word + 2 : next}, "--trainer").items) {
       if (flag.key == "--print_config" || flag.key == "--help")
         draft.cannot_tell(fmt::format("with {}, LightningCLI exits before it runs the job", flag.key), &flag);
       if (!flag.key.starts_with("--trainer") && flag.key != "--ckpt_path") continue;
@@ -172,7 +173,15 @@ void read_cli(Config input, Draft& draft) {
     draft.cannot_tell("the file that --config names was not given; name it too", nullptr);
   }
   for (const std::string_view other : spellings_of<TrainerCall>) {
-    if (child(child(&config, other), "trainer") != nullptr) config.erase(other);
+    const Node* section = child(&config, other);
+    if (child(section, "trainer") == nullptr) continue;
+    if (other != subcommand->text && !subcommand_of(Node(), command) && !has_any(config, {"subcommand"}) &&
+        std::ranges::count(mentions_in(*section), false, &Mention::is_off) > 0) {
+      draft.cannot_tell(
+          fmt::format("{} has a profiler of its own; give the subcommand after --", in_quotes(other)),
+          section);
+    }
+    config.erase(other);
   }
   apply_cli_flags(command, config, draft);
   if (has_word_starting(command, {"trainer.", "+trainer.", "++trainer.", "~trainer."}))
@@ -187,8 +196,7 @@ void read_cli(Config input, Draft& draft) {
            draft);
 }
 
-Claim claim_cli_document(const Node& saved) {
-  const Node map = without_wandb_wrappers(saved);
+Claim claim_cli_document(const Node& map) {
   if (holds_key(map, "class_path") && !has_any(map, {"trainer._target_", "trainer.profiler._target_"}))
     return Claim::strong;
   const bool dotted =
@@ -228,10 +236,7 @@ Dialect cli_dialect() {
           .reader = ConfigReader{.claim_document = claim_cli_document,
                                  .claim_toml = in_every_job<Claim::none>,
                                  .claim_command = claim_cli_command,
-                                 .overlay =
-                                     [](Node& config, Node later) {
-                                       overlay_cli(config, without_wandb_wrappers(std::move(later)));
-                                     },
+                                 .overlay = overlay_cli,
                                  .read = read_cli},
           .can_write = [](const Scenario& before,
                           const Scenario& after) { return can_write(Style::cli, before, after); },

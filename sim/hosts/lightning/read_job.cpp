@@ -15,13 +15,13 @@ bool is_lightnings_trainer(const FoundTrainer& trainer) {
 
 /// Why the config is not taken for Lightning's, or nothing.
 std::string sign_of_other_trainer(const Node& config, const FoundTrainer& trainer, const Node* profiler,
-                                  bool is_vouched_for) {
-  if (!is_lightnings_trainer(trainer)) {
+                                  bool is_launched_as_cli, const Draft& draft) {
+  if (!is_lightnings_trainer(trainer) && !draft.host_is_named()) {
     return fmt::format("the trainer is {}, which is not Lightning's, and whose code is not read",
                        in_quotes(trainer.target->text));
   }
-  const bool is_shown = is_vouched_for || names_lightning(config) || trainer.target != nullptr ||
-                        trainer.shares_map ||
+  const bool is_shown = is_launched_as_cli || draft.host_is_named() || names_lightning(config) ||
+                        trainer.target != nullptr || trainer.shares_map ||
                         (trainer.options != nullptr && are_lightnings(*trainer.options)) ||
                         (profiler != nullptr && ClassCall(*profiler).is_lightnings("PyTorchProfiler"));
   return is_shown ? "" : "nothing here shows that the trainer is Lightning's, or another that profsim models";
@@ -102,6 +102,32 @@ Mentions mentions_in_command(const ShellCommand& command, Style style) {
   return style == Style::cli ? mentions_in(command, is_trainer_flag) : mentions_in(command, is_override);
 }
 
+Mentions mentions_as_written(const Config& input, Style style) {
+  if (style == Style::hydra) return mentions_in(input.tree) + mentions_in_command(input.command, style);
+  Mentions seen;
+  for (const Node& document : input.documents) seen = std::move(seen) + mentions_in(document);
+  return std::move(seen) + mentions_in(input.command);
+}
+
+/// The model's own settings that reach the profiler, at any depth.
+void doubt_model_settings(const Node& node, Draft& draft) {
+  const bool limits_steps =
+      has_any(draft.tree, {"trainer.max_steps"}) && draft.tree.find_path("trainer.max_steps")->text != "-1";
+  const std::optional<Version> torch = draft.pinned_release("torch");
+  if (node.text.ends_with("LBFGS") && draft.may_profile() && !has_any(draft.tree, {"profiler.policy"})) {
+    draft.cannot_tell(
+        "LBFGS runs training_step several times for each batch, and each run steps the profiler", &node);
+  } else if (node.key == "automatic_optimization" && parse_boolean(node) == false && limits_steps) {
+    draft.lacks("trainer.max_steps",
+                "how many batches max_steps allows, since manual optimization counts each step()", &node);
+  } else if (has_part(node.key, words("compile")) && !is_switched_off(node) && torch &&
+             !profsim::Behaviour{*torch}.module_ranges_compile) {
+    return draft.lacks("model.compiled", fmt::format("whether {} compiles the module", in_quotes(node.key)),
+                       &node);
+  }
+  for (const Node& item : node.items) doubt_model_settings(item, draft);
+}
+
 }  // namespace
 
 void read_job(const Config& input, Style style, bool is_launched_as_cli, Draft& draft) {
@@ -110,13 +136,14 @@ void read_job(const Config& input, Style style, bool is_launched_as_cli, Draft& 
   const FoundTrainer trainer = trainers.empty() ? FoundTrainer() : trainers.front();
   const std::vector<const Node*> profilers = find_profilers(config);
   const bool is_incomplete = draft.tree.find("unknown") != nullptr;
-  const std::string other_trainer =
-      sign_of_other_trainer(config, trainer, profilers.empty() ? nullptr : profilers.front(),
-                            is_launched_as_cli || draft.host_is_named());
+  const std::string other_trainer = sign_of_other_trainer(
+      config, trainer, profilers.empty() ? nullptr : profilers.front(), is_launched_as_cli, draft);
   if (!other_trainer.empty() && !is_incomplete)
-    return give_up_on_trainer(other_trainer, mentions_in(config) + mentions_in_command(input.command, style),
-                              draft);
+    return give_up_on_trainer(other_trainer, mentions_as_written(input, style), draft);
 
+  if (!is_lightnings_trainer(trainer))
+    draft.notes.push_back(in_quotes(trainer.target->text) +
+                          " is taken to keep the loops of Lightning's Trainer");
   if (trainers.size() > 1) {
     draft.cannot_tell(
         fmt::format("there are two sets of Trainer options, {} and {}, and only your code says which "
@@ -156,6 +183,7 @@ void read_job(const Config& input, Style style, bool is_launched_as_cli, Draft& 
   const bool fits = call == nullptr || call->text == "fit";
   if (profiler != &config) read_stages(config, style, fits, draft);
   if (&holder != &config) read_stages(holder, style, fits, draft);
+  doubt_model_settings(config, draft);
   doubt_profiling_off(mentions_in(config, profiler) + mentions_in_command(input.command, style) +
                           mentions_in(input.environment),
                       draft);

@@ -100,7 +100,7 @@ void read_callback(const Node& node, Draft& draft) {
   };
   if (says("stochasticweightaveraging")) {
     draft.set("callbacks", Node::string("swa"), &node);
-  } else if (says("profil")) {
+  } else if (says("profil") || callback.argument("active") != nullptr) {
     draft.cannot_tell(
         fmt::format("the callback {} seems to profile, and its code is not read; check the job's "
                     "Python script, or run it under 'profsim watch'",
@@ -161,6 +161,18 @@ void read_option_in_use(const Node& option, const Node& trainer, const Version& 
               (name == "multiple_trainloader_mode" && option.text != "max_size_cycle"))) {
     draft.cannot_tell(
         fmt::format("what {} as {} does to the run is not modelled", name, in_quotes(option.text)), &option);
+  }
+}
+
+void refuse_unwanted_checkpoint(const Node& trainer, Draft& draft) {
+  const Node* enabled = given(trainer, "enable_checkpointing");
+  const Node* callbacks = given(trainer, "callbacks");
+  if (enabled == nullptr || callbacks == nullptr || !callbacks->is_list() || parse_boolean(*enabled) != false)
+    return;
+  for (const Node& callback : callbacks->items) {
+    if (ClassCall(callback).is_lightnings("ModelCheckpoint"))
+      draft.refuse(JobError::invalid_trainer,
+                   "a Trainer with enable_checkpointing off takes no ModelCheckpoint", callback);
   }
 }
 
@@ -229,7 +241,8 @@ void read_trainer_options(const Node* trainer, bool shares_map, Draft& draft) {
   const Version release = read_release(*trainer, draft);
   for (const Node& item : trainer->items) {
     const TrainerOption* option = find_trainer_option(item.key);
-    if (option == nullptr && !shares_map && !is_loader_key(item.key)) doubt_unknown_option(item, draft);
+    if (option == nullptr && !shares_map && !is_loader_key(item.key) && !item.text.ends_with("Trainer"))
+      doubt_unknown_option(item, draft);
     if (option != nullptr && option->use == TrainerOption::Use::copied) read_trainer_option(item, draft);
   }
   for (const Node& item : trainer->items) {
@@ -237,6 +250,7 @@ void read_trainer_options(const Node* trainer, bool shares_map, Draft& draft) {
       read_option_in_use(item, *trainer, release, draft);
   }
   read_callbacks(child(trainer, "callbacks"), draft);
+  refuse_unwanted_checkpoint(*trainer, draft);
   read_lightning_ranks(trainer, draft);
 }
 

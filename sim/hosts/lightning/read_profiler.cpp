@@ -138,7 +138,18 @@ void read_arguments(const Node& node, const ClassCall& call, Style style, Draft&
 }
 
 void read_pytorch_profiler(const Node& node, const ClassCall& call, Style style, Draft& draft) {
+  static constexpr auto sort_keys =
+      words("cpu_time", "cuda_time", "cpu_time_total", "cuda_time_total", "cpu_memory_usage",
+            "cuda_memory_usage", "self_cpu_memory_usage", "self_cuda_memory_usage", "count");
   if (style == Style::cli) check_init_args(given(node, "init_args"), draft);
+  if (const Node* key = call.argument("sort_by_key"); key != nullptr && is_settled(*key) &&
+                                                      !key->text.empty() &&
+                                                      std::ranges::count(sort_keys, key->text) == 0) {
+    draft.refuse(JobError::unsupported_argument,
+                 fmt::format("PyTorchProfiler cannot sort by {}; {}", in_quotes(key->text),
+                             suggest_word(key->text, sort_keys)),
+                 *key);
+  }
   read_arguments(node, call, style, draft);
 }
 

@@ -19,7 +19,8 @@ constexpr auto switches =
           "initial_load_in_hf");
 constexpr auto whole_numbers =
     words("steps", "profile_freq", "profiler_warmup", "profiler_active", "profiler_repeat",
-          "profiler_skip_first", "profiler_skip_first_wait", "interval", "load_step", "freq");
+          "profiler_skip_first", "profiler_skip_first_wait", "interval", "load_step", "freq", "seq_len",
+          "local_batch_size", "global_batch_size", "log_freq", "warmup_steps", "keep_latest_k", "gc_freq");
 
 struct Entry {
   std::string_view section;  ///< empty at the top
@@ -72,19 +73,21 @@ std::optional<Node> value_of_flag(const Node& flag, std::string_view key, bool i
     return std::nullopt;
   };
   if (flag.tag == conditional_tag) return flag;
-  if (is_among(key, switches)) {
+  if (is_among(key, switches) || key.starts_with("enable_") || key.starts_with("disable_")) {
     if (has_equals && !is_settled(value)) return value;
     // `activation-checkpoint:full` and the like are words of their own.
     if (value.is_scalar() && is_settled(value) && value.text.find(':') == std::string::npos)
       return refuse("is a switch and takes no value; 'no-' after the dot turns it off");
     return Node::boolean(!is_negated);
   }
-  if (!is_among(key, whole_numbers) || !is_settled(value))
+  if ((!is_among(key, whole_numbers) && !key.ends_with("_degree")) || !is_settled(value))
     return flag.is_null() ? Node::boolean(!is_negated) : value;
   if (value.text == "None" && key.starts_with("profiler_") && key != "profiler_warmup" &&
       key != "profiler_active")
     return Node();
   if (!is_whole_number(value.text)) return refuse("takes a whole number");
+  if (flag.is_list() && is_settled(flag.items[1]) && is_whole_number(flag.items[1].text))
+    return refuse("takes one number");
   return value;
 }
 
@@ -139,9 +142,15 @@ void doubt_unknown_key(const Entry& entry, bool is_extended, bool is_stock, Draf
 }  // namespace
 
 void apply_flags(const ShellCommand& command, Node& config, Draft& draft) {
-  for (const Node& flag : read_flags(command).items) {
+  // Flags before the program are its launcher's.
+  const auto program = std::ranges::find_if(command, [](const Word& word) {
+    return word.text.ends_with(".train") || word.text.ends_with("train.py") ||
+           word.text.ends_with("run_train.sh");
+  });
+  for (const Node& flag :
+       read_flags({program != command.end() ? program : command.begin(), command.end()}).items) {
     std::string path = path_of_flag(flag.key);
-    if (path.find('.') == std::string::npos && !is_own_flag(flag.key)) continue;
+    if (path.find('.') == std::string::npos && !is_own_flag(flag.key) && program == command.end()) continue;
     const bool is_negated = drop_negation(path);
     const std::string key = path.substr(path.rfind('.') + 1);
     std::optional<Node> value =

@@ -99,6 +99,12 @@ void doubt_unread_configs(const Config& input, const Node& flags, const Node* pr
                           : first_given(&flags, "--job.config_file", "--job.config-file");
   if (std::ranges::count_if(command, names_toml) > 1)
     draft.cannot_tell("torchtitan reads only the first --job.config_file; give that one alone", named);
+  const bool needs_module =
+      !has_file && has_any(input.tree, {"profiler"}) && has_word_starting(command, {"torchtitan.train"});
+  if (needs_module && named == nullptr)
+    draft.cannot_tell(
+        "the releases of torchtitan that take --profiler.* need --module and --config, which are not seen",
+        profiling);
   const auto script =
       std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with("run_train.sh"); });
   const Node wrapper{.position = script != command.end() ? script->position : Position{},

@@ -26,6 +26,10 @@ class ProfileOptions(Modelled):
         self.slots.update({name: arguments.get(index, name) for index, name in enumerate(_FIELDS)})
 
     def do_build(self, m: Machine, arguments: Arguments) -> Value:
+        for name in sorted(self.arguments.named.keys() - set(_FIELDS)):
+            m.doubt(f"ProfileKwargs takes no argument {name}, so the job may fail before {{here}}")
+        if self.arguments.more or self.arguments.more_named:
+            m.doubt("some options of the profiler at {here} are not known")
         schedule = self.slots["schedule_option"]
         if schedule is not None:
             numbers = Arguments(self.arguments.place_of("schedule_option"), [])

@@ -18,7 +18,15 @@ from ..library import Library
 from ..pytorch import loaders, modules
 from . import hooks
 from .job import TrainerJob, TrainerProfiler, nothing
-from .transformers_state import DEFAULTS, Control, State, Stop, training_arguments
+from .transformers_state import (
+    DEFAULTS,
+    NOT_MODELLED,
+    Control,
+    State,
+    Stop,
+    training_arguments,
+    unread_options,
+)
 
 LIBRARY = Library()
 model = partial(LIBRARY.model, "transformers")
@@ -183,6 +191,21 @@ class Trainer(Modelled):
             if not isinstance(value, (int, float, str))
         ]
         doubts.append(hooks.may_resume(m, arguments.get(0, "resume_from_checkpoint")))
+        if m.facts.get("data.train") is MISSING:
+            doubts += [
+                Cause(
+                    self.place,
+                    f"the batches on each rank, given the Trainer's {name} ({{here}})",
+                    "data.train",
+                )
+                for name in unread_options(self.slots["args"])
+                if name in NOT_MODELLED
+            ]
+        doubts += [
+            Cause(self.place, f"TrainingArguments has no {name}, so the Trainer at {{here}} is not modelled")
+            for name in unread_options(self.slots["args"])
+            if name not in NOT_MODELLED
+        ]
         if self._option(m, "auto_find_batch_size") is True or "_inner_training_loop" in hooks.own_methods(
             self.face
         ):
