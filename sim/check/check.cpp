@@ -36,6 +36,14 @@ std::vector<std::string> other_missing_keys(const Scenario& scenario, const Unkn
   return keys;
 }
 
+void add_warning_of_unused_schedule(const Job& job, Result& result) {
+  // The reader goes on past a failure that only the simulation finds, and past what it cannot tell.
+  const bool was_followed =
+      !result.unknown && (!result.failure || result.fails_with(JobError::program_raises));
+  std::optional<Moment>& warning = result.warnings[StackWarning::no_warmup];
+  if (job.python && job.python->warns_of_no_warmup && was_followed && !warning) warning.emplace();
+}
+
 Position position_of_unknown(const Job& job, const Result& result) {
   if (!result.ending_key.empty()) return position_of(job.document, result.ending_key);
   const Unknown& unknown = *result.unknown;
@@ -109,6 +117,7 @@ void Check::ignore(const std::vector<Code>& codes) {
 
 Check check(const Job& job) {
   Check outcome{simulate(job.scenario)};
+  add_warning_of_unused_schedule(job, outcome.result);
   outcome.findings = diagnose_job(job, outcome.result);
   for (Finding& finding : outcome.findings) finding.position = position_of_finding(job, finding);
   outcome.notes = notes_on(job, outcome.result);

@@ -17,6 +17,7 @@ struct PythonOrigin {
 
   std::string
       step_hook;  ///< if a trainer runs the batches: its callbacks' hook that follows an optimizer step
+  bool warns_of_no_warmup = false;  ///< it makes such a schedule, which perhaps no profiler takes
 
   [[nodiscard]] std::string name_of(std::string_view object_key) const {
     const Node* name = names.find(object_key);

@@ -151,6 +151,7 @@ Job load_python_job(const std::vector<Source>& sources, const std::vector<std::s
 
   Job job{.document = std::move(reading.scenario), .notes = std::move(reading.notes)};
   job.python = {std::move(reading.names), program.text, step_hook};
+  job.python->warns_of_no_warmup = reading.warns_of_no_warmup;
   const bool makes_own_calls = job.document.find("script") != nullptr;
   for (Node& later : overlays) {
     for (const std::string_view section : {"values", "env"}) later.erase(section);

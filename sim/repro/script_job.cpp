@@ -162,7 +162,8 @@ std::string makers_text(const Scenario& scenario, const Result& result) {
 /// Whether the job raises, and its way out stops the profilers that it started.
 bool stops_while_unwinding(const Script& script, const Result& result) {
   if (!result.failure) return false;
-  const bool program_raises = result.fails_with(JobError::program_raises);
+  const bool program_raises =
+      result.fails_with(JobError::program_raises) || result.fails_with(JobError::invalid_trainer);
   const auto is_clean_up = [&](const ScriptEntry& entry) {
     return program_raises ? entry.stops() : entry.is(script::Word::leave);
   };

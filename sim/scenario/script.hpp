@@ -49,6 +49,7 @@ struct ExportTo {
 /// The program itself raises.
 struct Fail {
   std::string cause;
+  JobError error = JobError::program_raises;
   bool operator==(const Fail&) const = default;
 };
 

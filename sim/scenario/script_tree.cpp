@@ -28,7 +28,7 @@ script::Use read_use(const Node& node, ObjectNames names) {
 
 ScriptEntry read_entry(const Node& node, ObjectNames names) {
   if (!node.is_map()) return read_word(node);
-  require_keys(node, {"repeat", "calls", "set_step", "use", "export_to", "fail", "unknown", "set"});
+  require_keys(node, {"repeat", "calls", "set_step", "use", "export_to", "fail", "refuse", "unknown", "set"});
   if (node.find("repeat") != nullptr || node.find("calls") != nullptr) {
     require_keys(node, {"repeat", "calls"});
     return script::Repeat{as_count(required(node, "repeat")), read_script(required(node, "calls"), names)};
@@ -44,7 +44,8 @@ ScriptEntry read_entry(const Node& node, ObjectNames names) {
   if (value.key == "set_step") return script::SetStep{as_count(value)};
   if (value.key == "use") return read_use(value, names);
   if (value.key == "export_to") return script::ExportTo{as_text(value)};
-  return script::Fail{as_text(value)};
+  return script::Fail{as_text(value),
+                      value.key == "refuse" ? JobError::invalid_trainer : JobError::program_raises};
 }
 
 struct EntryWriter {
@@ -59,7 +60,9 @@ struct EntryWriter {
   Node operator()(const script::SetStep& entry) const { return with("set_step", Node::number(entry.step)); }
   Node operator()(const script::Use& use) const { return with("use", Node::string(names[use.object_index])); }
   Node operator()(const script::ExportTo& entry) const { return with("export_to", Node::string(entry.path)); }
-  Node operator()(const script::Fail& entry) const { return with("fail", Node::string(entry.cause)); }
+  Node operator()(const script::Fail& entry) const {
+    return with(entry.error == JobError::invalid_trainer ? "refuse" : "fail", Node::string(entry.cause));
+  }
   Node operator()(const script::Repeat& repeat) const {
     Node node = with("repeat", Node::number(repeat.count));
     node.set("calls", script_node(repeat.calls, names));

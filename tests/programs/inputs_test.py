@@ -27,6 +27,31 @@ class Inputs(unittest.TestCase):
         self.assertEqual(run.returncode, 3)
         self.assertIn("profsim watch --", " ".join(run.stdout.split()))
 
+    def result_of(self, program):
+        run = subprocess.run(
+            [PROFSIM, "check", "-", "--format", "json"], input=program, capture_output=True, text=True
+        )
+        return json.loads(run.stdout)
+
+    def test_a_schedule_with_no_warmup_warns_though_no_profiler_takes_it(self):
+        make = "torch.profiler.schedule(wait=1, warmup=0, active=1)"
+        use = "with torch.profiler.profile() as p: pass\n"
+        for body, warns in ((make, True), (f"{use}{make}", True), (f"{use}if False: {make}", False)):
+            warnings = self.result_of(f"import torch\n{body}\n")["warnings"]
+            self.assertEqual(warnings, ["no-warmup"] if warns else [], body)
+
+    def test_a_trainer_that_is_refused_inside_a_profile_is_an_invalid_trainer(self):
+        result = self.result_of(
+            "import lightning, torch\n"
+            "class Net(lightning.LightningModule):\n"
+            "    def training_step(self, batch): pass\n"
+            "    def validation_step(self, batch): pass\n"
+            "data = torch.utils.data.DataLoader(range(8))\n"
+            "with torch.profiler.profile():\n"
+            "    lightning.Trainer(max_epochs=1, val_check_interval=99).fit(Net(), data, data)\n"
+        )
+        self.assertEqual(result["error"], "invalid-trainer")
+
     def check(self, case):
         command = [PROFSIM, "check", *case["files"], "--format", "json", *case["args"]]
         run = subprocess.run(command, cwd=FOLDER, capture_output=True, text=True)

@@ -177,7 +177,7 @@ class ScriptRunner {
   }
 
   void run(const script::Fail& entry) {
-    world_.apply(Failure{JobError::program_raises, entry.cause});
+    world_.apply(Failure{entry.error, entry.cause});
     lists_clean_up_ = true;
   }
 

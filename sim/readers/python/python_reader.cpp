@@ -88,6 +88,7 @@ PythonReading read_python(const PythonRequest& request) {
   reading.scenario.position = {request.origin.source, 1, 1};
   if (const Node* names = answer.find("names")) reading.names = *names;
   if (const Node* versions = answer.find("versions")) reading.versions = *versions;
+  if (const Node* warns = answer.find("warns_of_no_warmup")) reading.warns_of_no_warmup = as_boolean(*warns);
   reading.notes = texts_at(answer, "notes");
   reading.used_keys = texts_at(answer, "used");
   return reading;

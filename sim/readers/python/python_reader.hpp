@@ -31,6 +31,7 @@ struct PythonReading {
   std::vector<std::string> notes;
   std::vector<std::string> used_keys;
   std::string interpreter;
+  bool warns_of_no_warmup = false;
 };
 
 /// Never runs the source. Throws BadInput; if Python itself cannot be run, the scenario says so.

@@ -23,8 +23,8 @@ _SURE_ERRORS = re.compile(
 class Reading:
     def __init__(self, request: Request, hints: Hints) -> None:
         self.m = m = Machine(request, hints)
-        # The error that certainly ends the program.
-        self.failure: tuple[str, Place] | None = None
+        # The error that certainly ends the program, as an entry of a script.
+        self.failure: tuple[dict[str, str], Place] | None = None
         self.is_halted = False
         imports.start_module(m.scope, "__main__")
         try:
@@ -92,7 +92,8 @@ class Reading:
             cause = Cause(signal.place, f"the program may raise at {{here}} ({message})")
             m.events.append(Doubt(cause, [], escapes=True))
         else:
-            self.failure = message, signal.place
+            is_trainers = errors.FROM_TRAINER in getattr(signal.value, "slots", ())
+            self.failure = {"refuse" if is_trainers else "fail": message}, signal.place
 
     def _halt(self, subject: str) -> None:
         m = self.m

@@ -12,6 +12,9 @@ from ..machine import Machine
 from ..values.objects import Class, Instance
 from ..values.unknown import External, Unknown, Value
 
+# The slot that marks a trainer's refusal of its options.
+FROM_TRAINER = " from trainer"
+
 
 def is_exception_name(name: str) -> bool:
     found = getattr(builtins, name, None)

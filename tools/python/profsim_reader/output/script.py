@@ -104,13 +104,13 @@ class ScriptWriter:
             tree.append({"repeat": entry.count, "calls": calls} if calls else entry.value)
         return tree
 
-    def write(self, failure: tuple[str, Place] | None) -> dict[str, Value]:
+    def write(self, failure: tuple[dict[str, str], Place] | None) -> dict[str, Value]:
         entries = self.entries(self.events)
         if failure and not self.is_in_doubt:
             position = len(entries)
             while position and (entries[position - 1].value == "leave" or _is_use(entries[position - 1])):
                 position -= 1
-            entries.insert(position, Entry({"fail": failure[0]}, failure[1]))
+            entries.insert(position, Entry(*failure))
         origins: dict[str, Value] = {}
         scenario = {"host": "script", **self.profilers.sections(origins)}
         scenario["script"] = self._tree(entries, "script", origins)

@@ -103,6 +103,9 @@ def make_schedule(m: Machine, arguments: Arguments) -> Value:
     schedule = Schedule(numbers, arguments)
     if all(type(number) is int for number in numbers.values()) and not schedule.is_valid:
         m.events.append(Refusal(schedule))
+    if schedule.is_valid and numbers["warmup"] == 0:
+        # PyTorch warns here, whether or not a profiler ever gets the schedule.
+        m.write(m.world, "no warmup", True)
     return schedule
 
 

@@ -51,7 +51,9 @@ def _repeat(m: Machine, entry: Value, perform: Callable[[str], None], cause: Cau
 def run_hooks(m: Machine, order: Value, perform: Callable[[str], None], outline: list[Value]) -> None:
     """`order` is the core's answer, or a cause. Without an order, `outline` lists what may follow."""
     if isinstance(order, dict) and "fail" in order:
-        errors.throw(m, errors.new_exception(m, "ValueError", order["fail"]))
+        refusal = errors.new_exception(m, "ValueError", order["fail"])
+        refusal.slots[errors.FROM_TRAINER] = True
+        errors.throw(m, refusal)
     if isinstance(order, dict) and "hooks" in order:
         _run(m, order["hooks"], perform, Cause(m.here()))
         return
