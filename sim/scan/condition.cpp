@@ -78,7 +78,7 @@ std::string find_condition(const Check& known, const std::vector<Code>& ignored,
   Check tried = check(with_length(keys, length, reload));
   while (add_missing_lengths(tried, keys)) tried = check(with_length(keys, length, reload));
   if (tried.result.unknown) return "";
-  if (tried.result.recorded_batch_count == 0 && !tried.result.failure) {
+  if (tried.result.recorded_batch_count == 0) {
     Check longer = check(with_length(keys, great_length, reload));
     if (!longer.result.unknown) std::tie(tried, length) = std::pair(std::move(longer), great_length);
   }

@@ -124,12 +124,14 @@ def test_profiling_is_not_called_off_without_grounds(program, flags):
     assert first_doubt(answer(program, flags=flags))
 
 
-def test_a_package_is_found_up_to_the_root_of_its_repository(tmp_path):
+@pytest.mark.parametrize("module", ["kit/__init__.py", "kit/sizes.py"])
+def test_a_package_is_found_up_to_the_root_of_its_repository(tmp_path, module):
     script = tmp_path / "a/b/c/d/e/train.py"
     for folder in (script.parent, tmp_path / "kit", tmp_path / ".git"):
         folder.mkdir(parents=True)
-    (tmp_path / "kit/__init__.py").write_text("STEPS = 5\n")
-    result = read_file(script, "import kit\n" + PROGRAM.replace("(3)", "(kit.STEPS)"))
+    (tmp_path / module).write_text("STEPS = 5\n")
+    name = module.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    result = read_file(script, f"from {name} import STEPS\n" + PROGRAM.replace("(3)", "(STEPS)"))
     assert count(result["scenario"]["script"], "step") == 5
 
 

@@ -226,6 +226,7 @@ def test_match():
     "setup",
     [
         "import functools\nsize = functools.partial(min, 3)\nsize.__doc__ = size.__name__ = 'x'\nn = size(5)",
+        "class A:\n label = __qualname__, __module__, __builtins__, __spec__\nn = 2",
         "class A:\n size = 1\nclass B(A): pass\nn = 2 * ('size' in A.__dict__) + ('size' in B.__dict__)",
     ],
 )

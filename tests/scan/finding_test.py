@@ -132,7 +132,8 @@ class Imports(Tree):
         self.write(
             {"perf.py": HELPER, "test_it.py": user.format("fixture"), "cli.py": user.format("command")}
         )
-        self.assertEqual(list(self.jobs()), ["cli.py"])
+        self.write({"unguarded.py": user.format("call_parse").removesuffix(main)})
+        self.assertEqual(list(self.jobs()), ["cli.py", "unguarded.py"])
 
     def test_a_module_that_no_script_reaches_is_listed(self):
         self.write({"perf.py": HELPER})

@@ -23,7 +23,7 @@ class Conditions(Tree):
     def test_other_conditions(self):
         self.write(
             {
-                "late.py": NO_LENGTH.replace("wait=2", "wait=5000"),
+                "late.py": NO_LENGTH.replace("wait=2", "wait=5000") + "prof.key_averages()\n",
                 "endless.py": NO_LENGTH.replace("repeat=1", "repeat=0"),
                 "halfway.py": NO_LENGTH.replace("wait=2", "wait=len(loader) // 10"),
                 "fit.yaml": "seed_everything: 1\ntrainer: {max_epochs: 1, profiler: pytorch}\n",

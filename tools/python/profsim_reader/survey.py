@@ -92,6 +92,8 @@ class Module:
                 (self.run_as_main if is_guard else self.run_on_import).update(_words(call, sites))
             if isinstance(statement, ast.FunctionDef) and _COMMANDS & _decorating_words(statement):
                 self.run_as_main.add(statement.name)
+                # This one calls it too, when the file is the program.
+                self.has_main |= bool({"call_parse", "automain"} & _decorating_words(statement))
             for name, node in () if is_guard else _definitions(statement):
                 self.definitions.setdefault(name, set()).update(_words(node, sites))
         # (level, module, the name taken from it or None, the name that this binds)

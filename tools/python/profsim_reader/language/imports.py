@@ -41,7 +41,9 @@ def _roots(m: Machine, package: str) -> list[str]:
         folder = os.path.normpath(os.path.join(folder, os.pardir))
         candidates = (folder, os.path.join(folder, "src"))
         roots += [one for one in candidates if os.path.isfile(os.path.join(one, package, "__init__.py"))]
-        # A folder with no __init__.py counts if the file is in it.
+        # A folder with no __init__.py counts at the root of a repository, or if the file is in it.
+        if os.path.exists(os.path.join(folder, ".git")):
+            roots += [one for one in candidates if os.path.isdir(os.path.join(one, package))]
         if os.path.abspath(m.request.source.path).startswith(
             os.path.abspath(os.path.join(folder, package)) + os.sep
         ):

@@ -11,9 +11,14 @@ from ..values.derive import part_of
 from ..values.lattice import held
 from ..values.objects import REST, Scope
 from ..values.unknown import MISSING, Unknown, Value
+from ..words import words
 from . import attributes, containers, errors, expressions, imports, iteration, subscripts
 
 _NEVER_ASKED_FOR = ("data", "clock", "module", "length")
+# Names that a module or a class body has without any assignment.
+_GIVEN_BY_PYTHON = words(
+    "__path__ __spec__ __loader__ __cached__ __builtins__ __annotations__ __qualname__ __module__"
+)
 
 
 def look_up(m: Machine, name: str) -> Value:
@@ -27,6 +32,8 @@ def look_up(m: Machine, name: str) -> Value:
         scope = scope.parent
     if errors.is_exception_name(name):
         return errors.exception_class(m, name)
+    if name in _GIVEN_BY_PYTHON:
+        return m.unknown(library="builtins")
     if hasattr(builtins, name) or name in ("exit", "quit", "__notebook_magic__"):
         return libraries.external(m, "builtins." + name)
     found = imports.from_star_imports(m, m.scope.module, name)
