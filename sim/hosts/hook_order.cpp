@@ -1,6 +1,7 @@
 #include "hosts/hook_order.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace profsim {
 namespace {
@@ -10,6 +11,25 @@ std::int64_t call_count(const HookOrder& order, std::string_view hook) {
   for (const HookEntry& entry : order)
     count += entry.name == hook ? 1 : entry.count * call_count(entry.calls, hook);
   return count;
+}
+
+void append_calls(Script& script, const HookOrder& order,
+                  const std::function<Script(std::string_view hook)>& calls_in) {
+  for (const HookEntry& entry : order) {
+    if (!entry.name.empty()) {
+      std::ranges::move(calls_in(entry.name), std::back_inserter(script));
+      continue;
+    }
+    const bool evaluates =
+        std::ranges::count(entry.calls, std::string_view("batch:val"), &HookEntry::name) > 0;
+    if (evaluates) script.emplace_back(Call::phase_val);
+    if (entry.count > 1) {
+      script.emplace_back(script::Repeat{entry.count, script_for(entry.calls, calls_in)});
+    } else {
+      append_calls(script, entry.calls, calls_in);
+    }
+    if (evaluates) script.emplace_back(Call::phase_train);
+  }
 }
 
 void list_same_hooks(const HookOrder& order, StateList& list) {
@@ -24,6 +44,9 @@ void list_same_hooks(const HookOrder& order, StateList& list) {
 }  // namespace
 
 void append_hooks(HookOrder& order, std::initializer_list<std::string> names) {
+  // Most orders are short, so this spares them the growth from one entry.
+  constexpr std::size_t usual_size = 6;
+  order.reserve(usual_size);
   for (const std::string& name : names) order.push_back({name});
 }
 
@@ -51,24 +74,18 @@ HookOrder take_through(HookOrder& order, std::string_view hook, std::int64_t cou
     // The last call falls in one of this repeat's rounds, which is unrolled.
     const std::int64_t whole_rounds = (count - 1) / per_round;
     count -= whole_rounds * per_round;
-    append_rounds(taken, whole_rounds, entry.calls);
+    if (whole_rounds > 0) append_rounds(taken, whole_rounds, entry.calls);
     entry.count -= whole_rounds + 1;
     if (entry.count > 0) order.insert(order.begin(), entry);
-    order.insert(order.begin(), entry.calls.begin(), entry.calls.end());
+    order.insert(order.begin(), std::make_move_iterator(entry.calls.begin()),
+                 std::make_move_iterator(entry.calls.end()));
   }
   return taken;
 }
 
 Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in) {
   Script script;
-  for (const HookEntry& entry : order) {
-    const bool evaluates = std::ranges::count(entry.calls, "batch:val", &HookEntry::name) > 0;
-    Script calls = entry.name.empty() ? script_for(entry.calls, calls_in) : calls_in(entry.name);
-    if (entry.count > 1) calls = {script::Repeat{entry.count, std::move(calls)}};
-    if (evaluates) script.emplace_back(Call::phase_val);
-    script.insert(script.end(), std::make_move_iterator(calls.begin()), std::make_move_iterator(calls.end()));
-    if (evaluates) script.emplace_back(Call::phase_train);
-  }
+  append_calls(script, order, calls_in);
   return script;
 }
 

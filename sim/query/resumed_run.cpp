@@ -51,8 +51,7 @@ SweptRun::SweptRun(const Scenario& job, const RunOptions& options)
   result = ledger.close();
   if (extent.is_cut)
     result.unknown = {Unknown::Kind::over_budget, "the job repeats itself only after a million traces"};
-  if (result.endless)
-    result.unknown = {Unknown::Kind::over_budget, "the job has no last checkpoint, since it never ends"};
+  if (result.endless) result.unknown = {Unknown::Kind::not_modelled, "the job never ends"};
   findings = diagnose(job, result);
 }
 

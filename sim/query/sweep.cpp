@@ -132,7 +132,9 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval, const SweepOpt
   const SweptRun fresh(start, options.run);
   Sweep found{interval.value_or(std::max<std::int64_t>(start.checkpoint_every, 1)),
               naming_steps(fresh.extent.captured, start)};
-  if (fresh.result.endless || fresh.extent.is_cut) {
+  if (fresh.result.endless) {
+    found.cannot_tell = "the job never ends, so it has no last checkpoint; give it an end with --set";
+  } else if (fresh.extent.is_cut) {
     found.cannot_tell = describe(*fresh.result.unknown);
   } else if (fresh.result.unknown) {
     found.cannot_tell = describe_unknown(check({start, job.document}));

@@ -11,7 +11,9 @@ Ledger::Ledger(const Scenario& scenario, const ResultLimits& limits)
     : scenario_(scenario),
       list_length_(limits.list_length),
       training_window_size_(window_batch_count(scenario, true)),
-      evaluation_window_size_(window_batch_count(scenario, false)),
+      // A script's size is the same for both, and takes a survey to find.
+      evaluation_window_size_(runs_script(scenario) ? training_window_size_
+                                                    : window_batch_count(scenario, false)),
       accumulates_(accumulates_events(scenario) || !scenario.profilers.empty()),
       summary_needs_success_(scenario.host->counts_each_phase),
       notes_saving_step_(scenario.host->step_in_path != StepInPath::no),

@@ -106,6 +106,18 @@ TEST(Scale, PastTheBudgetItCannotTell) {
   }
 }
 
+TEST(Scale, AMillionUnevenEpochsOfHuggingFacesTrainerAreCounted) {
+  const Result result = simulate(job_of(R"(
+host: transformers
+profiler: {schedule: {wait: 5, warmup: 1, active: 3, repeat: 1}}
+transformers: {num_train_epochs: 1000000, gradient_accumulation_steps: 4, eval_strategy: steps, eval_steps: 7}
+data: {train: 41, val: 8})")
+                                     .scenario);
+  EXPECT_EQ(result.overview[Phase::train].batch_count(), 41'000'000);
+  // An epoch has 11 updates, and the last update is evaluated too.
+  EXPECT_EQ(result.overview[Phase::val].batch_count(), 8 * (11'000'000 / 7 + 1));
+}
+
 TEST(Scale, AnEvaluationWindowHoldsOneBatchAStepWhateverAccumulates) {
   const Check outcome = check(job_of(R"(
 host: transformers

@@ -29,8 +29,9 @@ std::int64_t rounded_up(double value) {
 }
 
 HookOrder update_hooks(std::int64_t batch_count) {
-  HookOrder order{{"on_step_begin"}};
-  append_rounds(order, batch_count - 1, {{"batch:train"}, {"on_substep_end"}});
+  HookOrder order;
+  append_hooks(order, {"on_step_begin"});
+  if (batch_count > 1) append_rounds(order, batch_count - 1, {{"batch:train"}, {"on_substep_end"}});
   append_hooks(order, {"batch:train", "on_pre_optimizer_step", "on_optimizer_step", "update", "on_step_end"});
   return order;
 }
@@ -50,6 +51,7 @@ class TrainerLoop {
     eval_interval_ = std::max<std::int64_t>(
         1, rounded_up(real(arguments.eval_steps) *
                       (real(arguments.eval_steps) < 1 ? static_cast<double>(max_steps_) : 1)));
+    if (arguments.eval_strategy == EvalStrategy::no && !arguments.eval_on_start) return;
     append_rounds(evaluation_, lengths.val.value_or(0), {{"batch:val"}, {"on_prediction_step"}});
     append_hooks(evaluation_, {"on_evaluate"});
   }
@@ -65,7 +67,8 @@ class TrainerLoop {
   }
 
   std::optional<HookOrder> train() {
-    HookOrder order{{"on_train_begin"}};
+    HookOrder order;
+    append_hooks(order, {"on_train_begin"});
     if (arguments_.eval_on_start) append_rounds(order, 1, evaluation_);
     for (std::int64_t run_count = 0; step_ < max_steps_; ++run_count) {
       if (run_count == most_epochs_run || order.size() > most_hook_entries) return std::nullopt;
@@ -102,7 +105,8 @@ class TrainerLoop {
   }
 
   HookOrder run_epoch(std::int64_t epoch) {
-    HookOrder order{{"on_epoch_begin"}};
+    HookOrder order;
+    append_hooks(order, {"on_epoch_begin"});
     const std::int64_t first_step = step_;
     run_updates(order, whole_update_count_, size_);
     if (short_update_size_ > 0) run_updates(order, 1, short_update_size_);
@@ -130,7 +134,7 @@ class TrainerLoop {
 
   void run_updates(HookOrder& order, std::int64_t count, std::int64_t batch_count) {
     const std::int64_t end = std::min(step_ + count, max_steps_);
-    const HookOrder update = update_hooks(batch_count);
+    HookOrder update = update_hooks(batch_count);
     const std::int64_t earliest = std::max(step_ + 1, rounded_up(real(arguments_.eval_delay)));
     const std::int64_t first_evaluated = (earliest + eval_interval_ - 1) / eval_interval_ * eval_interval_;
     if (first_evaluated <= end && evaluates_at(first_evaluated)) {
@@ -142,10 +146,10 @@ class TrainerLoop {
       };
       const std::int64_t later_count = (end - first_evaluated) / eval_interval_;
       append_rounds(order, 1, evaluated(first_evaluated - step_));
-      append_rounds(order, later_count, evaluated(eval_interval_));
+      if (later_count > 0) append_rounds(order, later_count, evaluated(eval_interval_));
       step_ = first_evaluated + later_count * eval_interval_;
     }
-    append_rounds(order, end - step_, update);
+    append_rounds(order, end - step_, std::move(update));
     step_ = end;
   }
 
