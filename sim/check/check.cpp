@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/diagnose_job.hpp"
+#include "check/edit_job.hpp"
 #include "check/notes.hpp"
 #include "document/emit.hpp"
 #include "hosts/registry.hpp"
@@ -81,14 +82,17 @@ Node files_node(const Scenario& scenario, const Result& result) {
   });
 }
 
-Node finding_node(const Finding& finding) {
+Node finding_node(const Job& job, const Finding& finding) {
   Node node = Node::map();
   node.set("code", name_node(finding.code));
   node.set("level", name_node(finding.level));
   node.set("message", Node::string(finding.message));
   node.set("help", Node::string(finding.help));
   if (!finding.fix.empty()) node.set("fix", list_of(finding.fix, Node::string));
-  if (!finding.paste.empty()) node.set("paste", Node::string(finding.paste));
+  // For a scenario `fix` says it all, on a line of a .jsonl file as in a file of its own.
+  if (finding.patch && !job.is_scenario()) describe_patch(*finding.patch, node);
+  if (!finding.why_no_patch.empty() && !job.is_scenario())
+    node.set("by_hand", Node::string(finding.why_no_patch));
   if (!finding.alternative.empty()) node.set("alternative", Node::string(finding.alternative));
   if (finding.caused_by) node.set("caused_by", name_node(*finding.caused_by));
   node.set("file", Node::string(finding.position.file()));
@@ -124,9 +128,8 @@ Check check(const Job& job) {
   if (const std::optional<Unknown>& unknown = outcome.result.unknown) {
     outcome.unknown_position = position_of_unknown(job, outcome.result);
     outcome.also_missing = other_missing_keys(job.scenario, *unknown);
-    if (job.python && unknown->kind != Unknown::Kind::missing_fact)
-      outcome.notes.emplace_back(
-          "what the source does not tell, a run will: put 'profsim watch --' before the job's command");
+    outcome.watching_would_tell =
+        job.python && !job.is_capture() && unknown->kind != Unknown::Kind::missing_fact;
   }
   return outcome;
 }
@@ -148,6 +151,8 @@ std::string describe_unknown(const Check& check) {
     text +=
         fmt::format("{} --set {}=...", &key == check.also_missing.data() ? " and, for later on," : "", key);
   }
+  if (check.watching_would_tell && text.find("profsim watch") == std::string::npos)
+    text += ". What the source does not tell, a run will: put 'profsim watch --' before the job's command";
   return text;
 }
 
@@ -173,7 +178,8 @@ Node check_tree(const Job& job, const Check& check) {
   if (const auto count = check.result.unknown ? std::nullopt : file_count(job.scenario, check.result))
     tree.set("file_count", Node::number(*count));
   if (!check.ignored.empty()) tree.set("ignored", list_of(check.ignored, name_node<Code>));
-  tree.set("findings", list_of(check.findings, finding_node));
+  tree.set("findings",
+           list_of(check.findings, [&job](const Finding& finding) { return finding_node(job, finding); }));
   tree.set("notes", list_of(check.notes, Node::string));
   return tree;
 }

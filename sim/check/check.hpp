@@ -14,6 +14,7 @@ struct Check {
   std::vector<std::string> notes;  ///< true and worth knowing, but nothing wrong
   Position unknown_position;
   std::vector<std::string> also_missing;  ///< keys that the job lacks, besides the one that stopped it
+  bool watching_would_tell = false;
   std::vector<Code> ignored;
 
   /// Takes out the findings with these codes.

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "check/python_fix.hpp"
-#include "document/overlay.hpp"
+#include "check/edit_job.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/fixes.hpp"
 #include "findings/rule.hpp"
-#include "hosts/scenario_tree.hpp"
 #include "hosts/simulate.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -24,19 +22,6 @@ std::string key_of_object(const Scenario& scenario, std::size_t index) {
 void rename_object(std::string& key, const std::string& object_key) {
   if (key == first_object_key || key.starts_with("profiler."))
     key.replace(0, first_object_key.size(), object_key);
-}
-
-std::string fix_in_python(const Job& job, const Scenario& view, const Finding& finding,
-                          const std::string& object_key) {
-  Node tree = scenario_tree(view);
-  try {
-    for (const std::string& setting : finding.fix) overlay(tree, parse_setting(setting));
-    Scenario cured = read_scenario(tree);
-    cured.followed_object = view.followed_object;
-    return python_fix(view, cured, job.python->name_of(object_key), job.python->step_hook);
-  } catch (const BadInput&) {
-    return "";  // the changed script is too large to be a setting
-  }
 }
 
 /// What a reader of Python source is told where no change was found that cures the finding.
@@ -60,11 +45,17 @@ void add_findings(const Job& job, const Scenario& view, const Result& result, st
     return find_code(findings, finding.code) == nullptr;
   };
   if (std::ranges::none_of(found, is_new)) return;
-  offer_fixes(view, result, found, job.fix_dialect());
   const std::string object_key = key_of_object(job.scenario, object_index);
+  const auto edit = [&](const Scenario& cure) {
+    EditedJob edited = edit_job(job, view, cure, object_key);
+    if (view.followed_object && object_index <= edited.scenario.profilers.size() &&
+        !edited.scenario.profilers.empty())
+      edited.scenario = view_of_object(edited.scenario, object_index);
+    return edited;
+  };
+  offer_fixes(view, result, found, {job.fix_dialect(), edit, job.is_scenario()});
   for (Finding& finding : found) {
     if (!is_new(finding)) continue;
-    if (job.python && !finding.fix.empty()) finding.paste = fix_in_python(job, view, finding, object_key);
     if (job.python && finding.fix.empty() && !finding.caused_by) help_without_fix(view, result, finding);
     rename_object(finding.key, object_key);
     for (std::string& setting : finding.fix) rename_object(setting, object_key);

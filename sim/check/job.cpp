@@ -73,12 +73,12 @@ const Dialect* dialect_named(const std::string& name) {
   return name.empty() || (host != nullptr && !host->dialects.empty()) ? nullptr : &scenario_dialect();
 }
 
-ShellCommand words_after_dashes(const std::vector<std::string>& arguments) {
-  ShellCommand command;
-  for (const std::string& argument : arguments) {
-    command.push_back({argument, Position::in("-- " + valid_utf8(argument))});
+/// `--host` may name one of a host's dialects.
+std::string host_of_choice(const std::string& choice) {
+  for (const RegisteredHost& host : all_hosts()) {
+    if (is_dialect_of(host, dialect_named(choice))) return std::string(host.name());
   }
-  return command;
+  return choice;
 }
 
 Job job_of_other_trainer(Draft draft, const std::vector<Source>& sources) {
@@ -99,10 +99,12 @@ Node settings_of(const std::vector<ParsedFile>& files, const std::vector<Node>& 
   return settings;
 }
 
-void require_scenario_files(const std::vector<ParsedFile>& files, const ShellCommand& arguments) {
-  if (files.empty())
+void require_scenario_files(const std::vector<ParsedFile>& files, const ShellCommand& arguments,
+                            bool names_host) {
+  if (files.empty() && (!names_host || !arguments.empty()))
     throw InputError(
-        "give a scenario or a config, or a trainer's flags after -- (with --host if they do not show whose)");
+        "give a script, a config or a scenario; or a trainer's flags after --; or --host, and the job's "
+        "values with --set");
   if (!arguments.empty())
     throw BadInput(arguments.front().position, "a scenario takes no arguments after --; use --set");
 }
@@ -149,11 +151,10 @@ std::vector<Source> read_sources(const std::string& path, std::istream& standard
   return {{.text = std::move(file.text), .origin = origin, .is_python = is_python}};
 }
 
-Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
-             const Launch& launch) {
-  if (std::ranges::any_of(sources, &Source::is_python)) return load_python_job(sources, settings, launch);
+static Job load_config_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
+                           const Launch& launch) {
   const Dialect* forced = dialect_named(launch.host);
-  const ShellCommand arguments = words_after_dashes(launch.arguments);
+  const ShellCommand arguments = argument_words(launch.arguments);
   std::vector<ParsedFile> files;
   files.reserve(sources.size());
   for (const Source& source : sources) files.push_back(parse_source(source, forced, arguments));
@@ -166,15 +167,18 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
   Job job{.dialect = forced != nullptr ? forced : &dialect_of(files, arguments, host_is_set)};
   const RegisteredHost* named = forced == nullptr ? find_host(launch.host) : nullptr;
   if (named != nullptr && !is_dialect_of(*named, job.dialect)) job.dialect = &named->dialects.front();
-  if (!launch.host.empty() && !files.empty() && std::ranges::all_of(files, overlays_scenario))
+  // With no file and no flags, the settings are the whole job.
+  if (!launch.host.empty() && (!files.empty() || arguments.empty()) &&
+      std::ranges::all_of(files, overlays_scenario))
     job.dialect = &scenario_dialect();
   const bool is_scenario = job.dialect == &scenario_dialect();
   if (is_scenario) {
     if (std::optional<Draft> other =
             read_other_trainer(files, arguments, host_is_set || !launch.host.empty()))
       return job_of_other_trainer(std::move(*other), sources);
-    require_scenario_files(files, arguments);
-    if (!launch.host.empty()) overlays.insert(overlays.begin(), parse_setting("host=" + launch.host));
+    require_scenario_files(files, arguments, host_is_set || !launch.host.empty());
+    if (!launch.host.empty())
+      overlays.insert(overlays.begin(), parse_setting("host=" + host_of_choice(launch.host)));
   }
   Draft draft = is_scenario
                     ? Draft{Node()}
@@ -190,6 +194,7 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
     if (is_scenario || overlays_scenario(file)) supply(job.document, std::move(file.tree));
   }
   for (Node& setting : overlays) supply(job.document, std::move(setting));
+  if (sources.empty()) job.document.position = Position::in("<command line>");
   job.scenario = read_scenario(job.document);
   follow_origins(job);
   if (draft.may_resume && job.document.find("resume_step") == nullptr && job.scenario.profiler.enabled) {
@@ -197,6 +202,16 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
         "this is for a fresh start, but the job resumes if it finds a checkpoint: try one with --set "
         "resume_step=N, or all with 'profsim sweep'");
   }
+  return job;
+}
+
+Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
+             const Launch& launch) {
+  Job job = std::ranges::any_of(sources, &Source::is_python) ? load_python_job(sources, settings, launch)
+                                                             : load_config_job(sources, settings, launch);
+  const Patch* edits = StandIns::current();
+  job.inputs =
+      std::make_shared<JobInputs>(JobInputs{sources, settings, launch, edits != nullptr ? *edits : Patch{}});
   return job;
 }
 

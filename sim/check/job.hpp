@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "document/edit/patch.hpp"
 #include "document/node.hpp"
 #include "hosts/dialect.hpp"
 #include "scenario/scenario.hpp"
@@ -12,18 +13,12 @@ namespace profsim {
 
 /// What a job that was read from Python keeps of its source.
 struct PythonOrigin {
-  Node names;              ///< the variable of each profiler object, by its scenario key
-  std::string piped_text;  ///< of source that was not in a file with a Python name
-
   std::string
       step_hook;  ///< if a trainer runs the batches: its callbacks' hook that follows an optimizer step
   bool warns_of_no_warmup = false;  ///< it makes such a schedule, which perhaps no profiler takes
-
-  [[nodiscard]] std::string name_of(std::string_view object_key) const {
-    const Node* name = names.find(object_key);
-    return name != nullptr ? name->text : "prof";
-  }
 };
+
+struct JobInputs;
 
 /// A scenario, with the document that says where each of its values was written.
 struct Job {
@@ -34,7 +29,12 @@ struct Job {
   std::optional<PythonOrigin> python;
   std::vector<std::string>
       files;  ///< that the given ones led to: Hydra's groups, what a script reads in or names
+  std::shared_ptr<const JobInputs> inputs;  ///< null for a job that was not read by `load_job`
 
+  /// Whether `watch` wrote it, from a program that is the user's real file.
+  [[nodiscard]] bool is_capture() const { return document.find("origins") != nullptr; }
+  /// Whether it was read from scenario files, whose own form `--set` values are in.
+  [[nodiscard]] bool is_scenario() const { return !python && &fix_dialect() == &scenario_dialect(); }
   /// The dialect that fixes are written in: a config's own, unless a setting has made the job another host's.
   [[nodiscard]] const Dialect& fix_dialect() const;
 };
@@ -55,6 +55,14 @@ struct Source {
   Position origin;  ///< its line is the number of lines before the text
   bool is_line = false;
   bool is_python = false;  ///< with no text, the reader opens the file itself
+};
+
+/// All that a job was read from, so that it can be read again with a fix.
+struct JobInputs {
+  std::vector<Source> sources;
+  std::vector<std::string> settings;
+  Launch launch;
+  Patch edits;  ///< fixes that are made already, and not yet written
 };
 
 /// The documents of a file, or of standard input for "-": one, or one for each line of a `.jsonl` file.

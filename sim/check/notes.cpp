@@ -76,10 +76,13 @@ std::string describe_basis(const Job& job) {
   };
   std::string versions = version_of("torch", "torch", scenario.stack.torch);
   if (host.package) versions += ", " + version_of(host.name(), host.package->title, scenario.stack.host);
-  if (has_python_name(job.document.position.file())) return "read as Python, and not run; " + versions;
-  return fmt::format("{} host, {} policy, {}; {}", host.name(), name(scenario.profiler.policy), versions,
-                     host.evidence == Evidence::run ? "host checked against real runs"
-                                                    : "host read from its source and replayed on real torch");
+  const bool is_python = has_python_name(job.document.position.file());
+  return fmt::format(
+      "{} {}{}{}.", is_python ? "Read, not run. Predicted for" : "Predicted for", versions,
+      scenario.profiler.policy == PolicyKind::safe ? ", with profsim's own profiler" : "",
+      host.evidence == Evidence::run
+          ? ""
+          : ". This trainer is modelled from its source, with its calls replayed on real torch");
 }
 
 }  // namespace profsim

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include "check/translate.hpp"
 #include "document/emit.hpp"
@@ -92,27 +90,6 @@ void adopt_installed_versions(const PythonReading& reading, Job& job) {
                   joined(adopted, " and "), reading.interpreter));
 }
 
-std::string line_of(std::istream& text, int number) {
-  std::string line;
-  for (int index = 0; index < number; ++index) {
-    if (!std::getline(text, line)) return "";
-  }
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
-}
-
-/// A notebook keeps each line of a cell as one JSON string. Any other of its lines is not worth showing.
-std::string line_of_cell(std::string_view line) {
-  line = trimmed(line);
-  if (line.ends_with(',')) line.remove_suffix(1);
-  try {
-    const std::string text = parse_json(line, {}).text;
-    return text.substr(0, text.find('\n'));
-  } catch (const BadInput&) {
-    return "";
-  }
-}
-
 }  // namespace
 
 Job load_python_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
@@ -150,7 +127,7 @@ Job load_python_job(const std::vector<Source>& sources, const std::vector<std::s
       read_python({program.origin, text, launch.arguments, facts, launch.interpreter, ask});
 
   Job job{.document = std::move(reading.scenario), .notes = std::move(reading.notes)};
-  job.python = {std::move(reading.names), program.text, step_hook};
+  job.python = {step_hook};
   job.python->warns_of_no_warmup = reading.warns_of_no_warmup;
   const bool makes_own_calls = job.document.find("script") != nullptr;
   for (Node& later : overlays) {
@@ -171,17 +148,6 @@ Job load_python_job(const std::vector<Source>& sources, const std::vector<std::s
   adopt_installed_versions(reading, job);
   job.scenario = read_scenario(job.document);
   return job;
-}
-
-std::string source_line(const Job& job, const Position& position) {
-  if (!job.python || position.line < 1) return "";
-  if (!job.python->piped_text.empty()) {
-    std::istringstream text(job.python->piped_text);
-    return line_of(text, position.line);
-  }
-  std::ifstream file(position.file(), std::ios::binary);
-  const std::string line = line_of(file, position.line);
-  return folded(position.file()).ends_with(".ipynb") ? line_of_cell(line) : line;
 }
 
 }  // namespace profsim

@@ -8,7 +8,4 @@ namespace profsim {
 Job load_python_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
                     const Launch& launch);
 
-/// The text of that line of a Python job's source, or nothing if it cannot be had.
-std::string source_line(const Job& job, const Position& position);
-
 }  // namespace profsim

@@ -27,6 +27,9 @@ std::optional<std::string_view> nearest_word(std::string_view word, Words known)
 /// "did you mean 'wait'?", or else "expected one of: ...".
 std::string suggest_word(std::string_view word, Words known);
 
+/// One word for a POSIX shell, in quotes unless it is plain.
+std::string shell_word(const std::string& word);
+
 /// "1,000,000".
 std::string grouped(std::int64_t number);
 

@@ -13,7 +13,9 @@
 #include <cstring>
 #include <fstream>
 #include <optional>
+#include <utility>
 
+#include "document/edit/patch.hpp"
 #include "document/signals_held.hpp"
 
 namespace profsim {
@@ -60,6 +62,22 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
+std::string read_stream(std::istream& stream, const Position& origin, std::size_t byte_limit) {
+  std::string bytes;
+  std::array<char, 16384> block{};
+  while (stream) {
+    stream.read(block.data(), block.size());
+    bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
+    if (bytes.size() > byte_limit) {
+      throw BadInput({origin.source, 1, 1}, fmt::format("larger than the limit of {} MiB", byte_limit >> 20));
+    }
+  }
+  if (stream.bad()) throw BadInput(origin, fmt::format("cannot read it: {}", std::strerror(errno)));
+  return bytes;
+}
+
+thread_local const Patch* standing_in = nullptr;
+
 }  // namespace
 
 std::string escaped_byte(unsigned char byte) { return fmt::format("\\x{:02x}", byte); }
@@ -99,24 +117,29 @@ TextFile decode_text(std::string bytes, const Position& origin) {
 }
 
 TextFile read_text(std::istream& stream, const Position& origin, std::size_t byte_limit) {
-  std::string bytes;
-  std::array<char, 16384> block{};
-  while (stream) {
-    stream.read(block.data(), block.size());
-    bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
-    if (bytes.size() > byte_limit) {
-      throw BadInput({origin.source, 1, 1}, fmt::format("larger than the limit of {} MiB", byte_limit >> 20));
-    }
-  }
-  if (stream.bad()) throw BadInput(origin, fmt::format("cannot read it: {}", std::strerror(errno)));
-  return decode_text(std::move(bytes), origin);
+  return decode_text(read_stream(stream, origin, byte_limit), origin);
 }
 
-TextFile read_text(const std::filesystem::path& path, std::size_t byte_limit) {
+std::string read_bytes(const std::filesystem::path& path, std::size_t byte_limit) {
   const Position origin = Position::in(path.string());
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw BadInput(origin, fmt::format("cannot open it: {}", std::strerror(errno)));
-  return read_text(stream, origin, byte_limit);
+  return read_stream(stream, origin, byte_limit);
+}
+
+TextFile read_text(const std::filesystem::path& path, std::size_t byte_limit) {
+  const EditedFile* edited = standing_in != nullptr ? standing_in->find(path.string()) : nullptr;
+  return decode_text(edited != nullptr ? edited->bytes() : read_bytes(path, byte_limit),
+                     Position::in(path.string()));
+}
+
+StandIns::StandIns(const Patch& patch) : outer_(std::exchange(standing_in, &patch)) {}
+StandIns::~StandIns() { standing_in = outer_; }
+const Patch* StandIns::current() { return standing_in; }
+
+bool is_same_file(const std::filesystem::path& left, const std::filesystem::path& right) {
+  std::error_code ignored;
+  return left == right || std::filesystem::equivalent(left, right, ignored);
 }
 
 std::string encode_text(const TextFile& file) {

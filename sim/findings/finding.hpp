@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "document/edit/patch.hpp"
 #include "document/position.hpp"
 #include "scenario/choices.hpp"
 
@@ -36,8 +38,10 @@ struct Finding {
   std::string help;
   /// The `--set` values under which the job was simulated without this finding.
   std::vector<std::string> fix;
-  std::string paste;        ///< the same change in the lines of the user's own config
-  std::string alternative;  ///< lines that need nothing installed, where `paste` does
+  /// The same change in the user's own files, which were read back with it. Null if it could not be made.
+  std::shared_ptr<const Patch> patch;
+  std::string why_no_patch;  ///< for a fix that has to be made by hand
+  std::string alternative;   ///< lines that need nothing installed, where the patch does
 };
 
 using Findings = std::vector<Finding>;

@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "document/overlay.hpp"
 #include "document/spelling.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "findings/wording.hpp"
-#include "hosts/registry.hpp"
-#include "hosts/scenario_tree.hpp"
+#include "hosts/changes.hpp"
 #include "hosts/simulate.hpp"
 
 namespace profsim {
@@ -20,16 +19,21 @@ namespace {
 // For each trial, so that trying them all stays quick beside the job's own budget.
 constexpr std::int64_t trial_budget = 1'000'000;
 
+// For each finding, since reading Python back starts an interpreter.
+constexpr int most_edits_tried = 4;
+
 struct Trial {
-  std::string_view advice;
+  std::string advice;
   Scenario scenario;
   Result result;
   Findings findings;
+  std::shared_ptr<const Patch> patch;
+  std::string why_no_patch;
 };
 
 std::string outcome_of(const Trial& trial) {
   const Result& result = trial.result;
-  if (result.unknown) return "the job gets past this, as far as its facts are known";
+  if (result.unknown) return "this goes away, as far as the job is known";
   std::vector<std::string> traces;
   for (const Trace& trace : result.traces) {
     traces.push_back(traces.size() < 3 ? trace.batches.text() : "...");
@@ -45,7 +49,7 @@ std::string outcome_of(const Trial& trial) {
   for (const Finding& finding : trial.findings) {
     if (!finding.caused_by) left.push_back(name(finding.code));
   }
-  return left.empty() ? text : text + ", with " + joined(left) + " left to see to";
+  return left.empty() ? text : fmt::format("{}; it would still have {}", text, joined(left));
 }
 
 /// How many findings the trial adds, with an error worth many warnings; nothing if it is no cure.
@@ -69,12 +73,47 @@ std::optional<int> side_effects(const Trial& trial, Code code, const Result& res
   return weight;
 }
 
+/// Makes the trial's change in the user's files. If what they are then read as is still a cure, the trial
+/// becomes that job.
+void try_on_text(Trial& trial, Code code, const Result& result, const Findings& findings,
+                 const FixWriter& writer) {
+  try {
+    EditedJob edited = writer.edit(trial.scenario);
+    if (edited.scenario != trial.scenario) {
+      Trial read{trial.advice, std::move(edited.scenario)};
+      read.result = simulate(read.scenario, {.budget = trial_budget});
+      read.findings = diagnose(read.scenario, read.result);
+      const bool knows_less = read.result.unknown && !trial.result.unknown && !result.failure;
+      const bool turns_off = trial.scenario.profiler.enabled && !read.scenario.profiler.enabled;
+      const std::optional<int> weight = side_effects(read, code, result, findings);
+      // What a config's reader refuses is met one key at a time.
+      const bool is_worse =
+          !weight || (!read.scenario.refusal && *weight > side_effects(trial, code, result, findings));
+      if (knows_less || turns_off || is_worse)
+        throw CannotEdit("the edit that was tried did not cure it once read back");
+      // Its settings stay the remedy's, unless they give another result.
+      if (read.result == trial.result) read.scenario = std::move(trial.scenario);
+      trial = std::move(read);
+    }
+    trial.patch = std::move(edited.patch);
+    if (!trial.patch->advice.empty()) trial.advice = trial.patch->advice;
+  } catch (const CannotEdit& obstacle) {
+    trial.why_no_patch = obstacle.what();
+  }
+}
+
+/// Of the cures with the fewest side effects, the first that can be made in the files, or else the first.
 std::optional<Trial> best_cure(Code code, const Remedies& remedies, const Scenario& scenario,
-                               const Result& result, const Findings& findings, const Dialect& dialect) {
+                               const Result& result, const Findings& findings, const FixWriter& writer) {
   std::optional<Trial> best;
   int least = 0;
+  int edit_count = 0;
+  const auto is_settled = [&] {
+    return best->patch || best->why_no_patch.empty() || writer.takes_settings ||
+           edit_count >= most_edits_tried;
+  };
   for (const Remedy& remedy : remedies) {
-    Trial trial{remedy.advice, scenario};
+    Trial trial{std::string(remedy.advice), scenario};
     try {
       remedy.apply(trial.scenario, result);
     } catch (const std::invalid_argument&) {
@@ -82,14 +121,16 @@ std::optional<Trial> best_cure(Code code, const Remedies& remedies, const Scenar
     } catch (const BadInput&) {
       continue;  // or it takes a number past the limit
     }
-    if (trial.scenario == scenario || !dialect.can_write(scenario, trial.scenario)) continue;
+    if (trial.scenario == scenario || !writer.dialect.can_write(scenario, trial.scenario)) continue;
     trial.result = simulate(trial.scenario, {.budget = trial_budget});
     trial.findings = diagnose(trial.scenario, trial.result);
     const std::optional<int> weight = side_effects(trial, code, result, findings);
-    if (!weight || (best && *weight >= least)) continue;
-    best = std::move(trial);
+    if (!weight || (best && (*weight > least || (*weight == least && is_settled())))) continue;
+    if (writer.edit) try_on_text(trial, code, result, findings, writer);
+    ++edit_count;
+    if (!best || *weight < least || trial.patch) best = std::move(trial);
     least = *weight;
-    if (least == 0) break;
+    if (least == 0 && is_settled()) break;
   }
   return best;
 }
@@ -98,7 +139,7 @@ std::optional<Trial> best_cure(Code code, const Remedies& remedies, const Scenar
 std::optional<Trial> safe_cure(Code code, const Scenario& scenario, const Result& result,
                                const Findings& findings, const Dialect& dialect) {
   std::optional<Trial> cure =
-      best_cure(code, remedy::safe_replacements(scenario), scenario, result, findings, dialect);
+      best_cure(code, remedy::safe_replacements(scenario), scenario, result, findings, {dialect});
   const bool delivers = cure && cure->result.is_conclusive() && !cure->result.failure &&
                         cure->result.recorded_batch_count > 0 &&
                         std::ranges::count(cure->findings, Level::error, &Finding::level) == 0;
@@ -107,42 +148,46 @@ std::optional<Trial> safe_cure(Code code, const Scenario& scenario, const Result
 
 }  // namespace
 
-std::vector<std::string> settings_for(const Scenario& before, const Scenario& after) {
-  const Node old_tree = scenario_tree(before);
-  Node new_tree = scenario_tree(after);
-  const RegisteredHost& host = host_of(after);
-  for (const Key& key : host.all_keys) {
-    const bool goes_away = key.options.reset_by_name && old_tree.find_path(key.path) != nullptr &&
-                           new_tree.find_path(key.path) == nullptr;
-    // A schedule also goes away when it moves into the host's own keys.
-    if (goes_away && key.field->is_default(after))
-      set_path(new_tree, key.path, key.default_value(host.blank));
+std::string describe_settings(const std::vector<std::string>& settings) {
+  std::vector<std::string> values;
+  for (const std::string& setting : settings) {
+    const std::string key = setting.substr(0, setting.find('='));
+    const std::string name = key.substr(key.rfind('.') + 1);
+    if (std::ranges::count(words("script", "refused", "unknown"), split_key(key).front()) +
+            std::ranges::count(words("handler", "policy", "enabled"), name) >
+        0)
+      continue;
+    values.push_back(setting.ends_with("=null") ? "no " + name : name + setting.substr(key.size()));
   }
-  return settings_between(old_tree, new_tree);
+  return joined(values);
 }
 
-void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings, const Dialect& dialect) {
+void offer_fixes(const Scenario& scenario, const Result& result, Findings& findings,
+                 const FixWriter& writer) {
+  const Dialect& dialect = writer.dialect;
   for (Finding& finding : findings) {
     if (finding.caused_by) continue;
-    const std::optional<Trial> cure =
-        best_cure(finding.code, rule_of(finding.code).remedies({scenario, result}), scenario, result,
-                  findings, dialect);
+    std::optional<Trial> cure = best_cure(finding.code, rule_of(finding.code).remedies({scenario, result}),
+                                          scenario, result, findings, writer);
+    if (cure) finding.fix = settings_for(scenario, cure->scenario);
+    if (cure && !cure->patch && !writer.takes_settings && !describe_settings(finding.fix).empty())
+      cure->advice += fmt::format(" ({})", describe_settings(finding.fix));
+    // No setting takes a key out of a trainer's own config.
+    if (cure && !writer.takes_settings && scenario.refusal) finding.fix.clear();
     const std::optional<Trial> safe = safe_cure(finding.code, scenario, result, findings, dialect);
     std::vector<std::string> offers;
-    for (const std::optional<Trial>* trial : {&cure, &safe}) {
+    for (const std::optional<Trial>* trial : {&std::as_const(cure), &safe}) {
       if (*trial) offers.push_back(fmt::format("{}. Simulated: {}", (*trial)->advice, outcome_of(**trial)));
     }
-    finding.help =
-        offers.empty()
-            ? fmt::format("none of the changes that were simulated cures this; see 'profsim explain {}'",
-                          name(finding.code))
-            : joined(offers, ". Or ");
+    finding.help = offers.empty() ? fmt::format("no simple change cures this; 'profsim explain {}' says more",
+                                                name(finding.code))
+                                  : joined(offers, ". Or ");
     if (!cure) continue;
-    finding.fix = settings_for(scenario, cure->scenario);
-    finding.paste = dialect.write(scenario, cure->scenario);
+    finding.patch = cure->patch;
+    finding.why_no_patch = cure->why_no_patch;
     const bool lacked_schedule =
         finding.code == Code::ignored_argument || result.fails_with(JobError::schedule_not_callable);
-    if (lacked_schedule && dialect.write_without_drop_in != nullptr && !finding.paste.empty() &&
+    if (lacked_schedule && dialect.write_without_drop_in != nullptr && finding.patch &&
         cure->scenario.profiler.policy != scenario.profiler.policy) {
       finding.alternative = dialect.write_without_drop_in(cure->scenario);
     }

@@ -12,6 +12,8 @@
 
 namespace profsim {
 
+class ConfigEditor;
+
 /// How sure a reader is that a file or a command is its own. The surest wins, and then the first registered.
 enum class Claim : std::uint8_t {
   none,
@@ -47,15 +49,15 @@ struct Dialect {
   Required<std::optional<ConfigReader>> reader;
   /// Whether such a file can be changed from the one job into the other.
   Required<bool (*)(const Scenario& before, const Scenario& after)> can_write;
-  /// The lines that make that change, ready to paste. Empty if it is only a removal.
-  Required<std::string (*)(const Scenario& before, const Scenario& after)> write;
+  /// Makes that change in the job's files. Throws CannotEdit.
+  Required<void (*)(const Scenario& before, const Scenario& after, ConfigEditor& editor)> write;
   /// Lines that give the stock profiler the job's schedule, for those who will not install the safe one. Null
   /// if `write` never offers that.
   Required<std::string (*)(const Scenario& job)> write_without_drop_in;
   Required<bool> holds_schedule;  ///< for the stock profiler
 };
 
-/// That of scenario files, whose fixes are `--set` values.
+/// That of scenario files.
 const Dialect& scenario_dialect();
 
 }  // namespace profsim

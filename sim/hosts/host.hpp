@@ -18,6 +18,10 @@
 // lists it. Every part must be given, if only as `std::nullopt` or an empty list.
 namespace profsim {
 
+namespace python {
+class Edits;
+}
+
 /// The package that `stack.<name>` pins.
 struct Package {
   Required<std::string_view> title;
@@ -130,7 +134,7 @@ struct Host {
   Required<Advice> advice;
   Required<std::vector<Dialect>> dialects;  ///< its kinds of config, the usual one first
   /// A fix for a job that was read from Python. Null where that is a change to the user's own calls.
-  Required<std::string (*)(const Scenario& before, const Scenario& after)> write_python;
+  Required<void (*)(const Scenario& before, const Scenario& after, python::Edits& edits)> write_python;
   Search search;
   Required<std::optional<Repro>> repro;
 };

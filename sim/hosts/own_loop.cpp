@@ -122,7 +122,8 @@ HostModel loop_model(std::string_view name) {
 
 void run_block(const Scenario& job, World& world) {
   if (!loop_of(job).steps) {
-    return world.apply(Unknown{Unknown::Kind::missing_fact, "how many batches the loop runs", "loop.steps"});
+    return world.apply(
+        Unknown{Unknown::Kind::missing_fact, "how many batches the loop runs on each rank", "loop.steps"});
   }
   world.apply(Call::start);
   if (!world.running()) return;  // `with` does not leave a block that it failed to enter

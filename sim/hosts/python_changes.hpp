@@ -7,18 +7,38 @@
 #include "document/node.hpp"
 #include "scenario/scenario.hpp"
 
-// The pieces of a fix that is written in Python.
+// A fix for Python source, as orders to profsim_reader's editor. In an expression, `{a.b.c}` stands for that
+// name as the file imports it.
 namespace profsim::python {
 
-using Arguments = std::vector<std::string>;
-
 /// `key=value` for each scalar of a map.
-Arguments keywords(const Node& map);
+std::vector<std::string> keywords(const Node& map);
 
-/// A call in which "..." stands for the arguments that stay as they are. Empty if there is no change.
-std::string changed_call(std::string_view callee, const Arguments& changes);
+/// The value as an expression, or null for null.
+Node expression(const Node& value);
 
-/// The keyword arguments that turn the one profiler into the other.
-Arguments profiler_changes(const ProfilerSpec& old, const ProfilerSpec& spec);
+class Edits {
+ public:
+  /// `document` is the job's, with its origins. `object_key` names the profiler that is changed.
+  Edits(const Node& document, std::string object_key)
+      : document_(document), object_key_(std::move(object_key)) {}
+
+  /// An order about the place that `key` was read from. "profiler" is the object that is changed.
+  Node& add(std::string_view action, std::string_view key);
+  /// Sets keyword arguments of the call there, or removes those that are null.
+  Node& set_arguments(std::string_view key, Node arguments);
+  /// The arguments that turn the one profiler into the other, but for numbers that change inside the schedule
+  /// that is there, which get an order of their own.
+  Node profiler_arguments(const Scenario& before, const Scenario& after);
+  /// For a script's own calls.
+  void change_calls(const Scenario& before, const Scenario& after, const std::string& step_hook);
+
+  [[nodiscard]] const Node& orders() const { return orders_; }
+
+ private:
+  const Node& document_;
+  std::string object_key_;
+  Node orders_ = Node::list();
+};
 
 }  // namespace profsim::python

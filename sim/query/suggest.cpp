@@ -6,13 +6,14 @@
 #include <utility>
 
 #include "check/check.hpp"
+#include "check/edit_job.hpp"
 #include "findings/diagnose.hpp"
 #include "findings/fixes.hpp"
 #include "findings/ignored_keys.hpp"
+#include "hosts/changes.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "hosts/simulate.hpp"
-#include "hosts/snippet.hpp"
 #include "hosts/terms.hpp"
 #include "query/why.hpp"
 #include "result/result_tree.hpp"
@@ -103,6 +104,31 @@ std::string obstacle_in(const Proposal& trial, const Span& wanted) {
                    ", since the profiler cannot open and close at just those batches";
 }
 
+bool is_sound(const Proposal& trial, const Span& wanted) {
+  return !trial.result.unknown && std::ranges::count(trial.findings, Level::error, &Finding::level) == 0 &&
+         holds_exactly(trial.result, wanted);
+}
+
+/// Makes the change in the user's files. If what they are then read as does as well, the proposal becomes
+/// that.
+void write_proposal(const Job& job, const Span& wanted, Proposal& proposal) {
+  try {
+    EditedJob edited = edit_job(job, job.scenario, proposal.scenario, "profiler");
+    Proposal read{std::move(edited.scenario)};
+    read.result = simulate(read.scenario);
+    read.findings = diagnose(read.scenario, read.result);
+    if (!is_sound(read, wanted) || read.result.trace_count > proposal.result.trace_count)
+      throw CannotEdit("the edit that was tried did not capture those batches once read back");
+    proposal.result = std::move(read.result);
+    proposal.findings = std::move(read.findings);
+    proposal.paste = edited.patch->paste;
+    proposal.patch = std::move(edited.patch);
+  } catch (const CannotEdit& obstacle) {
+    proposal.why_no_patch = obstacle.what();
+    if (job.is_scenario()) proposal.paste = settings_as_yaml(proposal.settings);
+  }
+}
+
 Attempt search(const Job& job, const Scenario& blank, const Span& wanted) {
   Attempt found{std::nullopt, "this release of the host has no keys for a window of that place and length"};
   const auto cost = [](const Proposal& proposal) {
@@ -112,13 +138,11 @@ Attempt search(const Job& job, const Scenario& blank, const Span& wanted) {
   for (Scenario& window : windows_for(job.scenario, blank, wanted)) {
     Proposal trial{std::move(window)};
 
-    // The lines to paste leave out what the profiler would ignore.
-    if (job.dialect != &scenario_dialect()) remove_ignored_keys(trial.scenario);
+    // Another class would refuse what this one drops.
+    if (trial.scenario.profiler.policy != job.scenario.profiler.policy) remove_ignored_keys(trial.scenario);
     trial.result = simulate(trial.scenario);
     trial.findings = diagnose(trial.scenario, trial.result);
-    const bool sound =
-        !trial.result.unknown && std::ranges::count(trial.findings, Level::error, &Finding::level) == 0;
-    if (sound && holds_exactly(trial.result, wanted)) {
+    if (is_sound(trial, wanted)) {
       if (!found.best || cost(trial) < cost(*found.best)) found.best = std::move(trial);
     } else if (!std::exchange(tried, true)) {
       found.obstacle = obstacle_in(trial, wanted);
@@ -126,7 +150,7 @@ Attempt search(const Job& job, const Scenario& blank, const Span& wanted) {
   }
   if (!found.best) return found;
   found.best->settings = settings_for(job.scenario, found.best->scenario);
-  found.best->paste = schedule_snippet(job.fix_dialect(), job.scenario, found.best->scenario);
+  write_proposal(job, wanted, *found.best);
   return found;
 }
 
@@ -135,6 +159,8 @@ Node proposal_node(const Proposal& proposal) {
   node.set("schedule", schedule_node(proposal.scenario.profiler.schedule));
   if (auto keys = keys_for_schedule(proposal.scenario)) node.set("keys", std::move(*keys));
   node.set("paste", Node::string(proposal.paste));
+  if (proposal.patch) describe_patch(*proposal.patch, node);
+  if (!proposal.why_no_patch.empty()) node.set("by_hand", Node::string(proposal.why_no_patch));
   node.set("set", list_of(proposal.settings, Node::string));
   const Node result = result_tree(proposal.result);
   for (const std::string_view key : {"trace_count", "traces"}) node.set(key, *result.find(key));
@@ -166,7 +192,8 @@ Suggestion suggest(const Job& job, const std::string& wanted) {
   const Probe reach = probe(blank, suggestion.wanted.value_or(*span).last());
   if (reach.result.unknown) {
     suggestion.cannot_tell = true;
-    suggestion.obstacle = describe_unknown(check({blank, job.document}));
+    suggestion.obstacle =
+        describe_unknown(check({.scenario = blank, .document = job.document, .python = job.python}));
     return suggestion;
   }
   if (!suggestion.wanted || reach.fate.end == BatchFate::End::not_run) {

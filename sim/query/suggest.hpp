@@ -13,7 +13,11 @@ struct Proposal {
   Result result;
   Findings findings;
   std::vector<std::string> settings;  ///< the `--set` values that give it
-  std::string paste;                  ///< the same in the host's own keys
+  /// The same change in the user's own files, from which `result` was simulated. Null if it could not be
+  /// made.
+  std::shared_ptr<const Patch> patch;
+  std::string why_no_patch;
+  std::string paste;  ///< the patch's, or with none, a scenario's settings as a file
 };
 
 struct Suggestion {

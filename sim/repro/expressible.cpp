@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "document/edit/entry_edit.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
 #include "repro/parts.hpp"
 
 namespace profsim::repro {
 namespace {
 
-// A key that scenarios gain later is refused until it is listed here, so no script quietly runs another job.
+// A key that scenarios gain later is refused, where it changes the result, until it is listed here, so no
+// script quietly runs another job.
 // clang-format off
 constexpr auto expressed_keys = words(
     "name", "description", "source", "stack.torch",  "host",
@@ -24,21 +27,32 @@ constexpr auto expressed_keys = words(
     "model.compiled",  "faults.raise_at", "faults.stop_at", "ranks");
 // clang-format on
 
-void require_expressed_keys(const Node& map, const std::string& prefix, Words trainer_keys) {
+void list_unexpressed_keys(const Node& map, const std::string& prefix, Words trainer_keys,
+                           std::vector<std::string>& keys) {
   for (const Node& item : map.items) {
     const std::string path = prefix + item.key;
     if (std::ranges::count(expressed_keys, path) + std::ranges::count(trainer_keys, path) > 0) continue;
     if (item.is_map()) {
-      require_expressed_keys(item, path + ".", trainer_keys);
+      list_unexpressed_keys(item, path + ".", trainer_keys, keys);
     } else if (path != "profiler.schedule") {
-      refuse(path);
+      keys.push_back(path);
     }
+  }
+}
+
+/// Takes the key out of the tree, and says whether the job then runs as it did.
+bool runs_alike_without(const std::string& key, Node& tree, const Result& result) {
+  put_entry(tree, split_key(key), std::nullopt);
+  try {
+    return simulate(read_scenario(tree)) == result;
+  } catch (const BadInput&) {
+    return false;
   }
 }
 
 }  // namespace
 
-void require_expressible(const Scenario& scenario, const Check& check) {
+std::vector<std::string> keys_left_out(const Scenario& scenario, const Check& check) {
   const RegisteredHost& host = host_of(scenario);
   // A host with no package is PyTorch alone, and its script is the user's own code.
   if (host.package && !host.repro) {
@@ -60,14 +74,20 @@ void require_expressible(const Scenario& scenario, const Check& check) {
                   (unknown->kind == Unknown::Kind::not_modelled && !check.result.ending_key.empty()))) {
     refuse("the job", describe_unknown(check));
   }
-  Node tree = scenario_tree(scenario);
+  Node whole = scenario_tree(scenario);
+  Node tree = whole;
   tree.erase("unknown");  // the job ended before any of these mattered
   // Another host's keys have no effect, so the script loses nothing without them.
   std::vector<std::string_view> keys;
   if (host.repro) keys = host.repro->keys;
   if (runs_own_loop(scenario)) keys = {"resume_step", "validate_every"};
   for (const ForeignKey& key : scenario.foreign_keys) keys.push_back(key.path);
-  require_expressed_keys(tree, "", keys);
+  std::vector<std::string> left_out;
+  list_unexpressed_keys(tree, "", keys, left_out);
+  for (const std::string& key : left_out) {
+    if (!runs_alike_without(key, whole, check.result)) refuse(key);
+  }
+  return left_out;
 }
 
 }  // namespace profsim::repro

@@ -55,7 +55,7 @@ std::string outcome(const Check& check) {
 
 }  // namespace
 
-std::string header(const Scenario& scenario, const Check& check) {
+std::string header(const Scenario& scenario, const Check& check, const std::vector<std::string>& left_out) {
   // Python obeys a "coding:" comment in the first two lines, so those hold none of the scenario's text.
   std::string text = "# Written by `profsim repro`. Run it as: python repro.py [TRACE_FOLDER]\n#\n";
   std::string about;
@@ -65,6 +65,7 @@ std::string header(const Scenario& scenario, const Check& check) {
   if (scenario.ranks.value_or(1) > 1) {
     about += comment("", fmt::format("This runs one of the job's {} ranks.", *scenario.ranks));
   }
+  if (!left_out.empty()) about += comment("Left out, with no effect on this run: ", joined(left_out));
   if (!about.empty()) text += about + "#\n";
   const std::optional<Package>& package = host_of(scenario).package;
   const std::string trainer =

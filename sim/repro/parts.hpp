@@ -10,10 +10,11 @@
 // opens.
 namespace profsim::repro {
 
-/// Throws CannotExpress for a key that no part below reads, or a job that depends on a missing fact.
-void require_expressible(const Scenario& scenario, const Check& check);
+/// The keys that no part below reads. Throws CannotExpress if one of them changes the result, or the job
+/// depends on a missing fact.
+std::vector<std::string> keys_left_out(const Scenario& scenario, const Check& check);
 /// Comment lines.
-std::string header(const Scenario& scenario, const Check& check);
+std::string header(const Scenario& scenario, const Check& check, const std::vector<std::string>& left_out);
 
 /// For a job that is the user's own code.
 std::string profile_class(const Scenario& scenario);

@@ -117,7 +117,7 @@ std::string imports_for(const Scenario& scenario, const std::string& code) {
 
 std::string script_for(const Scenario& scenario, const Check& check, bool always_guard) {
   const Result& result = check.result;
-  require_expressible(scenario, check);
+  const std::vector<std::string> left_out = keys_left_out(scenario, check);
   const bool can_guard = behaviour_of(scenario.stack).has_recorder_methods;
   const bool misused = result.fails_with(JobError::invalid_state);
   if (misused && !can_guard)
@@ -137,7 +137,7 @@ std::string script_for(const Scenario& scenario, const Check& check, bool always
   if (!misused && may_leave_profiler_running(scenario, result)) code += quick_exit;
   code += job;
   code += trace_listing;
-  return header(scenario, check) + imports_for(scenario, code) + code;
+  return header(scenario, check, left_out) + imports_for(scenario, code) + code;
 }
 
 }  // namespace profsim::repro

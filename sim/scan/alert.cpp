@@ -19,7 +19,8 @@ std::vector<Alert> alerts_of(const Check& check, const std::string& file) {
   for (const Finding& cause : check.findings) {
     if (cause.caused_by) continue;
     Alert& alert = alerts.emplace_back(Alert{std::string(name(cause.code)), cause.level, cause.message,
-                                             cause.help, cause.paste, place_in_file(cause.position, file)});
+                                             cause.help, cause.patch ? cause.patch->paste : "",
+                                             place_in_file(cause.position, file)});
     for (const Finding& effect : check.findings) {
       if (effect.caused_by != cause.code) continue;
       alert.message += fmt::format("; so {}: {}", name(effect.code), effect.message);

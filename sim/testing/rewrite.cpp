@@ -2,68 +2,13 @@
 
 #include <algorithm>
 
+#include "document/edit/text_scan.hpp"
 #include "document/emit.hpp"
 #include "document/parse.hpp"
 #include "document/spelling.hpp"
 
 namespace profsim {
 namespace {
-
-constexpr std::size_t nowhere = std::string::npos;
-
-std::size_t offset_of(std::string_view text, const Position& position) {
-  std::size_t offset = 0;
-  for (int line = 1; line < position.line; ++line) offset = text.find('\n', offset) + 1;
-  return std::min(offset + static_cast<std::size_t>(position.column) - 1, text.size());
-}
-
-std::size_t end_of_line(std::string_view text, std::size_t offset) {
-  return std::min(text.find('\n', offset), text.size());
-}
-
-/// A stretch of text, read just far enough to tell comments and brackets from what is quoted.
-struct Scan {
-  std::size_t end = 0;
-  std::vector<std::string> comments;
-};
-
-Scan scan(std::string_view text, std::size_t offset, bool to_closing_bracket) {
-  Scan found;
-  int depth = 0;
-  for (; offset < text.size(); ++offset) {
-    const char letter = text[offset];
-    const bool starts_token = offset == 0 || std::string_view(" \t\n[{,:").find(text[offset - 1]) != nowhere;
-    if (letter == '#' && (offset == 0 || trimmed(text.substr(offset - 1, 1)).empty())) {
-      found.comments.emplace_back(text.substr(offset, end_of_line(text, offset) - offset));
-      offset = end_of_line(text, offset);
-    } else if ((letter == '"' || letter == '\'') && starts_token) {
-      while (++offset < text.size() && text[offset] != letter)
-        offset += letter == '"' && text[offset] == '\\' ? 1 : 0;
-    } else if (letter == '{' || letter == '[') {
-      ++depth;
-    } else if ((letter == '}' || letter == ']') && --depth == 0 && to_closing_bracket) {
-      break;
-    }
-  }
-  found.end = std::min(offset + 1, text.size());
-  return found;
-}
-
-/// The end of the last line of a block map's entry, which comments after it are no part of.
-std::size_t end_of_entry(std::string_view text, const Position& key) {
-  const auto indent = static_cast<std::size_t>(key.column) - 1;
-  std::size_t end = end_of_line(text, offset_of(text, key));
-  for (std::size_t start = end + 1; start < text.size(); start = end_of_line(text, start) + 1) {
-    const std::string_view line = text.substr(start, end_of_line(text, start) - start);
-    const std::string_view content = trimmed(line);
-    if (content.empty() || content.starts_with('#')) continue;
-    const std::size_t depth = line.find_first_not_of(' ');
-    const bool continues = content.starts_with("- ") || content.starts_with(']') || content.starts_with('}');
-    if (depth < indent || (depth == indent && !continues)) break;
-    end = start + line.size();
-  }
-  return end;
-}
 
 std::string entry_text(const Node& value, const Position& key_position) {
   Node entry = Node::map();
@@ -79,7 +24,7 @@ void replace_entry(std::string& text, const Position& key, const Node& value) {
   const std::size_t start = offset_of(text, key);
   const std::size_t end = end_of_entry(text, key);
   std::string entry;
-  for (const std::string& comment : scan(std::string_view(text).substr(0, end), start, false).comments) {
+  for (const std::string& comment : scan_value(text.substr(0, end) + "\n.", start, false).comments) {
     entry += comment + "\n" + margin_of(key);
   }
   text.replace(start, end - start, entry + entry_text(value, key));
@@ -89,7 +34,7 @@ void replace_entry(std::string& text, const Position& key, const Node& value) {
 void rewrite_flow(std::string& text, const Node& document, const Node& expect) {
   const Node* old = document.find("expect");
   if (old == nullptr) {
-    const std::size_t close = scan(text, offset_of(text, document.position), true).end - 1;
+    const std::size_t close = scan_value(text, offset_of(text, document.position), true).end - 1;
     const std::size_t last = text.find_last_not_of(" \t\n", close - 1);
     const std::string gap = last + 1 < close && text[last + 1] == '\n'
                                 ? "\n" + margin_of(document.items.back().key_position)
@@ -99,7 +44,7 @@ void rewrite_flow(std::string& text, const Node& document, const Node& expect) {
   }
   const std::size_t start =
       text.find_first_not_of(" \t\n", text.find(':', offset_of(text, old->key_position)) + 1);
-  const Scan value = old->is_null() ? Scan{text.find_first_of(",}\n", start)} : scan(text, start, true);
+  const Scan value = old->is_null() ? Scan{text.find_first_of(",}\n", start)} : scan_value(text, start, true);
   const std::string comments = value.comments.empty() ? "" : joined(value.comments, "\n  ") + "\n  ";
   text.replace(start, value.end - start, comments + to_json(expect));
 }

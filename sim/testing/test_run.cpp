@@ -47,8 +47,9 @@ void write_changes(const fs::path& path, const Job& job, Node changes) {
   write_file(path, encode_text(file));
 }
 
-void run_scenario(TestRun& run, const Source& source, const fs::path& path, bool update) {
-  const Job job = load_job({source});
+void run_scenario(TestRun& run, const Source& source, const fs::path& path, bool update,
+                  const std::vector<std::string>& settings) {
+  const Job job = load_job({source}, settings);
   run.name = job.scenario.name;
   const Result result = simulate(job.scenario);
   const Node outcome = outcome_tree(result, diagnose(job.scenario, result));
@@ -114,7 +115,8 @@ std::vector<fs::path> find_scenario_files(const std::vector<std::string>& paths)
   return files;
 }
 
-std::vector<TestRun> run_scenario_file(const fs::path& path, bool update) {
+std::vector<TestRun> run_scenario_file(const fs::path& path, bool update,
+                                       const std::vector<std::string>& settings) {
   std::vector<TestRun> runs;
   std::vector<Source> sources;
   try {
@@ -126,7 +128,7 @@ std::vector<TestRun> run_scenario_file(const fs::path& path, bool update) {
     TestRun& run = runs.emplace_back(TestRun{source.origin.file()});
     if (source.is_line) run.file += fmt::format(":{}", source.origin.line + 1);
     try {
-      run_scenario(run, source, path, update && !source.is_line && path != "-");
+      run_scenario(run, source, path, update && !source.is_line && path != "-", settings);
     } catch (const BadInput& error) {
       mark_bad(run, error);
     }

@@ -31,6 +31,7 @@ struct TestRun {
 std::vector<std::filesystem::path> find_scenario_files(const std::vector<std::string>& paths);
 
 /// Runs each scenario in the file. With `update`, what does not hold is rewritten, except in a `.jsonl` file.
-std::vector<TestRun> run_scenario_file(const std::filesystem::path& path, bool update);
+std::vector<TestRun> run_scenario_file(const std::filesystem::path& path, bool update,
+                                       const std::vector<std::string>& settings = {});
 
 }  // namespace profsim

@@ -70,7 +70,8 @@ TEST(AxolotlConfig, AFixThatIsLaidOverTheFileCuresIt) {
         config + "val_set_size: 0.1\neval_steps: 3\n"}) {
     const Findings findings = check(job_of({yaml}, loaders)).findings;
     ASSERT_EQ(findings.size(), 1U) << yaml;
-    EXPECT_THAT(check(job_of({yaml, findings.front().paste}, loaders)).findings, IsEmpty()) << yaml;
+    ASSERT_TRUE(findings.front().patch) << yaml;
+    EXPECT_THAT(check(job_of({yaml, findings.front().patch->paste}, loaders)).findings, IsEmpty()) << yaml;
   }
 }
 

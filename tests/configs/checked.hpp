@@ -30,6 +30,11 @@ inline Job job_of(const Strings& texts, const Strings& settings = {}, const Stri
   return load_job(sources, settings, {"", arguments});
 }
 
+/// The text of a job's one file, with the fix.
+inline std::string fixed_text(const std::shared_ptr<const Patch>& patch) {
+  return patch ? patch->files.front().text() : "no patch";
+}
+
 inline std::string traces_of(const Result& result) {
   Strings parts;
   for (const Trace& trace : result.traces) parts.push_back(trace.batches.text());

@@ -18,7 +18,8 @@ TEST(LightningConfig, EachUncalledScheduleIsFoundAtItsLineAndItsFixWorks) {
     EXPECT_THAT(finding.alternative,
                 HasSubstr("schedule(wait=1, warmup=1, active=2, repeat=1, skip_first=10)"));
     const std::string rest = sample(file).substr(0, sample(file).find("  profiler:"));
-    EXPECT_EQ(answer({rest, finding.paste}, loaders), "train:12-13; val:12-13");
+    EXPECT_EQ(answer({rest, finding.patch->paste}, loaders), "train:12-13; val:12-13");
+    EXPECT_EQ(answer({fixed_text(finding.patch)}, loaders), "train:12-13; val:12-13");
     Strings settings = loaders;
     settings.insert(settings.end(), finding.fix.begin(), finding.fix.end());
     EXPECT_EQ(answer({sample(file)}, settings), "train:12-13; val:12-13");
@@ -27,7 +28,7 @@ TEST(LightningConfig, EachUncalledScheduleIsFoundAtItsLineAndItsFixWorks) {
 
 TEST(LightningConfig, LooseNumbersGoIntoTheFix) {
   const Check outcome = check(job_of({sample("cli-loose-numbers.yaml")}, loaders));
-  EXPECT_EQ(answer({short_cli, find_code(outcome.findings, Code::ignored_argument)->paste}, hundred),
+  EXPECT_EQ(answer({short_cli, find_code(outcome.findings, Code::ignored_argument)->patch->paste}, hundred),
             "train:22-26");
 }
 

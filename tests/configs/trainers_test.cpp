@@ -134,21 +134,19 @@ TEST(MegatronFlags, NeedBothSwitchesAndALength) {
 }
 
 TEST(HostFindings, ComeWithAFixInTheHostsOwnKeys) {
-  const auto paste = [](const std::string& file, const Strings& settings, Code code) {
-    const Check outcome = check(job_of({sample(file)}, settings));
+  const auto paste = [](const std::string& text, const Strings& settings, Code code) {
+    const Check outcome = check(job_of({text}, settings));
     const Finding* finding = find_code(outcome.findings, code);
-    return finding != nullptr ? finding->paste : "not found";
+    return finding != nullptr && finding->patch ? finding->patch->paste : "not found";
   };
-  EXPECT_EQ(paste("torchtitan.toml", {"torchtitan.steps=5000"}, Code::unbounded_repeat),
+  EXPECT_EQ(paste(sample("torchtitan.toml"), {"torchtitan.steps=5000"}, Code::unbounded_repeat),
             "[profiling]\nprofile_freq = 500\n");
-  EXPECT_EQ(paste("megatron.sh",
-                  {"resume_step=100",
-                   "megatron={train_iters: 300, profile_step_start: 110, profile_step_end: 112}"},
-                  Code::resume_moves_window),
+  const std::string launch = "torchrun pretrain_gpt.py --train-iters 300 --profile";
+  EXPECT_EQ(paste(launch + " --use-pytorch-profiler --profile-step-start 110 --profile-step-end 112",
+                  {"resume_step=100"}, Code::resume_moves_window),
             "--profile-step-start 10 --profile-step-end 12\n");
-  EXPECT_EQ(paste("megatron.sh", {"profiler.enabled=false"}, Code::profiling_off),
-            "--profile --use-pytorch-profiler\n");
-  EXPECT_EQ(paste("torchtune.yaml",
+  EXPECT_EQ(paste(launch, {}, Code::profiling_off), "--profile --use-pytorch-profiler\n");
+  EXPECT_EQ(paste(sample("torchtune.yaml"),
                   {"data.train=100",
                    "torchtune={recipe: full_finetune_single_device, gradient_accumulation_steps: 8}"},
                   Code::no_optimizer_update),

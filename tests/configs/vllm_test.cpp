@@ -77,14 +77,14 @@ TEST(VllmConfig, DoesNotGuess) {
   EXPECT_EQ(answer({branch}, {"data.train=20", "profiler.enabled=true"}), "train:0-3");
 }
 
-TEST(VllmConfig, AFixThatIsAddedToTheCommandCuresIt) {
+TEST(VllmConfig, AFixCuresItInEachFormOfTheOption) {
   for (const std::string& script :
        {serve, served(R"(, "active_iterations": 3)"), served(R"(, "delay_iterations": 30)"),
         served(R"(, "warmup_iterations": 2, "max_iterations": 2)"),
         serve + dotted + "--profiler-config.wait_iterations=18 "}) {
     const Findings findings = check(job_of({script}, twenty)).findings;
     ASSERT_EQ(findings.size(), 1U) << script;
-    EXPECT_THAT(check(job_of({script + findings.front().paste}, twenty)).findings, IsEmpty()) << script;
+    EXPECT_THAT(check(job_of({fixed_text(findings.front().patch)}, twenty)).findings, IsEmpty()) << script;
   }
 }
 
@@ -93,7 +93,7 @@ TEST(VllmConfig, SuggestsKeysThatCaptureTheWantedIterations) {
   for (const std::string wanted : {"train:0-2", "train:1", "train:12-19"}) {
     const Suggestion suggestion = suggest(job_of({script}, twenty), wanted);
     ASSERT_TRUE(suggestion.proposal) << suggestion.obstacle;
-    EXPECT_EQ(answer({script + suggestion.proposal->paste}, twenty), wanted);
+    EXPECT_EQ(answer({fixed_text(suggestion.proposal->patch)}, twenty), wanted);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "document/spelling.hpp"
 #include "hosts/terms.hpp"
 #include "report/escape.hpp"
+#include "report/fix_report.hpp"
 #include "report/job_words.hpp"
 #include "report/page_style.hpp"
 #include "report/page_timeline.hpp"
@@ -60,7 +61,7 @@ std::string traces_table(const Scenario& scenario, const Result& result) {
   return section + "</section>\n";
 }
 
-std::string finding_article(const Finding& finding, const Findings& findings) {
+std::string finding_article(const Job& job, const Finding& finding, const Findings& findings) {
   std::string body = fmt::format("<h3>{}: {} {}</h3>{}", name(finding.level), name(finding.code),
                                  element("small", finding.position.text()), element("p", finding.message));
   for (const Finding& effect : findings) {
@@ -69,8 +70,10 @@ std::string finding_article(const Finding& finding, const Findings& findings) {
                           escape_markup(effect.message));
   }
   body += "<p><b>Help:</b> " + escape_markup(finding.help) + "</p>";
-  if (!finding.fix.empty())
-    body += element("pre", finding.paste.empty() ? setting_lines(finding.fix) : finding.paste);
+  const std::string change = finding.patch       ? patch_text(*finding.patch, finding.position.file(), {})
+                             : job.is_scenario() ? setting_lines(finding.fix)
+                                                 : by_hand_text(finding.why_no_patch);
+  if (!change.empty()) body += element("pre", change);
   if (!finding.alternative.empty())
     body += element("p", alternative_lead) + element("pre", finding.alternative);
   return fmt::format("<article class=\"{}\">{}</article>\n", name(finding.level), body);
@@ -96,7 +99,7 @@ std::string values_table(const Job& job) {
 std::string check_page(const Job& job, const Check& check, const std::vector<Why>& answers, bool strict) {
   std::string findings;
   for (const Finding& finding : check.findings)
-    findings += finding.caused_by ? "" : finding_article(finding, check.findings);
+    findings += finding.caused_by ? "" : finding_article(job, finding, check.findings);
   std::string reasons;
   for (const Why& answer : answers) reasons += element("p", answer.text);
   std::string notes;
@@ -109,11 +112,10 @@ std::string check_page(const Job& job, const Check& check, const std::vector<Why
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n{}<style>{}</style></head>\n"
       "<body><main>{}{}\n{}{}{}{}{}{}{}</main></body></html>\n",
       element("title", "profsim: " + file), page_style,
-      element("h1", job.scenario.name.empty() ? file : job.scenario.name),
-      element("p class=\"faint\"", describe_basis(job)), verdict_paragraph(check, strict),
-      page_timeline(check.result), traces_table(job.scenario, check.result),
-      titled("findings", "Findings", findings), titled("why", "Why", reasons),
-      titled("notes", "Notes", notes), values_table(job));
+      element("h1", job.scenario.name.empty() ? file : job.scenario.name), verdict_paragraph(check, strict),
+      titled("why", "Why", reasons), titled("findings", "Findings", findings), page_timeline(check.result),
+      traces_table(job.scenario, check.result), titled("notes", "Notes", notes),
+      element("p class=\"faint\"", describe_basis(job)), values_table(job));
 }
 
 }  // namespace profsim

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "check/edit_job.hpp"
 #include "check/origins.hpp"
-#include "check/python_job.hpp"
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
 #include "hosts/terms.hpp"
 #include "report/escape.hpp"
+#include "report/fix_report.hpp"
 #include "report/job_words.hpp"
 #include "report/timeline.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -48,15 +49,16 @@ std::string facts_section(const Result& result, const Palette& palette) {
   for (const StackWarning warning : all_of<StackWarning>) {
     if (result.warnings[warning]) warnings.push_back(name(warning));
   }
-  if (!warnings.empty()) text += line("The stack warns", joined(warnings));
+  if (!warnings.empty()) text += line("Warnings in the job's log", joined(warnings));
   if (result.failure) text += line("The job ends with", std::string(name(result.failure->error)));
   return text;
 }
 
-/// The place, and for Python source its line.
+/// The place, and its line.
 std::string place_text(const Job& job, const Position& position) {
   constexpr std::size_t longest_line = 100;
   // Such a position stands for the whole file.
+  if (position.line == 0 && position.file() == job.document.position.file()) return "";
   if (job.python && position.line == 1 && position.column == 1) return "";
   std::string place = fmt::format("  --> {}\n", printable(position.text()));
   const std::string whole = source_line(job, position);
@@ -78,13 +80,14 @@ std::string finding_text(const Job& job, const Finding& finding, const Findings&
     if (effect.caused_by == finding.code) text += wrapped("  so " + label(effect) + ": ", effect.message, 4);
   }
   text += wrapped("  " + palette.paint(Ink::cyan, "help") + ": ", finding.help, 4);
-  if (finding.paste.empty()) return job.python ? text : text + setting_lines(finding.fix);
-  text += indented_lines(finding.paste, 6);
+  if (!finding.patch)
+    return text + (job.is_scenario() ? setting_lines(finding.fix) : by_hand_text(finding.why_no_patch));
+  text += patch_text(*finding.patch, finding.position.file(), palette);
   if (finding.alternative.empty()) return text;
   return text + wrapped("  ", alternative_lead, 4) + indented_lines(finding.alternative, 6);
 }
 
-std::string closing_line(const Job& job, const Check& check, const Palette& palette) {
+std::string verdict_lines(const Job& job, const Check& check, const Palette& palette) {
   const auto errors = std::ranges::count(check.findings, Level::error, &Finding::level);
   const std::int64_t warnings = std::ssize(check.findings) - errors;
   const std::string counts = counted(errors, "error") + ", " + counted(warnings, "warning");
@@ -94,24 +97,31 @@ std::string closing_line(const Job& job, const Check& check, const Palette& pale
            (check.unknown_position.line > 1 ? place_text(job, check.unknown_position) : "") +
            (check.findings.empty() ? "" : counts + " so far\n");
   }
-  return (check.findings.empty() ? palette.paint(Ink::green, "Nothing wrong.") : counts) + ignored + "\n";
+  return (check.findings.empty() ? palette.paint(Ink::green, "Nothing wrong.")
+                                 : palette.paint(errors > 0 ? Ink::red : Ink::yellow, counts)) +
+         ignored + "\n";
 }
 
 }  // namespace
 
 std::string check_text(const Job& job, const Check& check, const Palette& palette) {
   const Result& result = check.result;
-  std::string text = job_heading(job, palette);
+  std::string text = job_heading(job, palette) + verdict_lines(job, check, palette);
+  for (const Finding& finding : check.findings) {
+    if (!finding.caused_by) text += finding_text(job, finding, check.findings, palette);
+  }
+  const auto changes_files = [](const Finding& finding) {
+    return finding.patch && !finding.patch->changes_arguments;
+  };
+  if (std::ranges::any_of(check.findings, changes_files) && is_in_files(job))
+    text.append("\n").append(fix_hint);
   if (result.batch_count() > 0 || (!result.unknown && profiling_is_on(job.scenario))) {
     text += "\n" + draw_timeline(result, palette) + traces_section(job.scenario, result, palette) +
             facts_section(result, palette);
   }
-  for (const Finding& finding : check.findings) {
-    if (!finding.caused_by) text += finding_text(job, finding, check.findings, palette);
-  }
   text += "\n";
   for (const std::string& note : check.notes) text += wrapped("note: ", note, 2);
-  return text + closing_line(job, check, palette);
+  return text + job_basis(job, palette);
 }
 
 std::string check_annotations(const Job& /*job*/, const Check& check) {
@@ -127,7 +137,7 @@ std::string check_annotations(const Job& /*job*/, const Check& check) {
     }
     text += github_annotation(
         name(level), finding.position, name(finding.code),
-        message + "\nhelp: " + finding.help + (finding.paste.empty() ? "" : "\n" + finding.paste));
+        message + "\nhelp: " + finding.help + (finding.patch ? "\n" + finding.patch->paste : ""));
   }
   if (check.result.unknown)
     text += github_annotation("error", check.unknown_position, "cannot tell", describe_unknown(check));
@@ -135,12 +145,12 @@ std::string check_annotations(const Job& /*job*/, const Check& check) {
 }
 
 std::string origins_text(const Job& job, const Palette& palette) {
-  std::string text = palette.paint(Ink::bold, "Values") + "\n";
+  std::string text = "\n" + palette.paint(Ink::bold, "Values") + "\n";
   for (const Origin& origin : origins_of(job)) {
     text += fmt::format("  {:<48}  {}\n", printable(origin.key + " = " + to_flow(origin.value)),
                         palette.paint(Ink::faint, printable(origin.source)));
   }
-  return text + "\n";
+  return text;
 }
 
 }  // namespace profsim

@@ -42,17 +42,6 @@ std::string escape_markup(std::string_view text) {
   return escaped;
 }
 
-std::string shell_word(const std::string& word) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-./=:,+").find(static_cast<char>(letter)) != std::string::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string text = "'";
-  for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return text + "'";
-}
-
 std::string github_annotation(std::string_view level, const Position& position, std::string_view title,
                               std::string_view message) {
   const std::string place =

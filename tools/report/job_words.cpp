@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "check/notes.hpp"
 #include "document/spelling.hpp"
 #include "hosts/registry.hpp"
@@ -16,9 +18,24 @@ std::string from_to(std::int64_t first, std::int64_t last) { return LoggedSteps{
 }  // namespace
 
 std::string job_heading(const Job& job, const Palette& palette) {
+  std::vector<std::string> files;
+  for (const Source& source : job.inputs ? job.inputs->sources : std::vector<Source>{})
+    files.push_back(source.origin.file());
+  if (files.empty()) files.push_back(job.document.position.file());
+  std::vector<std::string> others;
+  for (const std::string& file : job.files) {
+    if (std::ranges::count(files, file) + std::ranges::count(others, file) == 0) others.push_back(file);
+  }
   const std::string& title = job.scenario.name;
-  return palette.paint(Ink::bold, printable(job.document.position.file())) + "\n" +
-         wrapped("  ", (title.empty() ? "" : title + ": ") + describe_basis(job), 2);
+  return palette.paint(Ink::bold, printable(joined(files, " + "))) + "\n" +
+         (others.empty() ? "" : wrapped("  with ", joined(others), 4)) +
+         (title.empty() ? "" : wrapped("  ", title, 2));
+}
+
+std::string job_basis(const Job& job, const Palette& palette) {
+  std::string text = wrapped("", describe_basis(job), 0);
+  text.pop_back();
+  return palette.paint(Ink::faint, text) + "\n";
 }
 
 std::string labels_of(const Trace& trace) {

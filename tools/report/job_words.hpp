@@ -12,8 +12,10 @@ namespace profsim {
 inline constexpr std::string_view alternative_lead =
     "or, with Lightning's own profiler, which records one window for each phase:";
 
-/// The file's name, and then the host, how it was checked and the releases.
+/// The files that the job was read from, and its name.
 std::string job_heading(const Job& job, const Palette& palette);
+/// The releases that the prediction is for, and how far it was checked.
+std::string job_basis(const Job& job, const Palette& palette);
 
 /// "ProfilerStep#3-5", or nothing.
 std::string labels_of(const Trace& trace);

@@ -5,35 +5,24 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
+#include "findings/fixes.hpp"
+#include "report/fix_report.hpp"
 #include "report/job_words.hpp"
 
 namespace profsim {
 namespace {
 
-std::string proposal_text(const Proposal& proposal, const Span& wanted, const Palette& palette) {
-  const std::vector<Trace>& traces = proposal.result.traces;
-  const Trace& trace =
-      *std::ranges::find(traces, std::vector{wanted}, [](const Trace& each) { return each.batches.spans; });
-  const std::string places = places_of(proposal.scenario, trace);
-  std::string text = indented_lines(proposal.paste, 4) + "\n" +
-                     wrapped(palette.paint(Ink::green, "Simulated") + ": ",
-                             fmt::format("one trace holds {}{}, and nothing else.", wanted.text(),
-                                         places.empty() ? "" : " (" + places + ")"),
-                             2);
-  if (const std::string path = trace_path(proposal.scenario, trace); !path.empty())
-    text += indented_lines(printable(path) + "\n", 2);
-  if (proposal.result.trace_count > 1) {
-    const Trace& other = &trace == traces.data() ? traces[1] : traces[0];
-    text += wrapped("note: ",
-                    fmt::format("this host cannot keep to that one window, so it also writes {}, such as {}",
-                                counted(proposal.result.trace_count - 1, "more trace"), other.batches.text()),
-                    2);
+std::string proposal_text(const Job& job, const Proposal& proposal, const Span& wanted,
+                          const Palette& palette) {
+  std::string change = "  It needs no change.\n";
+  if (proposal.patch && (!proposal.patch->diff().empty() || proposal.patch->changes_arguments)) {
+    change = patch_text(*proposal.patch, job.document.position.file(), palette);
+  } else if (!proposal.patch && !proposal.settings.empty()) {
+    change = (job.is_scenario() ? setting_lines(proposal.settings)
+                                : wrapped("  set ", describe_settings(proposal.settings), 4)) +
+             by_hand_text(proposal.why_no_patch);
   }
-  for (const Finding& finding : proposal.findings) {
-    text += wrapped(palette.paint(Ink::yellow, fmt::format("warning[{}]", name(finding.code))) + ": ",
-                    finding.message, 2);
-  }
-  return text;
+  return change + "\n" + proposal_outcome_text(proposal, wanted, palette);
 }
 
 std::string checkpoints_text(const ResumeGroup& group) {
@@ -48,15 +37,43 @@ std::string checkpoints_text(const ResumeGroup& group) {
 
 }  // namespace
 
+std::string proposal_outcome_text(const Proposal& proposal, const Span& wanted, const Palette& palette) {
+  const std::vector<Trace>& traces = proposal.result.traces;
+  const Trace& trace =
+      *std::ranges::find(traces, std::vector{wanted}, [](const Trace& each) { return each.batches.spans; });
+  const std::string places = places_of(proposal.scenario, trace);
+  std::string text = wrapped(palette.paint(Ink::green, "Simulated") + ": ",
+                             fmt::format("one trace holds {}{}, and nothing else.", wanted.text(),
+                                         places.empty() ? "" : " (" + places + ")"),
+                             2);
+  if (const std::string path = trace_path(proposal.scenario, trace); !path.empty())
+    text += indented_lines(printable(path) + "\n", 2);
+  if (proposal.result.trace_count > 1) {
+    const Trace& other = &trace == traces.data() ? traces[1] : traces[0];
+    text +=
+        wrapped("note: ",
+                fmt::format("this trainer cannot keep to that one window, so it also writes {}, such as {}",
+                            counted(proposal.result.trace_count - 1, "more trace"), other.batches.text()),
+                2);
+  }
+  for (const Finding& finding : proposal.findings) {
+    text += wrapped(palette.paint(Ink::yellow, fmt::format("warning[{}]", name(finding.code))) + ": ",
+                    finding.message, 2);
+  }
+  return text;
+}
+
 std::string suggestion_text(const Job& job, const Suggestion& suggestion, const Palette& palette) {
   std::string text = job_heading(job, palette) + "\n";
-  if (suggestion.proposal) return text + proposal_text(*suggestion.proposal, *suggestion.wanted, palette);
+  if (suggestion.proposal)
+    return text + proposal_text(job, *suggestion.proposal, *suggestion.wanted, palette) +
+           job_basis(job, palette);
   text += wrapped(suggestion.cannot_tell ? palette.paint(Ink::yellow, "cannot tell") + ": "
-                                         : palette.paint(Ink::red, "cannot express this") + ": ",
+                                         : palette.paint(Ink::red, "no schedule captures just that") + ": ",
                   suggestion.obstacle, 2);
   if (!suggestion.drop_in) return text;
   return text + "\nprofsim.lightning.ScheduledProfiler can:\n\n" +
-         proposal_text(*suggestion.drop_in, *suggestion.wanted, palette);
+         proposal_text(job, *suggestion.drop_in, *suggestion.wanted, palette);
 }
 
 std::string sweep_text(const Job& job, const Sweep& sweep, const Palette& palette) {

@@ -71,5 +71,6 @@ Planned<HookOrder> plan_hooks(const Scenario& job);
 
 Advice advice();
 Dialect dialect();
+void write(const Scenario& before, const Scenario& after, ConfigEditor& editor);
 
 }  // namespace profsim::hosts::axolotl

@@ -4,7 +4,6 @@
 #include "document/numbers.hpp"
 #include "document/overlay.hpp"
 #include "hosts/axolotl/axolotl.hpp"
-#include "hosts/snippet.hpp"
 #include "readers/command_line.hpp"
 #include "readers/mentions.hpp"
 #include "readers/names.hpp"
@@ -234,11 +233,6 @@ bool can_write(const Scenario& before, const Scenario& after) {
   ProfilerSpec profiler = after.profiler;
   profiler.enabled = before.profiler.enabled;
   return profiler == before.profiler;
-}
-
-std::string write(const Scenario& before, const Scenario& after) {
-  const Node changes = changes_in("axolotl", before, after);
-  return changes.items.empty() ? "" : to_config_yaml(changes, 0);
 }
 
 }  // namespace

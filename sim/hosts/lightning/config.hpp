@@ -39,7 +39,7 @@ void read_checkpoint_path(const Node* path, Draft& draft);
 
 // The writing half of each dialect.
 bool can_write(Style style, const Scenario& before, const Scenario& after);
-std::string write_change(Style style, const Scenario& before, const Scenario& after);
+void write_change(Style style, const Scenario& before, const Scenario& after, ConfigEditor& editor);
 std::string stock_profiler_in_cli(const Scenario& job);
 std::string stock_profiler_in_hydra(const Scenario& job);
 

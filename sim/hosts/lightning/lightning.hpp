@@ -70,7 +70,7 @@ Events events();
 Advice advice();
 Dialect cli_dialect();
 Dialect hydra_dialect();
-std::string write_python(const Scenario& before, const Scenario& after);
+void write_python(const Scenario& before, const Scenario& after, python::Edits& edits);
 Repro repro_script();
 std::string path_of_trace(const Scenario& job, const Trace& trace);
 /// docs/verify.md lists what varies.

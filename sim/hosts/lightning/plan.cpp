@@ -37,7 +37,8 @@ Failure empty_fraction(Phase phase, std::int64_t length, const BatchLimit& limit
 }
 
 Unknown missing_length(Phase phase) {
-  return {Unknown::Kind::missing_fact, fmt::format("how many batches the {} loader has", name(phase)),
+  return {Unknown::Kind::missing_fact,
+          fmt::format("how many batches the {} loader has on each rank", name(phase)),
           fmt::format("data.{}", name(phase))};
 }
 

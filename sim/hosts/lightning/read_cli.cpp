@@ -240,8 +240,8 @@ Dialect cli_dialect() {
                                  .read = read_cli},
           .can_write = [](const Scenario& before,
                           const Scenario& after) { return can_write(Style::cli, before, after); },
-          .write = [](const Scenario& before,
-                      const Scenario& after) { return write_change(Style::cli, before, after); },
+          .write = [](const Scenario& before, const Scenario& after,
+                      ConfigEditor& editor) { write_change(Style::cli, before, after, editor); },
           .write_without_drop_in = stock_profiler_in_cli,
           .holds_schedule = false};
 }

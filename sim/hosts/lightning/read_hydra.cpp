@@ -100,8 +100,8 @@ Dialect hydra_dialect() {
                                  .read = read_hydra},
           .can_write = [](const Scenario& before,
                           const Scenario& after) { return can_write(Style::hydra, before, after); },
-          .write = [](const Scenario& before,
-                      const Scenario& after) { return write_change(Style::hydra, before, after); },
+          .write = [](const Scenario& before, const Scenario& after,
+                      ConfigEditor& editor) { write_change(Style::hydra, before, after, editor); },
           .write_without_drop_in = stock_profiler_in_hydra,
           .holds_schedule = true};
 }

@@ -4,7 +4,6 @@
 
 #include "document/values.hpp"
 #include "hosts/megatron/megatron.hpp"
-#include "hosts/snippet.hpp"
 #include "hosts/usual.hpp"
 #include "readers/command_line.hpp"
 #include "readers/mentions.hpp"
@@ -264,16 +263,6 @@ void read(Config config, Draft& draft) {
   draft.set("host", Node::string("megatron"));
   FlagReader(config.command, draft).read();
   doubt_profiling_off(mentions_in(config.environment), draft);
-}
-
-std::string write(const Scenario& before, const Scenario& after) {
-  std::vector<std::string> flags;
-  if (turns_on(before, after)) flags.emplace_back("--profile --use-pytorch-profiler");
-  for (const Node& item : changes_in("megatron", before, after).items) {
-    flags.push_back(fmt::format("--{} {}", item.key, item.text));
-    std::ranges::replace(flags.back(), '_', '-');
-  }
-  return flags.empty() ? "" : joined(flags, " ") + "\n";
 }
 
 }  // namespace

@@ -26,5 +26,6 @@ struct Behaviour {
 HostKeyTable keys();
 Advice advice();
 Dialect dialect();
+void write(const Scenario& before, const Scenario& after, ConfigEditor& editor);
 
 }  // namespace profsim::hosts::megatron

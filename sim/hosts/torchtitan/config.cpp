@@ -4,7 +4,6 @@
 
 #include "document/overlay.hpp"
 #include "document/values.hpp"
-#include "hosts/snippet.hpp"
 #include "hosts/torchtitan/config.hpp"
 #include "hosts/usual.hpp"
 #include "readers/command_line.hpp"
@@ -183,24 +182,6 @@ Claim claim_command(const ShellCommand& command) {
   });
   if (is_named || has_telling_flag) return Claim::strong;
   return has_own_flag ? Claim::last_resort : Claim::none;
-}
-
-std::string write(const Scenario& before, const Scenario& after) {
-  const bool takes_flags = Behaviour{after.stack.host}.takes_flags_alone;
-  std::string profiling;
-  if (turns_on(before, after))
-    profiling = takes_flags ? "--profiler.enable_profiling\n" : "enable_profiling = true\n";
-  std::string training;
-  for (const Node& item : changes_in("torchtitan", before, after).items) {
-    const bool is_length = item.key == "steps";
-    const std::string_view table = is_length ? "training" : "profiler";
-    (is_length ? training : profiling) += takes_flags
-                                              ? fmt::format("--{}.{} {}\n", table, item.key, item.text)
-                                              : fmt::format("{} = {}\n", item.key, item.text);
-  }
-  if (takes_flags) return profiling + training;
-  return (profiling.empty() ? "" : "[profiling]\n" + profiling) +
-         (training.empty() ? "" : "[training]\n" + training);
 }
 
 }  // namespace

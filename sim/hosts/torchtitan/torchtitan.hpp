@@ -35,5 +35,6 @@ HostKeyTable keys();
 std::string_view missing_from_release(const Scenario& job);
 Advice advice();
 Dialect dialect();
+void write(const Scenario& before, const Scenario& after, ConfigEditor& editor);
 
 }  // namespace profsim::hosts::torchtitan

@@ -5,7 +5,6 @@
 #include "document/emit.hpp"
 #include "document/overlay.hpp"
 #include "document/values.hpp"
-#include "hosts/snippet.hpp"
 #include "hosts/torchtune/torchtune.hpp"
 #include "hosts/usual.hpp"
 #include "readers/command_line.hpp"
@@ -192,12 +191,6 @@ Claim claim_document(const Node& map) {
 }
 
 Claim claim_command(const ShellCommand& command) { return runs_tune(command) ? Claim::fair : Claim::none; }
-
-std::string write(const Scenario& before, const Scenario& after) {
-  Node changes = changes_in("torchtune", before, after);
-  if (turns_on(before, after)) changes.set("enabled", Node::boolean(true));
-  return changes.items.empty() ? "" : "profiler:\n" + to_config_yaml(changes, 2);
-}
 
 }  // namespace
 

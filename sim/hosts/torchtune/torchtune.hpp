@@ -54,5 +54,6 @@ ScheduleKeys schedule_keys();
 HostKeyTable keys();
 Advice advice();
 Dialect dialect();
+void write(const Scenario& before, const Scenario& after, ConfigEditor& editor);
 
 }  // namespace profsim::hosts::torchtune

@@ -4,7 +4,6 @@
 #include "document/overlay.hpp"
 #include "document/values.hpp"
 #include "hosts/scenario_tree.hpp"
-#include "hosts/snippet.hpp"
 #include "hosts/usual.hpp"
 #include "hosts/vllm/vllm.hpp"
 #include "readers/command_line.hpp"
@@ -195,30 +194,6 @@ Claim claim_command(const ShellCommand& command) {
         return text.find("vllm") != std::string::npos || text.find("torch_profiler_dir") != std::string::npos;
       });
   return is_own ? Claim::strong : Claim::last_resort;
-}
-
-/// Double quotes leave a variable of the user's script at work.
-std::string shell_word(const std::string& text) {
-  if (text.find_first_of(" \t\n\"'\\$`&|;<>()*?[]#") == std::string::npos) return text;
-  std::string word = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\' || letter == '`') word += '\\';
-    word += letter;
-  }
-  return word + '"';
-}
-
-/// Every key, as dotted flags: these replace a JSON value or a file's map rather than add to it.
-std::string write(const Scenario& before, const Scenario& after) {
-  const Node changes = changes_in("vllm", before, after);
-  if (changes.items.empty() && !turns_on(before, after)) return "";
-  const Node tree = scenario_tree(after);
-  std::vector<std::string> flags;
-  for (const Node& item : tree.find("vllm")->items) {
-    if (item.key != "rounds" && (item.text != "0" || changes.find(item.key) != nullptr))
-      flags.push_back(fmt::format("--profiler-config.{}={}", item.key, shell_word(item.text)));
-  }
-  return joined(flags, " \\\n") + "\n";
 }
 
 }  // namespace

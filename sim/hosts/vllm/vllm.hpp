@@ -57,6 +57,7 @@ inline std::optional<std::int64_t> round_length(const Scenario& job) {
 HostKeyTable keys();
 Advice advice();
 Dialect dialect();
+void write(const Scenario& before, const Scenario& after, ConfigEditor& editor);
 
 /// The map that vLLM makes of `profiler-config`, or nothing if none is given or it cannot be read.
 std::optional<Node> find_profiler_config(const Config& config, Draft& draft);

@@ -1,9 +1,13 @@
 #include "readers/python/python_reader.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "document/edit/patch.hpp"
 #include "document/parse.hpp"
 #include "document/places.hpp"
+#include "document/text_file.hpp"
 #include "document/values.hpp"
 #include "readers/python/conversation.hpp"
 #include "readers/python/interpreter.hpp"
@@ -11,11 +15,30 @@
 namespace profsim {
 namespace {
 
+std::string to_hex(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return text;
+}
+
+std::string from_hex(const std::string& text) {
+  std::string bytes;
+  for (std::size_t at = 0; at < text.size(); at += 2)
+    bytes += static_cast<char>(std::stoi(text.substr(at, 2), nullptr, 16));
+  return bytes;
+}
+
 Node request_node(const PythonRequest& request) {
   Node node = Node::map();
   node.set("path", Node::string(request.origin.file()));
   if (request.text) node.set("text", Node::string(*request.text));
   node.set("arguments", list_of(request.arguments, Node::string));
+  if (!request.edits.is_null()) node.set("edits", request.edits);
+  // A file's bytes need not be UTF-8.
+  Node& edited = node.set("edited", Node::map());
+  for (const EditedFile* file : StandIns::current() != nullptr ? StandIns::current()->changed_files()
+                                                               : std::vector<const EditedFile*>{})
+    edited.set(file->name(), Node::string(to_hex(file->bytes())));
   Node& facts = node.set("facts", Node::map());
   for (const std::string_view setting : request.settings) {
     const std::size_t equals = setting.find('=');
@@ -66,6 +89,22 @@ bool resembles_python(std::string_view path, std::string_view text) {
   return false;
 }
 
+void edit_python(const PythonRequest& request, Patch& patch) {
+  Node answer;
+  try {
+    answer = converse(request.interpreter.empty() ? default_interpreter() : request.interpreter,
+                      request_node(request), request.ask, TimeLimit::runs_on);
+  } catch (const InterpreterError& error) {
+    throw CannotEdit(error.what());
+  }
+  for (const std::string_view key : {"cannot_edit", "input_error"}) {
+    if (const Node* reason = answer.find(key)) throw CannotEdit(reason->text);
+  }
+  for (const Node& file : required(answer, "files").items) patch.file(file.key).replace(from_hex(file.text));
+  patch.paste = required(answer, "paste").text;
+  patch.given_up = texts_at(answer, "given_up");
+}
+
 PythonReading read_python(const PythonRequest& request) {
   PythonReading reading{.interpreter =
                             request.interpreter.empty() ? default_interpreter() : request.interpreter};
@@ -86,7 +125,6 @@ PythonReading read_python(const PythonRequest& request) {
   }
   place_values(reading.scenario, places);
   reading.scenario.position = {request.origin.source, 1, 1};
-  if (const Node* names = answer.find("names")) reading.names = *names;
   if (const Node* versions = answer.find("versions")) reading.versions = *versions;
   if (const Node* warns = answer.find("warns_of_no_warmup")) reading.warns_of_no_warmup = as_boolean(*warns);
   reading.notes = texts_at(answer, "notes");

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "document/edit/patch.hpp"
 #include "document/node.hpp"
 
 // The C++ side of the Python reader, tools/python/profsim_reader, which docs/development.md describes.
@@ -22,11 +23,11 @@ struct PythonRequest {
   std::string interpreter;            ///< empty for the default
   /// Answers the reader's question about a trainer's order of hooks.
   std::function<Node(const Node& scenario)> ask;
+  Node edits;  ///< orders for `edit_python`
 };
 
 struct PythonReading {
   Node scenario;  ///< each value is placed at the line that it came from
-  Node names;     ///< what the source calls each profiler object
   Node versions;  ///< of the packages that the interpreter has
   std::vector<std::string> notes;
   std::vector<std::string> used_keys;
@@ -36,5 +37,8 @@ struct PythonReading {
 
 /// Never runs the source. Throws BadInput; if Python itself cannot be run, the scenario says so.
 PythonReading read_python(const PythonRequest& request);
+
+/// Carries out the request's `edits` on the files of the patch. Throws CannotEdit.
+void edit_python(const PythonRequest& request, Patch& patch);
 
 }  // namespace profsim

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
+#include "document/text_file.hpp"
 #include "readers/shell/interpreter.hpp"
 
 namespace profsim {
@@ -52,6 +53,14 @@ ShellScript read_script(std::string_view text, const Position& origin, const She
   script = shell::Interpreter(origin, {}).follow(text);
   script.takes_arguments = false;
   return script;
+}
+
+ShellCommand argument_words(const std::vector<std::string>& arguments) {
+  ShellCommand command;
+  for (const std::string& argument : arguments) {
+    command.push_back({argument, Position::in("-- " + valid_utf8(argument))});
+  }
+  return command;
 }
 
 std::optional<std::filesystem::path> file_beside(const Position& script, const std::filesystem::path& name) {

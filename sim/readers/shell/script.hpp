@@ -29,6 +29,9 @@ struct Word {
 
 using ShellCommand = std::vector<Word>;
 
+/// What followed `--` on our own command line.
+ShellCommand argument_words(const std::vector<std::string>& arguments);
+
 struct ShellScript {
   std::vector<ShellCommand> commands;  ///< the programs that it may run, in order
   ShellCommand exports;                ///< NAME=value, for each variable that it may hand to one of them

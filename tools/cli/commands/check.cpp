@@ -4,12 +4,14 @@
 #include <memory>
 
 #include "check/origins.hpp"
+#include "cli/fix_flags.hpp"
 #include "cli/job_flags.hpp"
 #include "document/emit.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "report/check_page.hpp"
 #include "report/check_report.hpp"
 #include "report/escape.hpp"
+#include "report/fix_report.hpp"
 #include "report/scan/sarif.hpp"
 #include "scan/ignore_comments.hpp"
 
@@ -18,6 +20,7 @@ namespace {
 
 struct CheckFlags {
   JobFlags job;
+  FixFlags edit;
   std::vector<std::string> ignored;
   std::vector<std::string> asked;
   std::string format;
@@ -32,11 +35,8 @@ BatchId asked_batch(const std::string& text) {
   return span->first();
 }
 
-Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
-  const Job job = load_job(sources, flags.job.settings, flags.job.launch());
-  Check outcome = check(job);
-  apply_ignore_comments(outcome);
-  outcome.ignore(ignored_codes(flags.ignored));
+/// `edit` is what --diff or --fix adds to the JSON.
+Verdict report_check(const Job& job, const Check& outcome, const CheckFlags& flags, const Node& edit = {}) {
   std::vector<Why> answers;
   answers.reserve(flags.asked.size());
   for (const std::string& batch : flags.asked) answers.push_back(why(job.scenario, asked_batch(batch)));
@@ -44,6 +44,7 @@ Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
     Node tree = check_tree(job, outcome);
     if (flags.show_config) tree.set("config", origins_tree(job));
     if (!answers.empty()) tree.set("why", list_of(answers, why_tree));
+    if (!edit.is_null()) tree.set("edit", edit);
     print(to_json(tree) + "\n");
   } else if (flags.format == "html") {
     print(check_page(job, outcome, answers, flags.strict));
@@ -53,10 +54,40 @@ Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
     print(check_annotations(job, outcome));
   } else {
     const Palette palette = output_palette();
-    print((flags.show_config ? origins_text(job, palette) : "") + check_text(job, outcome, palette));
-    for (const Why& answer : answers) print("\n" + wrapped("why: ", answer.text, 2));
+    for (const Why& answer : answers) print(wrapped("", answer.text, 2) + "\n");
+    print(check_text(job, outcome, palette) + (flags.show_config ? origins_text(job, palette) : ""));
   }
   return outcome.verdict(flags.strict);
+}
+
+/// With --fix, the report and the verdict are those of the files as they now are.
+Verdict check_one(const std::vector<Source>& sources, const CheckFlags& flags) {
+  const Job job = load_job(sources, flags.job.settings, flags.job.launch());
+  const std::vector<Code> ignored = ignored_codes(flags.ignored);
+  if (flags.edit.any()) flags.edit.require_usable(job, flags.format);
+  for (const std::string& batch : flags.asked) asked_batch(batch);
+  const auto check_but_for_ignored = [&ignored](const Job& version) {
+    Check outcome = check(version);
+    apply_ignore_comments(outcome);
+    outcome.ignore(ignored);
+    return outcome;
+  };
+  const Check outcome = check_but_for_ignored(job);
+  if (!flags.edit.any()) return report_check(job, outcome, flags);
+
+  const FixedJob fixed = fix_job(job, outcome, check_but_for_ignored);
+  const Node edit = edit_tree(fixed.patch, fixed.fixed, flags.edit.fix);
+  if (flags.edit.diff) {
+    if (flags.format == "json") return report_check(job, outcome, flags, edit);
+    print_diff(fixed.patch, fixes_text(fixed, false, {}) + left_after_fixes_text(fixed.check));
+    return outcome.verdict(flags.strict);
+  }
+  write_patch(fixed.patch);
+  if (flags.format == "text")
+    print(fixes_text(fixed, true, output_palette()) + written_text(fixed.patch) + "\n");
+  if (fixed.fixed.empty()) return report_check(job, outcome, flags, edit);
+  const Job now = flags.job.load();
+  return report_check(now, check_but_for_ignored(now), flags, edit);
 }
 
 /// Checks each line in the place that its file has among the overlays. A bad line does not stop the others.
@@ -93,6 +124,8 @@ Verdict run_check(const CheckFlags& flags) {
     lines = std::move(documents);
     place = sources.size() - 1;
   }
+  if (!lines.empty() && flags.edit.any())
+    throw InputError("--diff and --fix change one job, and not the lines of a .jsonl file");
   if (!lines.empty() && (flags.format == "html" || flags.format == "sarif"))
     throw InputError("--format " + flags.format + " makes one page for one job, not for a .jsonl file");
   return lines.empty() ? check_one(sources, flags) : check_lines(sources, place, std::move(lines), flags);
@@ -103,6 +136,7 @@ const Subcommand check_command(
     [](Flags& flags) {
       const auto values = std::make_shared<CheckFlags>();
       values->job.declare(flags);
+      values->edit.declare(flags);
       flags.flag("--show-config", values->show_config,
                  "List each value that was read, and where it came from");
       flags.option("--ignore", values->ignored, "Leave out the findings with this code");

@@ -2,8 +2,10 @@
 
 #include <memory>
 
+#include "cli/fix_flags.hpp"
 #include "cli/job_flags.hpp"
 #include "document/emit.hpp"
+#include "report/fix_report.hpp"
 #include "report/query_report.hpp"
 
 namespace profsim {
@@ -11,16 +13,35 @@ namespace {
 
 struct SuggestFlags {
   JobFlags job;
+  FixFlags edit;
   std::string wanted;
   std::string format;
 };
 
 Verdict run_suggest(const SuggestFlags& flags) {
   const Job job = flags.job.load();
+  if (flags.edit.any()) flags.edit.require_usable(job, flags.format);
   const Suggestion suggestion = suggest(job, flags.wanted);
-  print(flags.format == "json" ? to_json(suggestion_tree(suggestion)) + "\n"
-                               : suggestion_text(job, suggestion, output_palette()));
-  return suggestion.verdict();
+  const Patch* made = suggestion.proposal ? suggestion.proposal->patch.get() : nullptr;
+  const bool is_in_files = made != nullptr && !made->changes_arguments;
+  const Patch patch = is_in_files ? *made : Patch{};
+  if (flags.edit.fix) write_patch(patch);
+  if (flags.format == "json") {
+    Node tree = suggestion_tree(suggestion);
+    if (flags.edit.any()) tree.set("edit", edit_tree(patch, {}, flags.edit.fix));
+    print(to_json(tree) + "\n");
+  } else if (flags.edit.diff) {
+    print_diff(patch, is_in_files ? proposal_outcome_text(*suggestion.proposal, *suggestion.wanted, {}) +
+                                        patch_text({.given_up = patch.given_up}, "", {})
+                                  : suggestion_text(job, suggestion, {}));
+  } else {
+    const bool can_fix = !flags.edit.fix && !patch.changed_files().empty();
+    print(suggestion_text(job, suggestion, output_palette()) + (flags.edit.fix ? written_text(patch)
+                                                                : can_fix      ? std::string(fix_hint)
+                                                                               : ""));
+  }
+  // A change that was asked for and not made is no success.
+  return flags.edit.any() && suggestion.proposal && !is_in_files ? Verdict::failed : suggestion.verdict();
 }
 
 const Subcommand suggest_command(
@@ -30,6 +51,7 @@ const Subcommand suggest_command(
       values->job.declare(flags);
       flags.option("--want", values->wanted,
                    "Batches such as train:500-502, or steps of the log such as step:500-502", true);
+      values->edit.declare(flags);
       flags.format(values->format, {"text", "json"});
       return Subcommand::Run([values] { return run_suggest(*values); });
     });

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "document/overlay.hpp"
 #include "document/text_file.hpp"
 #include "report/test_report.hpp"
 
@@ -9,16 +10,21 @@ namespace {
 
 struct TestFlags {
   std::vector<std::string> paths;
+  std::vector<std::string> settings;
   std::string junit;
   std::string format;
   bool update = false;
 };
 
 Verdict run_tests(const TestFlags& flags) {
+  if (flags.update && !flags.settings.empty())
+    throw InputError(
+        "--update would write what holds only under --set into files that lack it; give one of the two");
+  for (const std::string& setting : flags.settings) parse_setting(setting);
   std::vector<TestRun> runs;
   Verdict verdict = Verdict::passed;
   for (const std::filesystem::path& file : find_scenario_files(flags.paths)) {
-    for (TestRun& run : run_scenario_file(file, flags.update)) {
+    for (TestRun& run : run_scenario_file(file, flags.update, flags.settings)) {
       if (run.verdict == Verdict::bad_input) print_error(run.problems.back().text());
       verdict = worst(verdict, run.verdict);
       runs.push_back(std::move(run));
@@ -40,6 +46,7 @@ const Subcommand test_command("test", "Run scenario files against their expect b
   const auto values = std::make_shared<TestFlags>();
   flags.positional("PATH", values->paths, "A scenario file, or a folder to search");
   flags.flag("--update", values->update, "Rewrite the expectations that do not hold, and write missing ones");
+  flags.option("--set", values->settings, "Set a key in every scenario, as in stack.torch=2.5.1");
   flags.option("--junit", values->junit, "Also write a JUnit report to this file");
   flags.format(values->format, {"text", "json", "github"});
   return Subcommand::Run([values] { return run_tests(*values); });

@@ -141,4 +141,4 @@ def read(request: Request) -> dict[str, Value]:
         notes.append(f"assumes that the job does not fail at {listed}")
     is_overridden = any(key.startswith("profiler.schedule") for key in request.facts)
     answer["warns_of_no_warmup"] = m.world.slots.get("no warmup") is True and not is_overridden
-    return {"origins": {}, "names": {}, **answer, "notes": notes, "used": list(m.facts.used)}
+    return {"origins": {}, **answer, "notes": notes, "used": list(m.facts.used)}

@@ -52,7 +52,13 @@ def _importers_of(word: str) -> list[str]:
 def respond(order: dict[str, Value], ask: Value) -> dict[str, Value]:
     try:
         path = order["path"]
+        for name, data in order.get("edited", {}).items():
+            source.EDITED[os.path.realpath(name)] = bytes.fromhex(data)
         program = source.Source(path, order["text"]) if "text" in order else source.load(path)
+        if "edits" in order:
+            from .edit.orders import edit
+
+            return edit(program, order)
         request = Request(program, order.get("arguments", []), order.get("facts", {}), ask)
         request.has_siblings = "text" not in order
         return read(request)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ast
+import os
 import sys
 import warnings
 from importlib.util import decode_source
 
 from . import limits
 from .limits import InputError
+
+# By their real paths: files with a fix that is being read back, and is not yet written.
+EDITED: dict[str, bytes] = {}
 
 
 class Source:
@@ -90,14 +94,20 @@ def _too_large(path: str, limit: int) -> InputError:
     return InputError(f"the file is over the limit of {limit >> 20} MiB", (path, 1, 1))
 
 
-def load(path: str) -> Source:
+def read_bytes(path: str) -> bytes:
+    if (edited := EDITED.get(os.path.realpath(path))) is not None:
+        return edited
     limit = limits.NOTEBOOK_BYTES if path.lower().endswith(".ipynb") else limits.FILE_BYTES
+    with open(path, "rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise _too_large(path, limit)
+    return data
+
+
+def load(path: str) -> Source:
     try:
-        with open(path, "rb") as file:
-            data = file.read(limit + 1)
-        if len(data) > limit:
-            raise _too_large(path, limit)
-        text = decode_source(data)
+        text = decode_source(read_bytes(path))
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", (path, 1, 1)) from None
     except (SyntaxError, UnicodeError, LookupError) as error:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from .. import limits
 from ..flow.events import Batch, Call, Doubt, Event, Repeat, walk
 from ..source import Place
@@ -117,12 +115,7 @@ class ScriptWriter:
         if self.count > _MOST_ENTRIES or len(scenario.get("profilers", ())) >= limits.PROFILERS:
             subject = "the calls from {here} on follow no pattern, and are more than a scenario can hold"
             return ScriptWriter([Doubt(Cause(entries[0].place, subject), [], True)], self.wording).write(None)
-        spellings = {
-            "profiler" if name == "profiler" else f"profilers.{name}": profiler.spelling
-            for profiler, name in reversed(self.profilers.names.items())
-            if re.fullmatch(r"[\w.]+", profiler.spelling)
-        }
-        return {"scenario": scenario, "origins": origins, "names": spellings}
+        return {"scenario": scenario, "origins": origins}
 
 
 def _is_use(entry: Entry) -> bool:

@@ -60,8 +60,4 @@ def write_trainer_job(events: list[Event], wording: Wording) -> dict[str, Value]
         origins.update(
             {f"unknown.{index}": cause.place.position() for index, cause in enumerate(first.gaps.values())}
         )
-    return {
-        "scenario": scenario,
-        "origins": origins,
-        "names": {"profiler": first.profiler.spelling or "profiler"},
-    }
+    return {"scenario": scenario, "origins": origins}

@@ -1,0 +1,112 @@
+#include "report/fix_report.hpp"
+
+#include <fmt/core.h>
+
+#include "check/edit_job.hpp"
+#include "document/spelling.hpp"
+#include "report/job_words.hpp"
+
+namespace profsim {
+namespace {
+
+constexpr std::size_t most_patch_lines = 24;
+
+std::vector<std::string> changed_names(const Patch& patch) {
+  std::vector<std::string> names;
+  for (const EditedFile* file : patch.changed_files()) names.push_back(file->name());
+  return names;
+}
+
+std::string given_up_text(const Patch& patch) {
+  return patch.given_up.empty() ? "" : wrapped("  gives up: ", joined(patch.given_up, "; "), 4);
+}
+
+/// Tabs are kept, since they are the file's own indent.
+std::string shown_line(const std::string& file, const std::string& line) {
+  const std::string code = code_in(file, line);
+  const std::size_t indent = std::min(code.find_first_not_of('\t'), code.size());
+  return std::string(4 * indent, ' ') + printable(code.substr(indent));
+}
+
+}  // namespace
+
+std::string patch_text(const Patch& patch, const std::string& shown_file, const Palette& palette) {
+  std::vector<std::string> lines;
+  const std::vector<const EditedFile*> files = patch.changed_files();
+  for (const EditedFile* file : files) {
+    if (files.size() > 1 || file->name() != shown_file)
+      lines.push_back(fmt::format("  in {}:\n", printable(file->name())));
+    std::size_t old_index = 0;
+    std::size_t new_index = 0;
+    for (const Hunk& hunk : file->hunks()) {
+      new_index += hunk.old_index - old_index;
+      old_index = hunk.old_index;
+      const auto add = [&](Ink ink, char sign, std::size_t number, const std::string& line) {
+        lines.push_back(
+            fmt::format("  {:>3} {}\n", number,
+                        palette.paint(ink, fmt::format("{} {}", sign, shown_line(file->name(), line)))));
+      };
+      for (const std::string& line : hunk.removed) add(Ink::red, '-', ++old_index, line);
+      for (const std::string& line : hunk.added) add(Ink::green, '+', ++new_index, line);
+    }
+  }
+  if (lines.size() > most_patch_lines + 1) {
+    const std::size_t hidden_count = lines.size() - most_patch_lines;
+    lines.resize(most_patch_lines);
+    lines.push_back(fmt::format("  and {} more lines, which --diff prints\n", hidden_count));
+  }
+  if (patch.changes_arguments) {
+    std::vector<std::string> arguments;
+    for (const std::string& argument : patch.arguments) arguments.push_back(shell_word(argument));
+    lines.push_back("  launch it with:\n" + indented_lines(joined(arguments, " ") + "\n", 6));
+  }
+  return joined(lines, "") + given_up_text(patch);
+}
+
+std::string by_hand_text(const std::string& reason) {
+  return reason.empty() ? "" : wrapped("  ", "make this change by hand, since " + reason, 4);
+}
+
+std::string fixes_text(const FixedJob& fixed, bool is_written, const Palette& palette) {
+  std::string text;
+  for (const Finding& finding : fixed.fixed) {
+    const std::string label = fmt::format("{}[{}]", is_written ? "fixed" : "would fix", name(finding.code));
+    text += wrapped(palette.paint(Ink::green, label) + ": ",
+                    finding.help.substr(0, finding.help.find(". Or ")), 2) +
+            given_up_text(*finding.patch);
+  }
+  if (!is_written || fixed.fixed.empty()) return text;
+  return text + patch_text({.files = fixed.patch.files}, "", palette);
+}
+
+std::string left_after_fixes_text(const Check& check) {
+  std::string text;
+  for (const Finding& finding : check.findings) {
+    if (!finding.caused_by)
+      text += wrapped(fmt::format("not fixed[{}]: ", name(finding.code)), finding.help, 2) +
+              by_hand_text(finding.why_no_patch);
+  }
+  return check.result.unknown ? text + wrapped("cannot tell: ", describe_unknown(check), 2) : text;
+}
+
+std::string written_text(const Patch& patch) {
+  const std::vector<std::string> names = changed_names(patch);
+  return wrapped("", names.empty() ? "No file was changed." : "Changed " + joined(names, " and ") + ".", 2);
+}
+
+Node edit_tree(const Patch& patch, const Findings& fixed, bool is_written) {
+  Node tree = Node::map();
+  tree.set("written", Node::boolean(is_written && !patch.changed_files().empty()));
+  tree.set("files", list_of(changed_names(patch), Node::string));
+  tree.set("diff", Node::string(patch.diff()));
+  tree.set("gives_up", list_of(patch.given_up, Node::string));
+  tree.set("fixed", list_of(fixed, [](const Finding& finding) {
+             Node node = Node::map();
+             node.set("code", Node::string(name(finding.code)));
+             node.set("help", Node::string(finding.help));
+             return node;
+           }));
+  return tree;
+}
+
+}  // namespace profsim
