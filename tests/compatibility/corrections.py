@@ -163,11 +163,11 @@ def newest_release(job, old, new, builds):
         return old, new
     if job:
         pinned = job | {"stack": job.get("stack", {}) | {name: NEWEST_RELEASES[name]}}
-        return builds.old_answer_for(pinned), new
+        answers = builds.old_answer_for(pinned), new
+        return tuple(with_findings(result, without=("line", "column")) for result in answers)
     # A file cannot be rewritten here, so what the release decides is left out.
     return tuple(
-        with_findings(result, without=("fix", "paste")) | {"host": None, "files": None}
-        for result in (old, new)
+        with_findings(result, without=("fix", "paste")) | {"host": {}, "files": None} for result in (old, new)
     )
 
 
