@@ -92,6 +92,11 @@ class Composing(Project):
         self.write({"conf/experiment/paper.yaml": choices})
         self.assertEqual(self.traces("conf/train.yaml conf/experiment/paper.yaml"), ["train:7-8"])
 
+    def test_a_header_that_comes_too_late_is_named(self):
+        self.write({"conf/debug/trace.yaml": "# Mine.\n" + PROJECT["conf/debug/trace.yaml"]})
+        said = " ".join(self.check("conf/train.yaml -- debug=trace").stdout.split())
+        self.assertIn("Hydra ignores the '# @package' line in conf/debug/trace.yaml", said)
+
     def test_an_overlay_alone_is_not_a_job(self):
         self.write({"trace.yaml": PROJECT["conf/debug/trace.yaml"]})
         self.assert_ends("trace.yaml", 3, "not the whole job")
@@ -151,6 +156,7 @@ class Launching(Project):
             "python src/train.py debug=late": ["train:7-8"],
             "torchrun --nproc_per_node=2 -m src.train debug=late": ["train:7-8"],
             "python src/train.py --config-path ../other --config-name=main": ["train:2-4"],
+            "python src/train.py --cfg job; python src/train.py debug=late": ["train:7-8"],
             "python absent.py -cp other -cn main": ["train:2-4"],
             'cd "$(dirname "$0")/../src"; python train.py debug=trace': ["train:2-4"],
         }.items():

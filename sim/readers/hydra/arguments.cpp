@@ -161,6 +161,8 @@ Arguments split_arguments(const ShellCommand& command) {
     }
     const std::string flag = word.text.substr(0, equals);
     arguments.is_multirun |= flag == "-m" || flag == "--multirun";
+    arguments.only_prints |= flag == "--cfg" || flag == "--info" || flag == "--help" || flag == "-sc" ||
+                             flag == "--shell-completion";
     std::optional<Word>* target = nullptr;
     if (flag == "--config-name" || flag == "-cn") target = &arguments.config_name;
     if (flag == "--config-path" || flag == "-cp") target = &arguments.config_path;

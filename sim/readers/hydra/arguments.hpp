@@ -29,6 +29,7 @@ struct Arguments {
   std::optional<Word> config_path;
   std::optional<Word> config_dir;
   bool is_multirun = false;
+  bool only_prints = false;  ///< as with `--cfg job`, so that no job runs
   std::vector<Word> overrides;
 };
 

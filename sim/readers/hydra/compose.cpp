@@ -57,6 +57,7 @@ class Composer {
     } catch (Obstacle& obstacle) {
       result_.obstacles.insert(result_.obstacles.begin(), std::move(obstacle));
     }
+    std::ranges::move(search_path_.notes, std::back_inserter(result_.notes));
     const std::vector<std::string>& opened = search_path_.opened_files();
     result_.files.insert(result_.files.end(), opened.begin(), opened.end());
     for (const std::string& file : result_.files) {

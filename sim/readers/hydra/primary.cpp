@@ -76,7 +76,8 @@ std::optional<std::string> key_of_group(const fs::path& config, const std::strin
   std::error_code ignored;
   if (fs::file_size(config, ignored) > most_candidate_bytes) return std::nullopt;
   try {
-    for (const Entry& entry : read_entries(ConfigFile(read_config(config)).defaults)) {
+    std::vector<std::string> unused_notes;
+    for (const Entry& entry : read_entries(ConfigFile(read_config(config, unused_notes)).defaults)) {
       if (entry.is_group && !entry.is_override && entry.group_path() == group) return entry.override_key();
     }
   } catch (const BadInput&) {
@@ -113,6 +114,7 @@ std::string program_text(const ShellCommand& command) {
 
 bool runs_hydra(const ShellCommand& command) {
   const Arguments arguments = split_arguments(command);
+  if (arguments.only_prints) return false;
   return arguments.config_name || !hydra_decorators(program_text(command)).empty();
 }
 

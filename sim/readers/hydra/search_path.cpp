@@ -43,13 +43,17 @@ ConfigFile::ConfigFile(Node document) : content(std::move(document)) {
   content.erase("defaults");
 }
 
-Node read_config(const fs::path& path) {
+Node read_config(const fs::path& path, std::vector<std::string>& notes) {
   const Position origin = Position::in(path.string());
   const std::string text = read_text(path).text;
   Node document = parse_yaml(text, origin);
   if (document.is_null()) document = {.kind = Node::Kind::map, .position = {origin.source, 1, 1}};
   if (document.is_scalar()) throw BadInput(document.position, "a Hydra config must be a map or a list");
   keep_package_header(text, document);
+  if (document.is_map() && document.find(package_key) == nullptr &&
+      text.find("\n# @package ") != std::string::npos)
+    notes.push_back(fmt::format("Hydra ignores the '# @package' line in {}, since other text comes before it",
+                                path.string()));
   return document;
 }
 
@@ -69,7 +73,7 @@ const ConfigFile* SearchPath::find(const std::string& name, const Position& want
       throw BadInput(wanted_at, fmt::format("the configs of this job are past the limit of {} MiB in all",
                                             2 * limits::document_bytes >> 20));
     }
-    config.emplace(read_config(path));
+    config.emplace(read_config(path, notes));
     opened_files_.push_back(path.string());
   }
   return config ? &*config : nullptr;

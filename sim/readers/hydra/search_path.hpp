@@ -26,8 +26,8 @@ struct ConfigFile {
   std::optional<std::string> package;
 };
 
-/// Reads the document of a config. Throws BadInput.
-Node read_config(const std::filesystem::path& path);
+/// Reads the document of a config, and adds a note if it has a header that does not count. Throws BadInput.
+Node read_config(const std::filesystem::path& path, std::vector<std::string>& notes);
 
 /// The folders in which configs are looked up by names such as "trainer/gpu". Only regular files are opened.
 class SearchPath {
@@ -43,6 +43,7 @@ class SearchPath {
   [[nodiscard]] std::vector<std::string> options(const std::string& group) const;
   [[nodiscard]] const std::vector<std::string>& opened_files() const { return opened_files_; }
 
+  std::vector<std::string> notes;
   /// False if Hydra also looks somewhere that is not known here.
   bool is_complete = true;
 
