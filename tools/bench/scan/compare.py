@@ -1,4 +1,7 @@
-"""Time `profsim scan` on trees with 50 jobs, beside one `grep -r` and those 50 checks: compare.py PROFSIM."""
+"""Time `profsim scan` on trees with 50 jobs, beside one `grep -r` and those 50 checks.
+
+compare.py PROFSIM [ROUNDS]
+"""
 
 import json
 import os
@@ -12,7 +15,6 @@ import time
 
 FILE_COUNTS = (10_000, 100_000)
 JOB_COUNT = 50
-ROUND_COUNT = 3
 JOB = """\
 import torch
 from torch.profiler import profile, schedule, tensorboard_trace_handler
@@ -48,11 +50,11 @@ def timed(*commands: list[str]) -> tuple[float, float, bytes]:
     return seconds, sum(after[2:4]) - sum(before[2:4]), printed
 
 
-def measure(profsim: str, root: pathlib.Path, jobs: list[pathlib.Path]) -> list[list[float]]:
+def measure(profsim: str, root: pathlib.Path, jobs: list[pathlib.Path], round_count: int) -> list[list[float]]:
     """The median wall and CPU times of the scan, and of its peer."""
     peer = [["grep", "-r", "-l", "profiler", str(root)], *([profsim, "check", str(job)] for job in jobs)]
     scan = [profsim, "scan", "--format", "json", str(root)]
-    rounds = [[timed(scan), timed(*peer)] for _ in range(ROUND_COUNT)]
+    rounds = [[timed(scan), timed(*peer)] for _ in range(round_count)]
     found = json.loads(rounds[0][0][2])["jobs"]
     answered = [job for job in found if job["trace_count"] == 1 or "train:3-5" in job.get("condition", "")]
     if len(answered) != len(jobs):
@@ -60,26 +62,27 @@ def measure(profsim: str, root: pathlib.Path, jobs: list[pathlib.Path]) -> list[
     return [[statistics.median(run[part] for run in runs) for part in (0, 1)] for runs in zip(*rounds)]
 
 
-def main(profsim: str) -> None:
+def main(profsim: str, rounds: str = "3") -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = pathlib.Path(folder)
         jobs = [root / f"job{index}.py" for index in range(JOB_COUNT)]
         for index, job in enumerate(jobs):
             # Half lack a length, and finding their condition takes more runs.
             job.write_text(JOB.format(batches="loader" if index % 2 else "range(20)"))
-        walls = []
+        times = []
         for first, count in zip((JOB_COUNT, *FILE_COUNTS), FILE_COUNTS):
             grow(root, first, count)
-            (wall, cpu), (peer_wall, peer_cpu) = measure(profsim, root, jobs)
+            (wall, cpu), (peer_wall, peer_cpu) = measure(profsim, root, jobs, int(rounds))
             megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-            walls.append(wall)
+            times.append((wall, cpu))
             print(
                 f"{count:,} files: {wall:.1f} s, {wall / peer_wall:.2f} of grep and the checks;",
                 f"{cpu:.1f} s of CPU, {cpu / peer_cpu:.2f} of theirs; the largest process {megabytes:.0f} MB",
                 flush=True,
             )
-        print(f"ten times the files take {walls[1] / walls[0]:.1f} times as long")
+        wall_growth, cpu_growth = (large / small for small, large in zip(*times))
+        print(f"ten times the files take {wall_growth:.1f} times as long, and {cpu_growth:.1f} times the CPU")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
