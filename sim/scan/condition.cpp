@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
+#include "findings/diagnose.hpp"
 #include "findings/wording.hpp"
 #include "hosts/simulate.hpp"
 
@@ -43,6 +44,14 @@ Job with_length(const std::vector<std::string>& keys, std::int64_t length, const
   return reload(settings);
 }
 
+/// With no search for fixes, each of which would read the job again.
+Check try_out(const Job& job) {
+  if (!job.scenario.profilers.empty()) return check(job);
+  Check tried{simulate(job.scenario)};
+  tried.findings = diagnose(job.scenario, tried.result);
+  return tried;
+}
+
 /// A length at which one pass already gives the first trace that a long one does.
 std::optional<std::int64_t> sufficient_length(const Result& ample, std::int64_t ample_length,
                                               const std::vector<std::string>& keys, const Reload& reload) {
@@ -75,11 +84,11 @@ std::string find_condition(const Check& known, const std::vector<Code>& ignored,
   std::vector<std::string> keys;
   std::int64_t length = usual_length;
   if (!add_missing_lengths(known, keys)) return "";
-  Check tried = check(with_length(keys, length, reload));
-  while (add_missing_lengths(tried, keys)) tried = check(with_length(keys, length, reload));
+  Check tried = try_out(with_length(keys, length, reload));
+  while (add_missing_lengths(tried, keys)) tried = try_out(with_length(keys, length, reload));
   if (tried.result.unknown) return "";
   if (tried.result.recorded_batch_count == 0) {
-    Check longer = check(with_length(keys, great_length, reload));
+    Check longer = try_out(with_length(keys, great_length, reload));
     if (!longer.result.unknown) std::tie(tried, length) = std::pair(std::move(longer), great_length);
   }
   tried.ignore(ignored);

@@ -50,7 +50,9 @@ def timed(*commands: list[str]) -> tuple[float, float, bytes]:
     return seconds, sum(after[2:4]) - sum(before[2:4]), printed
 
 
-def measure(profsim: str, root: pathlib.Path, jobs: list[pathlib.Path], round_count: int) -> list[list[float]]:
+def measure(
+    profsim: str, root: pathlib.Path, jobs: list[pathlib.Path], round_count: int
+) -> list[list[float]]:
     """The median wall and CPU times of the scan, and of its peer."""
     peer = [["grep", "-r", "-l", "profiler", str(root)], *([profsim, "check", str(job)] for job in jobs)]
     scan = [profsim, "scan", "--format", "json", str(root)]
