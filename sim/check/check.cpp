@@ -152,7 +152,8 @@ std::string describe_unknown(const Check& check) {
         fmt::format("{} --set {}=...", &key == check.also_missing.data() ? " and, for later on," : "", key);
   }
   if (check.watching_would_tell && text.find("profsim watch") == std::string::npos)
-    text += ". What the source does not tell, a run will: put 'profsim watch --' before the job's command";
+    text += std::string(text.ends_with('?') ? "" : ".") +
+            " What the source does not tell, a run will: put 'profsim watch --' before the job's command";
   return text;
 }
 

@@ -99,7 +99,8 @@ EditedJob edit_job(const Job& job, const Scenario& before, const Scenario& after
                : edit_configs(job, before, after, *patch);
     if (patch->diff() != earlier || patch->changes_arguments) return {patch, read_back(job, *patch).scenario};
     if (before == after) return {patch, before};
-    throw CannotEdit("what has to change is not set in the job's files");
+    throw CannotEdit(job.python ? "no edit was found that would make it"
+                                : "what has to change is not set in the job's files");
   } catch (const BadInput& error) {
     throw CannotEdit("the edit that was tried could not be read back: " + error.cause);
   }

@@ -85,7 +85,7 @@ bool is_long_or_nested(const Node& node, std::size_t column) {
 void emit_yaml(YAML::Emitter& out, const Node& node, bool block, IsBlock is_block, std::size_t indent) {
   if (node.is_null()) {
     out << YAML::LowerNull << YAML::Null;
-  } else if (node.is_scalar() && !node.quoted && is_json_literal(node.text)) {
+  } else if (node.is_scalar() && !node.quoted && (is_json_literal(node.text) || parse_boolean(node))) {
     out << node.text;
   } else if (node.is_scalar()) {
     emit_string(out, node.text);

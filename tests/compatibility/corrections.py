@@ -177,7 +177,24 @@ def unearned_answer(job, old, new, builds):
     return (new, new) if is_config and new["exit"] == 3 != old["exit"] else (old, new)
 
 
+def fix_is_an_edit(job, old, new, builds):
+    """`paste` was a snippet that had not been simulated, and is now the new lines of an edit that was."""
+
+    def without_edit(result):
+        if isinstance(result, list):
+            return [without_edit(item) for item in result]
+        if not isinstance(result, dict):
+            return result
+        left_out = {"paste", "arguments", "gives_up", "by_hand"}
+        if not job and "refused=null" in result.get("fix", []):
+            left_out.add("fix")
+        return {key: without_edit(item) for key, item in result.items() if key not in left_out}
+
+    return without_edit(old), without_edit(new)
+
+
 CORRECTIONS = [
+    fix_is_an_edit,
     unearned_answer,
     newest_release,
     long_jobs,

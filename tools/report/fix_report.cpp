@@ -75,7 +75,7 @@ std::string fixes_text(const FixedJob& fixed, bool is_written, const Palette& pa
                     finding.help.substr(0, finding.help.find(". Or ")), 2) +
             given_up_text(*finding.patch);
   }
-  if (!is_written || fixed.fixed.empty()) return text;
+  if (!is_written) return text.empty() ? "There is no change to make in the files.\n" : text;
   return text + patch_text({.files = fixed.patch.files}, "", palette);
 }
 

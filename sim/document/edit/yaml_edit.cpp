@@ -9,13 +9,6 @@
 namespace profsim {
 namespace {
 
-/// The emitter would put quotes around a `True` or a `no`.
-Node with_json_booleans(Node node) {
-  if (const std::optional<bool> flag = parse_boolean(node)) node.text = *flag ? "true" : "false";
-  for (Node& item : node.items) item = with_json_booleans(std::move(item));
-  return node;
-}
-
 class YamlProposals {
  public:
   YamlProposals(const std::string& text, const Node& root) : text_(text), root_(root) {
@@ -40,10 +33,9 @@ class YamlProposals {
         in_flow ? erase_in_flow(*old) : erase_in_block(*old);
         continue;
       }
-      if (old != nullptr) replace(*old, with_json_booleans(*value), in_flow);
+      if (old != nullptr) replace(*old, *value, in_flow);
       if (old != nullptr && !is_inherited(*old, *map)) continue;
-      in_flow ? add_in_flow(*map, with_json_booleans(*value))
-              : add_in_block(*map, with_json_booleans(*value));
+      in_flow ? add_in_flow(*map, *value) : add_in_block(*map, *value);
     }
     return std::move(texts_);
   }
