@@ -95,6 +95,8 @@ ResumeShape shape_of(const SweptRun& fresh, const SweptRun& resumed, const Scena
   const CapturedSteps& captured = extent.captured;
   ResumeShape shape{compare_runs(fresh, resumed, job).first,
                     {extent.pass_count, extent.change_count, resumed.result.trace_count, captured.size()}};
+  // A host may stop its profiler at a fixed step, which a later checkpoint lies behind.
+  shape.stages.push_back(resumed.result.call_counts[Call::stop]);
   for (const std::int64_t pass : extent.change_passes) shape.stages.push_back(extent.pass_count - pass);
   for (const Overview& phase : resumed.result.overview.values) {
     for (const Action action :

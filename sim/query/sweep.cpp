@@ -67,11 +67,10 @@ class Sweeper {
     using enum CheckpointClasses::Stride;
     const std::int64_t length = product_or_zero(series.loop_period, window_period(job_));
     const std::int64_t stride = length == 0 ? series.count() : length / std::gcd(length, series.interval);
-    if (!options_.by_classes) return {series.count(), period};
-    // A fault's batch counts from the resume, so the job's end would move with the checkpoint.
-    const bool ends_move = job_.faults != Faults{};
+    // A fault's batch counts from the resume, so it moves across edges that no shape tells of.
+    if (!options_.by_classes || job_.faults != Faults{}) return {series.count(), period};
     const std::int64_t landmark_count = fresh_.extent.pass_count + fresh_.extent.change_count;
-    if (ends_move || std::min(stride, series.count()) / 4 <= landmark_count) return {stride, period};
+    if (std::min(stride, series.count()) / 4 <= landmark_count) return {stride, period};
     return {1, neighbours};
   }
 

@@ -9,6 +9,8 @@ namespace {
 
 /// A period's trial takes two more, and one runs after the skip.
 constexpr std::int64_t periods_in_trial = 3;
+/// In rounds. The budget has room for only a few such.
+constexpr std::int64_t longest_period = 1 << 18;
 
 /// How many more times the count can grow as it just has, and all behave the same.
 std::int64_t repeats_of(const StateList::Entry& earlier, const StateList::Entry& now) {
@@ -58,6 +60,10 @@ void PeriodSkipper::seek_period(Search& search, Lister lister) {
   if (repeats_of(search.mark, now) > periods_in_trial + 8 * world_.patience_ / cost) {
     search.period = std::exchange(search.visit_count, 0);
     search.mark = list_state(lister, true);
+  } else if (search.visit_count >= longest_period) {
+    // Looking costs several times what a round does, so a job that never recurs is mostly left alone.
+    next_look_ = 2 * world_.spent() - memory_->spent_at_start;
+    search = {};
   } else if (search.mark.empty() || search.visit_count >= search.reach) {
     if (!search.mark.empty()) search.reach *= 2;
     search.mark = now;
