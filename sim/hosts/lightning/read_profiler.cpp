@@ -163,7 +163,8 @@ void refuse_unknown_arguments(const Node& node, const ClassCall& call, Style sty
     const std::string& key = argument->key;
     if (std::ranges::count(named, key) > 0 || wrapper_accepts(key)) continue;
     if (!torch_accepts(Stack{}, key) && std::ranges::count(passed_on, key) == 0) {
-      named.insert(named.end(), {"dirpath", "filename"});
+      named.emplace_back("dirpath");
+      named.emplace_back("filename");
       return draft.refuse(
           JobError::unsupported_argument,
           fmt::format("ScheduledProfiler takes no argument {}; {}", in_quotes(key), suggest_word(key, named)),
