@@ -74,13 +74,15 @@ TEST(Periods, SkippingChangesNoResultOrFindingOnAnyHost) {
 
 TEST(Periods, SkippingChangesNoResultAtTheUsualLimits) {
   for (const std::string policy : {"upstream", "safe"}) {
+    const std::string profiler = std::string("profiler: {schedule: {wait: 1, warmup: 1, active: 3}, policy: ")
+                                     .append(policy)
+                                     .append("}\n");
     for (const std::string rest :
          {"host: loop\nloop: {steps: 7, epochs: 9000, accumulation: 2, val_steps: 2, val_step_call: true}",
           "host: lightning\ntrainer: {max_epochs: 4000, val_check_interval: 4}\ndata: {train: 9, val: 2}",
           "host: script\nscript: [start, {repeat: 30000, calls: [batch, step, phase_val, batch, "
           "phase_train]}]"}) {
-      const Scenario scenario =
-          job("profiler: {policy: " + policy + ", schedule: {wait: 1, warmup: 1, active: 3}}\n" + rest);
+      const Scenario scenario = job(profiler + rest);
       const Outcome quick = outcome_of(scenario, {}, {});
       EXPECT_TRUE(quick.skipped) << text_of(scenario);
       EXPECT_TRUE(quick.result == simulate(scenario, {.fast_forward = false})) << text_of(scenario);
