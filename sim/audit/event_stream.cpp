@@ -1,6 +1,6 @@
 #include "audit/event_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/reader.h>
 
 #include <cmath>

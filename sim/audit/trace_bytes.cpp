@@ -1,6 +1,6 @@
 #include "audit/trace_bytes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "audit/trace_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -3,7 +3,7 @@
 #include "check/python_job.hpp"
 #include "readers/python/python_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

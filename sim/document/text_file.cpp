@@ -1,7 +1,7 @@
 #include "document/text_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>

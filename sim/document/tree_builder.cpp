@@ -1,6 +1,6 @@
 #include "document/tree_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "findings/explanations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

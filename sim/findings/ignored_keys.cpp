@@ -1,6 +1,6 @@
 #include "findings/ignored_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

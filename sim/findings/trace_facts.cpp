@@ -1,6 +1,6 @@
 #include "findings/trace_facts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/spelling.hpp"
 

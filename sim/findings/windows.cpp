@@ -1,6 +1,6 @@
 #include "findings/windows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace profsim {
 namespace {

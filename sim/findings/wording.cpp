@@ -1,6 +1,6 @@
 #include "findings/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/spelling.hpp"
 #include "scenario/profiler_setup.hpp"

@@ -1,6 +1,6 @@
 #include "hosts/changes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

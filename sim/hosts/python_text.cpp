@@ -1,6 +1,6 @@
 #include "hosts/python_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/emit.hpp"
 #include "document/spelling.hpp"

@@ -1,6 +1,6 @@
 #include "hosts/schedule_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

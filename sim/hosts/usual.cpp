@@ -1,6 +1,6 @@
 #include "hosts/usual.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scenario/shared_keys.hpp"
 

@@ -1,6 +1,6 @@
 #include "query/resumed_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/spelling.hpp"
 #include "findings/diagnose.hpp"

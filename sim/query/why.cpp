@@ -1,6 +1,6 @@
 #include "query/why.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/check.hpp"
 #include "document/spelling.hpp"

@@ -1,6 +1,6 @@
 #include "readers/mentions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "repro/repro.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

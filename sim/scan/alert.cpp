@@ -1,6 +1,6 @@
 #include "scan/alert.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

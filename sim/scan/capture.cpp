@@ -1,6 +1,6 @@
 #include "scan/capture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "query/why.hpp"
 

@@ -1,6 +1,6 @@
 #include "scan/scanned_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

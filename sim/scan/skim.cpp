@@ -1,6 +1,6 @@
 #include "scan/skim.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

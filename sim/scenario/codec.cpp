@@ -1,6 +1,6 @@
 #include "scenario/codec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scenario/host_model.hpp"
 

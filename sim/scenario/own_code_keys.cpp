@@ -1,5 +1,5 @@
 // The keys of the user's own calls: a loop, or a script.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "scenario/shared_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scenario/fields.hpp"
 #include "scenario/typed_key.hpp"

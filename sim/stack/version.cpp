@@ -1,6 +1,6 @@
 #include "stack/version.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/numbers.hpp"
 

@@ -1,6 +1,6 @@
 #include "world/construction.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

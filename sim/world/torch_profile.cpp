@@ -1,6 +1,6 @@
 #include "world/torch_profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "policy/recorder.hpp"
 

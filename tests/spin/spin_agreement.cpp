@@ -1,5 +1,5 @@
 // Spin and `verify` must find the same properties broken, in both policies and with each planted table.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "report/diagram.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

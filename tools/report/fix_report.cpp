@@ -1,6 +1,6 @@
 #include "report/fix_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/edit_job.hpp"
 #include "document/spelling.hpp"

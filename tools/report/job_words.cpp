@@ -1,6 +1,6 @@
 #include "report/job_words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "report/page_timeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "report/query_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "document/edit/edited_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

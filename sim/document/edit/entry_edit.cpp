@@ -1,6 +1,6 @@
 #include "document/edit/entry_edit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "hosts/lightning/hooks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "hosts/lightning/trainer.hpp"
 

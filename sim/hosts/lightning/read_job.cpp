@@ -1,5 +1,5 @@
 // What both dialects do with a config once it is put together.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/emit.hpp"
 #include "hosts/lightning/find_objects.hpp"

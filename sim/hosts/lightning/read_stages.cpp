@@ -1,5 +1,5 @@
 // The keys around a Trainer by which a user's script picks its calls, or resumes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "hosts/lightning/config.hpp"
 #include "readers/mentions.hpp"

@@ -1,5 +1,5 @@
 // Fixes, as changes to a LightningCLI or a Hydra config.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

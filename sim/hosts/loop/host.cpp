@@ -1,5 +1,5 @@
 // A `for` loop inside `with profile(...)`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "hosts/own_loop.hpp"
 #include "hosts/usual.hpp"

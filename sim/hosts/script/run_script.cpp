@@ -1,6 +1,6 @@
 #include "hosts/script/run_script.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

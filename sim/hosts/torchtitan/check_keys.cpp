@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/values.hpp"
 #include "hosts/torchtitan/config.hpp"

@@ -1,5 +1,5 @@
 // torchtitan: a batch is one whole optimizer step, and there are no epochs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "hosts/torchtitan/torchtitan.hpp"
 #include "hosts/usual.hpp"

@@ -1,5 +1,5 @@
 // Fixes, as changes to torchtitan's TOML or to the flags that go over it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "hosts/changes.hpp"
 #include "hosts/torchtitan/torchtitan.hpp"

@@ -1,5 +1,5 @@
 // torchtune: a batch is one item of the loader, and the recipe decides how often the profiler steps.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // How vLLM's parser makes one map of `--profiler-config`, its dotted flags and a `--config` file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/parse.hpp"
 #include "hosts/vllm/vllm.hpp"

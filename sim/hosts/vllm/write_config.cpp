@@ -1,6 +1,6 @@
 // Fixes, as changes to whichever form of --profiler-config holds: dotted flags replace a whole map, and a
 // flag replaces a file's.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "readers/edit/launch_editor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

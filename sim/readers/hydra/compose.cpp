@@ -1,6 +1,6 @@
 #include "readers/hydra/compose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

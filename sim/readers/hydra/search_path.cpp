@@ -1,6 +1,6 @@
 #include "readers/hydra/search_path.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Which statements run, and how the paths through them come together.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

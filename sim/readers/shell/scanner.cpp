@@ -1,6 +1,6 @@
 #include "readers/shell/scanner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,6 @@
 #include "readers/shell/script.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

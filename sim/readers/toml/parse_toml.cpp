@@ -7,7 +7,7 @@
 #define TOML_HEADER_ONLY 1
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_MAX_NESTED_VALUES 64
-#include <fmt/core.h>
+#include <fmt/format.h>
 // clang-format off
 // toml++ 3.3's character tables call most letters from U+00A1 to U+0499 unreachable, where the answer is no.
 #include <toml++/impl/preprocessor.h>

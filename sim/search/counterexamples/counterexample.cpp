@@ -1,6 +1,6 @@
 #include "search/counterexamples/counterexample.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "search/fuzz/ranges.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/emit.hpp"
 #include "document/overlay.hpp"

@@ -1,6 +1,6 @@
 #include "search/fuzz/users_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

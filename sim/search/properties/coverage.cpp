@@ -1,6 +1,6 @@
 #include "search/properties/coverage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace profsim {
 

@@ -1,6 +1,6 @@
 #include "search/properties/violation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

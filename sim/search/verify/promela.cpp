@@ -1,6 +1,6 @@
 #include "search/verify/promela.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "search/verify/promela_parts.hpp"
 

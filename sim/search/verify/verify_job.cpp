@@ -1,6 +1,6 @@
 #include "search/verify/verify_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/check.hpp"
 #include "hosts/registry.hpp"

@@ -1,6 +1,6 @@
 #include "search/fuzz/fuzz.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>

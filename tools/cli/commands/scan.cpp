@@ -1,6 +1,6 @@
 #include "scan/scan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 

@@ -1,6 +1,6 @@
 #include "report/commands/fuzz_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
