@@ -138,8 +138,10 @@ void read_named_configs(const Dialect& dialect, Config& config, Draft& draft) {
     dialect.reader->overlay(tree, std::move(file.tree));
   }
   if (!tree.items.empty()) config.tree = std::move(tree);
-  for (auto index = overridden.rbegin(); index != overridden.rend(); ++index)
-    config.command.erase(config.command.begin() + static_cast<std::ptrdiff_t>(*index));
+  for (std::size_t index = config.command.size(); index-- > 0;) {
+    if (overridden.contains(index))
+      config.command.erase(config.command.begin() + static_cast<std::ptrdiff_t>(index));
+  }
 }
 
 bool is_scenario(const ParsedFile& file) { return file.dialect == &scenario_dialect(); }

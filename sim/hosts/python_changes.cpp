@@ -21,6 +21,7 @@ std::string schedule_expression(const ScheduleSpec& spec) {
     return fmt::format("{{torch.profiler.schedule}}({})", joined(keywords(schedule_node(spec))));
   if (spec.kind != ScheduleSpec::Kind::actions) return "None";
   std::vector<std::string> actions;
+  actions.reserve(spec.actions.size());
   for (const Action action : spec.actions)
     actions.push_back(fmt::format("{{torch.profiler.ProfilerAction}}.{}", name(action)));
   if (spec.action_counts.empty())
@@ -96,6 +97,7 @@ std::string_view change_of_calls(const Scenario& before, const Scenario& after) 
 
 std::vector<std::string> keywords(const Node& map) {
   std::vector<std::string> arguments;
+  arguments.reserve(map.items.size());
   for (const Node& item : map.items) arguments.push_back(item.key + "=" + python_value(item));
   return arguments;
 }

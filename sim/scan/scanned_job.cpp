@@ -38,13 +38,12 @@ Node result_of(const Job& job, const Check& check, const ScannedJob& scanned) {
 }
 
 /// A fact that the job refuses is a fault of the settings, which must not pass as a file that was skipped.
-[[noreturn]] void blame_fact(const BadInput& error, const JobSettings& settings, const std::string& file) {
+void blame_fact(const BadInput& error, const JobSettings& settings, const std::string& file) {
   for (const Fact& fact : settings.facts) {
     const std::string key = fact.setting.substr(0, fact.setting.find('='));
     if (error.position.file() == "--set " + fact.setting || error.cause.starts_with("--set " + key + " "))
       throw BadSettings(fact.position, fmt::format("for {}, {}", file, error.cause));
   }
-  throw error;
 }
 
 }  // namespace
@@ -76,6 +75,7 @@ ScannedJob scan_job(const Candidate& candidate, const JobSettings& settings) {
     job = load({});
   } catch (const BadInput& error) {
     blame_fact(error, settings, candidate.file);
+    throw;
   }
   Check outcome = check(job);
   const bool is_off = find_code(outcome.findings, Code::profiling_off) != nullptr;

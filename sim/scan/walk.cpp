@@ -82,8 +82,9 @@ class Walker {
   }
 
   [[nodiscard]] bool is_ignored(const fs::path& path, bool is_folder) const {
-    for (auto patterns = ignore_files_.rbegin(); patterns != ignore_files_.rend(); ++patterns) {
-      if (const std::optional<bool> matches = patterns->match(path, is_folder)) return *matches;
+    for (std::size_t depth = ignore_files_.size(); depth > 0; --depth) {
+      if (const std::optional<bool> matches = ignore_files_[depth - 1].match(path, is_folder))
+        return *matches;
     }
     return false;
   }

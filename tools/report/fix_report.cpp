@@ -57,6 +57,7 @@ std::string patch_text(const Patch& patch, const std::string& shown_file, const 
   }
   if (patch.changes_arguments) {
     std::vector<std::string> arguments;
+    arguments.reserve(patch.arguments.size());
     for (const std::string& argument : patch.arguments) arguments.push_back(shell_word(argument));
     lines.push_back("  launch it with:\n" + indented_lines(joined(arguments, " ") + "\n", 6));
   }

@@ -93,7 +93,7 @@ class YamlProposals {
   /// What follows an entry's colon in a block map.
   [[nodiscard]] std::string block_value(const Node& value, const std::string& margin) const {
     const std::string inner = margin + std::string(indent_step(), ' ');
-    const std::string line = " " + to_flow(value);
+    std::string line = " " + to_flow(value);
     constexpr std::size_t longest_list = 80;
     if (value.items.empty() || (value.is_list() && line.size() <= longest_list)) return line;
     std::string lines;

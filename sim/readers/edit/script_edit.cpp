@@ -138,7 +138,7 @@ void propose_in_place(const Patch& patch, const Site& site, const std::string& o
     ++tail;
   const std::size_t entry = head == 0 ? 0 : old.find_last_of(",{", head - 1) + 1;
   const std::size_t entry_end = std::min(old.find_first_of(",}", old.size() - tail), old.size());
-  const std::size_t value = head == 0 ? 0 : old.find_last_of("=", head - 1) + 1;
+  const std::size_t value = head == 0 ? 0 : old.rfind('=', head - 1) + 1;
   for (const auto& [first, kept] : {std::pair<std::size_t, std::size_t>(0, 0),
                                     {entry, old.size() - entry_end},
                                     {value, 0},
@@ -222,6 +222,7 @@ ScriptProposals propose_removal(Patch& patch, const ShellCommand& command, std::
 ScriptProposals propose_insertion(Patch& patch, const ShellCommand& command, std::size_t index,
                                   const std::vector<std::string>& words) {
   std::vector<std::string> quoted;
+  quoted.reserve(words.size());
   for (const std::string& word : words) quoted.push_back(shell_word(word));
   const std::string added = joined(quoted, " ");
   ScriptProposals proposals;

@@ -35,6 +35,7 @@ class Expander {
   DefaultsList run(const std::string& primary) {
     const std::vector<Layer> job = expand(Entry::of_config(primary, {}), false);
     std::vector<Entry> own;
+    own.reserve(built_in_groups.size());
     for (const std::string_view group : built_in_groups)
       own.push_back(
           {.group = fmt::format("hydra/{}", group), .choice = Node::string("default"), .is_group = true});

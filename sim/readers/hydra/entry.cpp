@@ -38,7 +38,7 @@ bool is_name(const Node& node) {
 std::optional<std::string> take_package(std::string& text) {
   const std::size_t at = text.find('@');
   if (at == std::string::npos) return std::nullopt;
-  const std::string package = text.substr(at + 1);
+  std::string package = text.substr(at + 1);
   text.erase(at);
   return package;
 }

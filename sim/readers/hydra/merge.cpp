@@ -135,9 +135,9 @@ void MergedConfig::merge(const Node& content, const std::string& package) {
   const Path parts = split_key(package);
   charge(content, parts.size());
   Node placed = content;
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+  for (std::size_t depth = parts.size(); depth > 0; --depth) {
     Node parent{.kind = Node::Kind::map, .position = content.position};
-    parent.set(*part, std::move(placed));
+    parent.set(parts[depth - 1], std::move(placed));
     placed = std::move(parent);
   }
   if (!placed.is_map())

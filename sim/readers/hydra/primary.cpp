@@ -33,7 +33,7 @@ std::optional<std::string> string_literal(std::string_view text) {
 /// `text` follows the opening bracket. Anything but a flat list of arguments gives none that has a value.
 Decorator read_decorator(std::string_view text) {
   text = text.substr(0, text.find(')'));
-  const Decorator unknown{{"config_path", std::nullopt}, {"config_name", std::nullopt}};
+  Decorator unknown{{"config_path", std::nullopt}, {"config_name", std::nullopt}};
   if (text.find_first_of("(*#[{") != std::string_view::npos) return unknown;
   constexpr auto in_order = words("config_path", "config_name", "version_base");
   Decorator arguments;
