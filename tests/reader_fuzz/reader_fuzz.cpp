@@ -32,7 +32,7 @@ void require_round_trip(const Scenario& scenario) {
 }
 
 /// The first byte picks how the rest is given, since a file's name can decide its reader.
-void read_bytes(unsigned char form, const std::string& bytes) {
+void read_input(unsigned char form, const std::string& bytes) {
   constexpr std::array names{"job.yaml", "job.jsonl", "job.toml", "job.sh"};
   const std::size_t choice = form % (names.size() + 1);
   const Position origin = Position::in(names.at(choice % names.size()));
@@ -47,7 +47,7 @@ void read_bytes(unsigned char form, const std::string& bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const unsigned char* data, std::size_t size) {
   try {
-    if (size > 0) profsim::read_bytes(data[0], std::string(data + 1, data + size));
+    if (size > 0) profsim::read_input(data[0], std::string(data + 1, data + size));
   } catch (const profsim::InputError&) {
     return 0;  // the right answer to bad input
   }
