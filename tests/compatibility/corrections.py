@@ -171,6 +171,35 @@ def newest_release(job, old, new, builds):
     )
 
 
+def newest_release_named(job, old, new, builds):
+    """The report, and a fix that updates the trainer, name that newest release."""
+    name = job.get("host")
+    if name not in NEWEST_RELEASES:
+        return old, new
+    old, new = copy.deepcopy((old, new))
+    for result in (old, new):
+        if name not in job.get("stack", {}):
+            result.get("host", {}).pop("version", None)
+        for finding in result.get("findings", []):
+            if "fix" in finding:
+                finding["fix"] = [each for each in finding["fix"] if not each.startswith(f"stack.{name}=")]
+    return old, new
+
+
+def repro_leaves_out_keys(job, old, new, builds):
+    """`repro` refused a job for a key that has no effect on it."""
+    is_now_written = builds.arguments[0] == "repro" and (old, new) == ({"exit": 3}, {"exit": 0})
+    return (new, new) if is_now_written else (old, new)
+
+
+def suggest_keeps_arguments(job, old, new, builds):
+    """A suggestion leaves an ignored argument in the user's file, and reports it."""
+    if "profiler.extra_arguments=null" not in old.get("set", []) or "ignored-argument" not in codes(new):
+        return old, new
+    settings = [each for each in old["set"] if each != "profiler.extra_arguments=null"]
+    return old | {"set": settings}, with_findings(new, lambda finding: finding["code"] != "ignored-argument")
+
+
 def unearned_answer(job, old, new, builds):
     """A config was answered, or refused as a scenario, though its trainer or one of its keys is unknown."""
     is_config = not job and not any(argument.startswith("scenarios/") for argument in builds.arguments)
@@ -208,6 +237,11 @@ CORRECTIONS = [
     fix_avoids_new_finding,
     fix_reads_each_round,
     safe_in_python,
+    newest_release_named,
+    repro_leaves_out_keys,
+    suggest_keeps_arguments,
+    # Again, since some of those above ask the old build anew.
+    fix_is_an_edit,
 ]
 
 
