@@ -85,6 +85,13 @@ def test_a_stepped_profiler_that_is_restarted_for_nothing_writes_nothing():
     assert traces_in() == ["train:0-1 [0, 1]"]
 
 
+def test_a_phase_that_is_entered_only_to_stop_writes_nothing():
+    with profile(dirpath="traces", with_stack=True) as prof:
+        run(prof, 1)
+        prof.set_phase("val")
+    assert traces_in() == ["train:0 [0]"]
+
+
 def test_an_export_moves_the_profilers_own_file_and_a_second_copies_it():
     with profile() as prof:
         run(prof, 2)

@@ -113,7 +113,8 @@ class profile(torch.profiler.profile):  # type: ignore[no-redef]
         raised = sys.exc_info()[1]  # as in a with block's exit, or a finally block
         failed = raised is not self._handled_at_start and isinstance(raised, (Exception, KeyboardInterrupt))
         # With stacks and no schedule, a block of plain Python is what the user asked to see.
-        is_one_block = self._stepper.schedule == GivenSchedule() and self.step_num == 0
+        is_first_block = self._recorder.window_count == 0 and not self._recorder.has_stepped
+        is_one_block = is_first_block and self._stepper.schedule == GivenSchedule()
         self._recorder.is_blind |= is_one_block and self.with_stack
         self._stepper.stop(failed)
         if self._recorder.window_count == 0 and not (self._has_stopped or failed):
