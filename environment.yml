@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - cxx-compiler
+  - binutils  # Linux only: on macOS, leave it out
   - cmake>=3.25
   - ninja
   - git

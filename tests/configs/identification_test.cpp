@@ -79,7 +79,8 @@ TEST(ProfilingOff, IsNotSaidBesideAnUnreadProfiler) {
   for (const std::string launch :
        {"python main.py fit --trainer.max_epochs 1", "python pretrain_gpt.py --train-iters 5",
         "torchrun -m torchtitan.train --training.steps 5", "vllm serve m"}) {
-    EXPECT_EQ(answer({bash + "export PROFILE=0\n" + launch}), "off") << launch;
+    const std::string switched_off = "export PROFILE=0\n" + launch;
+    EXPECT_EQ(answer({bash + switched_off}), "off") << launch;
     for (const std::string& text :
          {"export PROFILE=1\n" + launch, "PROFILE=1 " + launch, "env PROFILE=1 " + launch,
           launch + " --torch-profile", launch + " $EXTRA_ARGS"}) {
@@ -122,8 +123,8 @@ TEST(LightningObjects, AreFoundWhereverTheySit) {
            "wandb_version: 1\ntrainer: {desc: null, value: {max_epochs: 1, profiler: pytorch}}",
            "trainer/max_epochs: {value: 1}\ntrainer/profiler: {value: pytorch}",
            "trainer: {value: {_target_: lightning.Trainer, max_epochs: 1, profiler: pytorch}}",
-           "trainer: {_target_: lightning.Trainer, max_epochs: 1, profiler: '${p}'}\np: {_target_: "
-           "lightning.pytorch.profilers.PyTorchProfiler}",
+           ("trainer: {_target_: lightning.Trainer, max_epochs: 1, profiler: '${p}'}\np: {_target_: "
+            "lightning.pytorch.profilers.PyTorchProfiler}"),
            "trainer: {max_epochs: 1, profiler: pytorch}\nmodel: {trainer_config: '${trainer}'}",
        }) {
     const Check outcome = check(job_of({text}, twenty_batches));

@@ -44,7 +44,7 @@ expect "$(set_up_on debian root libfmt-dev micromamba)" "ran apt-get install" "c
 for installer in micromamba mamba conda; do
   for machine in "debian user" "ubuntu root"; do
     expect "$(set_up_on "${machine% *}" "${machine#* }" libfmt-dev "$installer")" \
-      "ran $installer create" "--override-channels --channel conda-forge cxx-compiler" \
+      "ran $installer create" "--override-channels --channel conda-forge cxx-compiler binutils cmake" \
       "using the compiler and libraries of environment.yml" "compiler build/environments/build/bin/c++"
   done
 done

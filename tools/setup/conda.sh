@@ -11,7 +11,11 @@ conda_tool() {
 }
 
 # environment_specs: prints the dependencies in environment.yml, one a line.
-environment_specs() { sed -n '/^dependencies:/,$s/^  - //p' "${root:?}/environment.yml"; }
+environment_specs() {
+  local left_out='^$'
+  [[ $OSTYPE == linux* ]] || left_out='# Linux only'
+  sed -n -e "/$left_out/d" -e 's/ *#.*//' -e '/^dependencies:/,$s/^  - //p' "${root:?}/environment.yml"
+}
 
 environment_folder() { echo "${PROFSIM_ENVIRONMENTS:-${cache:?}/environments}/$1"; }
 
