@@ -22,7 +22,7 @@ void write(const Scenario& before, const Scenario& after, ConfigEditor& editor) 
   const std::string table = Behaviour{after.stack.host}.takes_flags_alone ? "profiler" : "profiling";
   if (mends_refusal(before, after)) {
     const auto refused = editor.origin_of("refused");
-    if (refused && refused->path == KeyPath{"profiler"}) {
+    if (refused && refused->path.size() == 1 && refused->path.front() == "profiler") {
       editor.advise("name the table [profiling]");
       editor.rename(*refused, "profiling");
     } else {

@@ -78,7 +78,8 @@ std::optional<Text> Interpreter::read_file(const Text& name, bool is_code) {
   const std::optional<std::string> folder = known(joined(state_.copy_of(folder_name).elements, ' '));
   if (!path || (!folder && !path->starts_with('/'))) return std::nullopt;
   const auto found = file_beside(origin_, std::filesystem::path(folder.value_or("")) / *path);
-  if (!found || is_rewritten({{.surroundings = surroundings_}}, *found)) return std::nullopt;
+  const ShellCommand reading{{.surroundings = surroundings_}};
+  if (!found || is_rewritten(reading, *found)) return std::nullopt;
   std::string text;
   try {
     text = read_text(*found).text;
