@@ -1,4 +1,4 @@
-"""The command itself, around real processes. Only the last test imports PyTorch in one."""
+"""The command itself, around real processes. Only the last tests import PyTorch in one."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from watching import PRELUDE, PROFSIM
+from watching import PRELUDE, PROFSIM, ROOT
 
 
 def words(*command, flags=()):
@@ -114,3 +114,12 @@ torch.multiprocessing.start_processes(work, nprocs=2, start_method="fork")
     captures = json.loads(job.stdout)["captures"]
     assert [each["traces"][0]["batches"] for each in captures] == [["train:2-3"], ["train:3-4"]]
     assert [each["differences"] for each in captures] == [[], []]
+
+
+def test_a_trainer_that_is_imported_before_torch_is_still_watched(tmp_path):
+    pytest.importorskip("pytorch_lightning")
+    program = ROOT / "tests/programs/observed/lit_three_samples.py"
+    job = run(words(sys.executable, program, flags=["--format", "json"]), tmp_path)
+    (capture,) = json.loads(job.stdout.splitlines()[-1])["captures"]
+    assert capture["host"]["name"] == "lightning"
+    assert "repeat-ignored" in [finding["code"] for finding in capture["findings"]]

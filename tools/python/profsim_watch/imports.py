@@ -11,6 +11,29 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+# The job's module, and ours that watches it.
+HOOKS = {
+    "torch._dynamo.eval_frame": "compiler",
+    "lightning.pytorch": "lightning",
+    "pytorch_lightning": "lightning",
+    "transformers.trainer": "transformers",
+    "profsim._safe.stepper": "safe",
+    "profsim._safe.output": "safe",
+    "profsim.torch": "safe",
+}
+
+
+def is_imported(name: str) -> bool:
+    """A trainer that is the first to import PyTorch is only half there when the watch begins."""
+    return name in sys.modules and not getattr(sys.modules[name].__spec__, "_initializing", False)
+
+
+def tell_later_watchers(module: ModuleType) -> None:
+    """Those that came while the module was being imported did not see it begin."""
+    for watcher in list(sys.meta_path):
+        if isinstance(watcher, ImportWatcher) and (action := watcher.actions.pop(module.__name__, None)):
+            action(module)
+
 
 class ImportWatcher:
     """An entry of `sys.meta_path` that finds nothing itself."""

@@ -15,22 +15,12 @@ from .capture.script import ScriptCapture
 from .hooks.batches import Batches
 from .hooks.profiles import Profiles
 from .hooks.recorder import Recorder
-from .imports import ImportWatcher
+from .imports import HOOKS, ImportWatcher, is_imported
 from .patches import Patches
 from .script_log import ScriptLog
 from .sites import raising_site, user_site
 from .store import Journal
 
-# The job's module, and ours that watches it.
-HOOKS = {
-    "torch._dynamo.eval_frame": "compiler",
-    "lightning.pytorch": "lightning",
-    "pytorch_lightning": "lightning",
-    "transformers.trainer": "transformers",
-    "profsim._safe.stepper": "safe",
-    "profsim._safe.output": "safe",
-    "profsim.torch": "safe",
-}
 RANK_VARIABLES = ("RANK", "SLURM_PROCID", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "LOCAL_RANK")
 
 
@@ -71,7 +61,7 @@ class Session:
             hook.install()
         install = self.patches.guarded(self._install_hook)
         for name in HOOKS:
-            if name in sys.modules:
+            if is_imported(name):
                 install(sys.modules[name])
             else:
                 self._imports.actions[name] = install

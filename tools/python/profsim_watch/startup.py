@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .imports import ImportWatcher
+from .imports import HOOKS, ImportWatcher, tell_later_watchers
 
 RUN_FOLDER = "PROFSIM_WATCH_RUN"
 
@@ -26,7 +26,9 @@ def start() -> None:
         except Exception as error:
             sys.stderr.write(f"profsim watch: this process is not watched: {error!r}\n")
 
-    sys.meta_path.insert(0, ImportWatcher({"torch": watch_torch}))
+    sys.meta_path.insert(
+        0, ImportWatcher({**dict.fromkeys(HOOKS, tell_later_watchers), "torch": watch_torch})
+    )
 
 
 def mark_seen(run_folder: str, name: str) -> None:
