@@ -19,9 +19,12 @@ std::string from_to(std::int64_t first, std::int64_t last) { return LoggedSteps{
 
 std::string job_heading(const Job& job, const Palette& palette) {
   std::vector<std::string> files;
-  for (const Source& source : job.inputs ? job.inputs->sources : std::vector<Source>{})
-    files.push_back(source.origin.file());
-  if (files.empty()) files.push_back(job.document.position.file());
+  if (job.inputs && !job.inputs->sources.empty()) {
+    files.reserve(job.inputs->sources.size());
+    for (const Source& source : job.inputs->sources) files.push_back(source.origin.file());
+  } else {
+    files = {job.document.position.file()};
+  }
   std::vector<std::string> others;
   for (const std::string& file : job.files) {
     if (std::ranges::count(files, file) + std::ranges::count(others, file) == 0) others.push_back(file);
