@@ -123,8 +123,8 @@ TEST(LightningObjects, AreFoundWhereverTheySit) {
            "wandb_version: 1\ntrainer: {desc: null, value: {max_epochs: 1, profiler: pytorch}}",
            "trainer/max_epochs: {value: 1}\ntrainer/profiler: {value: pytorch}",
            "trainer: {value: {_target_: lightning.Trainer, max_epochs: 1, profiler: pytorch}}",
-           ("trainer: {_target_: lightning.Trainer, max_epochs: 1, profiler: '${p}'}\np: {_target_: "
-            "lightning.pytorch.profilers.PyTorchProfiler}"),
+           R"(trainer: {_target_: lightning.Trainer, max_epochs: 1, profiler: '${p}'}
+p: {_target_: lightning.pytorch.profilers.PyTorchProfiler})",
            "trainer: {max_epochs: 1, profiler: pytorch}\nmodel: {trainer_config: '${trainer}'}",
        }) {
     const Check outcome = check(job_of({text}, twenty_batches));
