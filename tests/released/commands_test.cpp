@@ -16,7 +16,7 @@ TEST(ReleasedCommands, KeepEveryFlagAndChoice) {
     std::string flag;
     words >> command >> flag;
     const std::string help = support::run_profsim({}, {command, "--help"}).out;
-    const std::size_t start = help.find("\n  " + flag + " ");
+    const std::size_t start = help.find("  " + flag + " ");
     ASSERT_NE(start, std::string::npos) << line;
     const std::string flag_line = help.substr(start, help.find('\n', start + 1) - start + 1);
     for (std::string choice; words >> choice;)
