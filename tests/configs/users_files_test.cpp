@@ -34,8 +34,9 @@ void expect_right_answer(const Node& each) {
   Node result = parse_json(run.out, {});
   result.set("exit", Node::number(run.exit_code));
   for (const std::string_view key : {"exit", "error"}) {
-    EXPECT_EQ(result.find(key)->text, (right.find(key) != nullptr ? right : result).find(key)->text)
-        << run.out;
+    if (const Node* value = right.find(key)) {
+      EXPECT_EQ(result.find(key)->text, value->text) << run.out;
+    }
   }
   if (right.find("traces") != nullptr) {
     EXPECT_EQ(fields_of(result, "traces", "batches"), fields_of(right, "traces"));

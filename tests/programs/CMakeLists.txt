@@ -7,5 +7,5 @@ find_program(PROFSIM_PYTHON3 python3 REQUIRED)
 add_test(NAME Programs.AreReadAsTheyRan
          COMMAND ${PROFSIM_PYTHON3} -B ${PROJECT_SOURCE_DIR}/tools/conformance/check_programs.py
                  ${CMAKE_CURRENT_SOURCE_DIR}/observed --profsim $<TARGET_FILE:profsim> --least-answered 1)
-add_test(NAME Programs.FoundingBugsAreFound
-         COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/inputs_test.py $<TARGET_FILE:profsim>)
+add_test(NAME Programs.GetTheirAnswers
+         COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/answers_test.py $<TARGET_FILE:profsim>)

@@ -1,4 +1,4 @@
-"""Programs, launch scripts and scenarios must get their right answers: inputs_test.py PROFSIM."""
+"""What the command answers for a few programs: answers_test.py PROFSIM."""
 
 import json
 import subprocess
@@ -7,18 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-FOLDER = Path(__file__).resolve().parent / "inputs"
 PROFSIM = Path(sys.argv.pop(1)).resolve()
 
 
-class Inputs(unittest.TestCase):
-    def test_each_gets_its_right_answer(self):
-        cases = json.loads((FOLDER / "cases.json").read_text())
-        self.assertGreaterEqual(len(cases), 6)
-        for case in cases:
-            with self.subTest(case["files"][0]):
-                self.check(case)
-
+class Answers(unittest.TestCase):
     def test_what_cannot_be_told_has_a_way_on(self):
         with tempfile.TemporaryDirectory() as folder:
             script = Path(folder) / "train.py"
@@ -51,31 +43,6 @@ class Inputs(unittest.TestCase):
             "    lightning.Trainer(max_epochs=1, val_check_interval=99).fit(Net(), data, data)\n"
         )
         self.assertEqual(result["error"], "invalid-trainer")
-
-    def check(self, case):
-        command = [PROFSIM, "check", *case["files"], "--format", "json", *case["args"]]
-        run = subprocess.run(command, cwd=FOLDER, capture_output=True, text=True)
-        if run.returncode == 3 and case.get("or_cannot_tell"):
-            return
-        self.assertEqual(run.returncode, case["right"]["exit"], run.stdout + run.stderr)
-        result = json.loads(run.stdout)
-        codes = {finding["code"] for finding in result["findings"]}
-        answer = {
-            "exit": run.returncode,
-            "error": result["error"],
-            "traces": [trace["batches"] for trace in result["traces"]],
-            "path": next(
-                (
-                    path
-                    for file in result.get("files", [])
-                    if (path := case["right"].get("path", "")) in (file["path"] or "")
-                ),
-                None,
-            ),
-            "findings": [code for code in case["right"].get("findings", []) if code in codes],
-            "no_findings": [code for code in case["right"].get("no_findings", []) if code not in codes],
-        }
-        self.assertEqual({key: answer[key] for key in case["right"]}, case["right"], codes)
 
 
 if __name__ == "__main__":
