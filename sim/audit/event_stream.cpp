@@ -119,7 +119,6 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
   }
   bool StartObject() {
     if (depth_ == events_depth_) clear_event();
-    if (depth_ == 1) section_key_.clear();
     return descend();
   }
   bool EndObject(rapidjson::SizeType /*count*/) {
@@ -134,7 +133,6 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
       has_event_list |= depth_ == 1;
       events_depth_ = depth_ + 1;
     }
-    if (depth_ == 1) section_key_.clear();
     return descend();
   }
   bool EndArray(rapidjson::SizeType /*count*/) {
@@ -184,6 +182,7 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
   }
 
   bool descend() {
+    if (depth_ == 1) section_key_.clear();
     field_ = Field::other;
     return ++depth_ <= most_depth;
   }

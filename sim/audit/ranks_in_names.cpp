@@ -5,6 +5,7 @@
 
 #include "document/numbers.hpp"
 #include "document/spelling.hpp"
+#include "readers/names.hpp"
 
 namespace profsim {
 namespace {
@@ -32,10 +33,9 @@ std::vector<NamedRank> ranks_named_in(const TraceFacts& trace) {
 bool leads_to_process_rank(std::string_view prefix) {
   prefix = prefix.substr(0, prefix.find_last_not_of("0123456789_.") + 1);
   const std::string_view word = prefix.substr(prefix.find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1);
-  return prefix.empty() || std::ranges::count(words("trace", "profile", "profiler", "prof", "global", "local",
-                                                    "worker", "process", "node", "step", "iter", "iteration",
-                                                    "epoch", "ep", "ba", "dp", "tp", "pp"),
-                                              word) > 0;
+  return prefix.empty() ||
+         is_among(word, words("trace", "profile", "profiler", "prof", "global", "local", "worker", "process",
+                              "node", "step", "iter", "iteration", "epoch", "ep", "ba", "dp", "tp", "pp"));
 }
 
 }  // namespace

@@ -64,8 +64,7 @@ std::optional<std::string> named_config(const ShellCommand& command, std::size_t
 
 /// A launcher's own config comes before the program that it launches.
 std::size_t first_argument_index(const ShellCommand& command) {
-  const auto program =
-      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
+  const auto program = find_python_file(command);
   const auto module = std::ranges::find(command, "-m", &Word::text);
   const auto start = program != command.end() ? program : module != command.end() ? module : command.begin();
   return static_cast<std::size_t>(start - command.begin()) + 1;

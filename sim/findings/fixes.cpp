@@ -12,6 +12,7 @@
 #include "findings/wording.hpp"
 #include "hosts/changes.hpp"
 #include "hosts/simulate.hpp"
+#include "readers/names.hpp"
 
 namespace profsim {
 namespace {
@@ -153,9 +154,8 @@ std::string describe_settings(const std::vector<std::string>& settings) {
   for (const std::string& setting : settings) {
     const std::string key = setting.substr(0, setting.find('='));
     const std::string name = key.substr(key.rfind('.') + 1);
-    if (std::ranges::count(words("script", "refused", "unknown"), split_key(key).front()) +
-            std::ranges::count(words("handler", "policy", "enabled"), name) >
-        0)
+    if (is_among(split_key(key).front(), words("script", "refused", "unknown")) ||
+        is_among(name, words("handler", "policy", "enabled")))
       continue;
     values.push_back(setting.ends_with("=null") ? "no " + name : name + setting.substr(key.size()));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 namespace profsim {
@@ -33,5 +34,13 @@ inline constexpr std::string_view no_averages_text =
     "Profiler must be initialized before getting key averages";
 inline constexpr std::string_view no_export_text = "Profiler must be initialized before exporting";
 inline constexpr std::string_view bare_assertion_text = "assert self.profiler ... AssertionError";
+
+/// The same, for the findings that may be why.
+inline const std::initializer_list<KnownMessage> signs_of_no_recording{
+    {.text = no_events_text, .is_proof = false},
+    {.text = no_averages_text, .is_proof = false},
+    {.text = no_export_text, .is_proof = false},
+    {.text = bare_assertion_text, .is_proof = false, .unless_followed_by = "is"},
+    {.text = "AssertionError", .is_proof = false, .place = KnownMessage::Place::alone}};
 
 }  // namespace profsim

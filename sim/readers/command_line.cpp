@@ -187,9 +187,12 @@ void apply_overrides(const ShellCommand& command, Node& config) {
   }
 }
 
+ShellCommand::const_iterator find_python_file(const ShellCommand& command) {
+  return std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
+}
+
 const Word* find_hidden_flags(const ShellCommand& command, Words switches) {
-  const auto program =
-      std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
+  const auto program = find_python_file(command);
   for (auto word = program == command.end() ? command.begin() : program; word != command.end(); ++word) {
     if (word == command.begin() || !word->unresolved || !word->text.starts_with('$')) continue;
     if (word->text.starts_with("$((")) continue;

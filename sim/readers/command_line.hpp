@@ -11,6 +11,7 @@
 namespace profsim {
 
 bool has_word_starting(const ShellCommand& command, std::initializer_list<std::string_view> prefixes);
+ShellCommand::const_iterator find_python_file(const ShellCommand& command);
 
 /// The command of the script that launches the job. Several that differ make the answer "cannot tell".
 ShellCommand launch_command(const std::vector<ShellCommand>& script,

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "document/spelling.hpp"
+#include "readers/names.hpp"
 #include "repro/parts.hpp"
 #include "scenario/profiler_setup.hpp"
 
@@ -15,8 +16,6 @@ constexpr auto upstream_switches =
     words("with_modules", "group_by_input_shapes", "emit_nvtx", "export_to_chrome", "export_to_flame_graph");
 
 bool is_wrapped(const Scenario& scenario) { return scenario.host->wrapper != nullptr; }
-
-bool is_among(std::string_view word, Words known) { return std::ranges::count(known, word) > 0; }
 
 Arguments schedule_numbers(const ScheduleSpec& spec) {
   Arguments numbers{fmt::format("wait={}", spec.wait), fmt::format("warmup={}", spec.warmup),

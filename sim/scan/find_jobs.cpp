@@ -8,6 +8,7 @@
 #include "document/spelling.hpp"
 #include "document/text_file.hpp"
 #include "hosts/registry.hpp"
+#include "readers/command_line.hpp"
 #include "readers/toml/parse_toml.hpp"
 #include "scan/config_groups.hpp"
 #include "scan/imported_files.hpp"
@@ -145,8 +146,7 @@ class Finder {
     bool launches_trainer = false;
     bool asks_for_profile = false;
     for (const ShellCommand& command : script.commands) {
-      const auto program =
-          std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
+      const auto program = find_python_file(command);
       if (dialect_of(command) != nullptr) {
         launches_trainer = true;
         asks_for_profile |= std::any_of(program == command.end() ? command.begin() : program, command.end(),

@@ -6,6 +6,7 @@
 
 #include "document/spelling.hpp"
 #include "document/text_file.hpp"
+#include "readers/names.hpp"
 #include "readers/python/python_reader.hpp"
 
 namespace profsim {
@@ -16,10 +17,9 @@ namespace fs = std::filesystem;
 std::optional<FileKind> kind_by_name(const fs::path& name) {
   if (has_python_name(name.native())) return FileKind::python;
   const std::string ending = folded(name.extension().native());
-  if (std::ranges::count(words(".yaml", ".yml", ".toml", ".json"), ending) > 0) return FileKind::config;
-  if (std::ranges::count(words(".sh", ".bash", ".sbatch", ".slurm"), ending) > 0) return FileKind::script;
-  if (std::ranges::count(words("", ".pbs", ".lsf", ".job", ".sub"), ending) > 0)
-    return FileKind::by_first_line;
+  if (is_among(ending, words(".yaml", ".yml", ".toml", ".json"))) return FileKind::config;
+  if (is_among(ending, words(".sh", ".bash", ".sbatch", ".slurm"))) return FileKind::script;
+  if (is_among(ending, words("", ".pbs", ".lsf", ".job", ".sub"))) return FileKind::by_first_line;
   return std::nullopt;
 }
 

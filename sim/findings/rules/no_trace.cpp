@@ -128,11 +128,7 @@ extern const Rule rule{
                {Code::never_stopped, is_read_from_program},
                {Code::profiler_in_loop, is_read_from_program}},
     .remedies = remedy::for_lost_batches,
-    .messages = {{.text = no_events_text, .is_proof = false},
-                 {.text = no_averages_text, .is_proof = false},
-                 {.text = no_export_text, .is_proof = false},
-                 {.text = bare_assertion_text, .is_proof = false, .unless_followed_by = "is"},
-                 {.text = "AssertionError", .is_proof = false, .place = KnownMessage::Place::alone}},
+    .messages = signs_of_no_recording,
 };
 
 extern const AuditRule audit_rule{

@@ -56,11 +56,7 @@ extern const Rule rule{
          .fix = "Call step() once after each batch, or pass no schedule to record the whole block."},
     .detect = detect,
     .remedies = remedies,
-    .messages = {{.text = no_events_text, .is_proof = false},
-                 {.text = no_averages_text, .is_proof = false},
-                 {.text = no_export_text, .is_proof = false},
-                 {.text = bare_assertion_text, .is_proof = false, .unless_followed_by = "is"},
-                 {.text = "AssertionError", .is_proof = false, .place = KnownMessage::Place::alone}},
+    .messages = signs_of_no_recording,
 };
 
 }  // namespace profsim::rules::step_never_called

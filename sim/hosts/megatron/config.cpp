@@ -45,10 +45,6 @@ constexpr auto entry_points =
     words("pretrain_gpt.py", "pretrain_hybrid.py", "pretrain_mamba.py", "pretrain_vlm.py", "pretrain_t5.py",
           "pretrain_retro.py", "pretrain_ict.py");
 
-ShellCommand::const_iterator find_python_file(const ShellCommand& command) {
-  return std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
-}
-
 /// The flags after the program's name, since those before it are its launcher's.
 Node flags_of_program(const ShellCommand& command) {
   const auto program = find_python_file(command);

@@ -10,6 +10,7 @@
 #include "readers/hydra/entry.hpp"
 #include "readers/hydra/merge.hpp"
 #include "readers/hydra/primary.hpp"
+#include "readers/names.hpp"
 
 namespace profsim::hydra {
 namespace {
@@ -38,8 +39,7 @@ Override choice_of(const Membership& membership, const Position& position) {
 const Membership* usual_membership(const std::vector<Membership>& memberships) {
   if (memberships.size() == 1) return &memberships.front();
   const auto is_usual = [](const Membership& each) {
-    return std::ranges::count(words("train", "config", "main"), fs::path(each.primary.name).stem().string()) >
-           0;
+    return is_among(fs::path(each.primary.name).stem().string(), words("train", "config", "main"));
   };
   return std::ranges::count_if(memberships, is_usual) == 1 ? &*std::ranges::find_if(memberships, is_usual)
                                                            : nullptr;

@@ -5,15 +5,13 @@
 
 #include "document/numbers.hpp"
 #include "document/spelling.hpp"
+#include "readers/names.hpp"
 #include "readers/shell/arithmetic.hpp"
 #include "readers/shell/interpreter.hpp"
+#include "scenario/choices.hpp"
 
 namespace profsim::shell {
 namespace {
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, word) > 0;
-}
 
 Fields after_first(const Fields& fields) { return {fields.begin() + 1, fields.end()}; }
 
@@ -170,17 +168,17 @@ bool Interpreter::run_text_builtin(const Call& call) {
   const std::string option = arguments.empty() ? "" : plain(arguments.front());
   std::optional<Text> output;
   if (name == "echo") {
-    if (is_among(option, {"-n", "-e", "-ne", "-en"})) arguments.erase(arguments.begin());
+    if (is_among(option, words("-n", "-e", "-ne", "-en"))) arguments.erase(arguments.begin());
     output = joined(arguments, ' ');
     if (option.starts_with('-') && plain(*output).find('\\') != std::string::npos)
       output = marked(*output, &Letter::conditional);
-    if (!is_among(option, {"-n", "-ne", "-en"})) output->push_back({'\n'});
+    if (!is_among(option, words("-n", "-ne", "-en"))) output->push_back({'\n'});
   } else if (name == "cat" && arguments.size() <= 1) {
     if (state_.find(output_name) == nullptr) return false;
     output = arguments.empty() ? call.input : read_file(arguments.front(), false);
   } else if (name == "pwd" && state_.find(folder_name) != nullptr) {
     output = joined(state_.find(folder_name)->elements, ' ');
-  } else if (is_among(name, {"dirname", "realpath", "readlink"}) && !arguments.empty() &&
+  } else if (is_among(name, words("dirname", "realpath", "readlink")) && !arguments.empty() &&
              known(arguments.back())) {
     const std::filesystem::path path = plain(arguments.back());
     const std::string folder = path.has_parent_path() ? path.parent_path().string() : ".";
@@ -244,7 +242,7 @@ bool Interpreter::run_builtin(const Call& call) {
                  Variable::holding({has_options ? dashes + 1 : arguments.begin(), arguments.end()}));
       knows_arguments_ |= argument_depth_ == 0;
     }
-  } else if (is_among(name, {"read", "mapfile", "readarray", "getopts"}) ||
+  } else if (is_among(name, words("read", "mapfile", "readarray", "getopts")) ||
              (name == "printf" && option == "-v")) {
     for (const Text& target : arguments) forget(target);
     for (const char* other : {"REPLY", "MAPFILE", "OPTARG", "OPTIND"})
@@ -255,7 +253,7 @@ bool Interpreter::run_builtin(const Call& call) {
     script_.takes_arguments |= name == "getopts";
     status = Truth::unknown;
   } else if (name == "cd" || name == "pushd" || name == "popd") {
-    const std::optional<std::string> old = known(joined(state_.copy_of(folder_name).elements, ' '));
+    const std::optional<std::string> old = known_folder();
     const bool is_known = old && !arguments.empty() && known(arguments.back()) && option != "-";
     const Text folder =
         text_like(is_known ? (std::filesystem::path(*old) / plain(arguments.back())).string() : "$PWD",
@@ -265,7 +263,7 @@ bool Interpreter::run_builtin(const Call& call) {
     for (const Text& target : arguments) forget(target);
   } else if (name == "false") {
     status = Truth::no;
-  } else if (!is_among(name, {":", "true", "wait", "ulimit", "umask", "mkdir", "sleep"})) {
+  } else if (!is_among(name, words(":", "true", "wait", "ulimit", "umask", "mkdir", "sleep"))) {
     return false;
   }
   state_.status = status;

@@ -158,7 +158,7 @@ void Interpreter::run_program(const Call& call) {
                        has(&Letter::assumed)});
   }
   if (!command.empty()) {
-    const std::string folder = known(joined(state_.copy_of(folder_name).elements, ' ')).value_or("");
+    const std::string folder = known_folder().value_or("");
     if (folder != surroundings_->folder) {
       spend(surroundings_->rewritten.size() * 8);
       surroundings_ = std::make_shared<const Surroundings>(Surroundings{folder, surroundings_->rewritten});

@@ -4,7 +4,9 @@
 #include <filesystem>
 
 #include "document/text_file.hpp"
+#include "readers/names.hpp"
 #include "readers/shell/interpreter.hpp"
+#include "scenario/choices.hpp"
 
 namespace profsim::shell {
 namespace {
@@ -12,9 +14,6 @@ namespace {
 /// The words that name files which a well-known tool changes in place, makes or removes.
 Fields files_changed_by(const Fields& fields) {
   const std::string tool = std::filesystem::path(plain(fields.front())).filename();
-  const auto is_any = [&tool](std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, tool) > 0;
-  };
   Fields operands;
   bool in_place = false;
   for (auto field = fields.begin() + 1; field != fields.end(); ++field) {
@@ -23,13 +22,19 @@ Fields files_changed_by(const Fields& fields) {
     in_place |= text.starts_with("--in") ||
                 (text.starts_with('-') && !text.starts_with("--") && text.find('i') != std::string::npos);
   }
-  if (is_any({"cp", "ln", "install", "rsync", "scp"}) && !operands.empty()) return {operands.back()};
-  const bool changes = is_any({"mv", "rm", "tee", "patch", "sponge", "truncate", "wget", "curl", "ed"}) ||
-                       (in_place && is_any({"sed", "perl", "yq", "awk", "gawk", "ruby"}));
+  if (is_among(tool, words("cp", "ln", "install", "rsync", "scp")) && !operands.empty())
+    return {operands.back()};
+  const bool changes =
+      is_among(tool, words("mv", "rm", "tee", "patch", "sponge", "truncate", "wget", "curl", "ed")) ||
+      (in_place && is_among(tool, words("sed", "perl", "yq", "awk", "gawk", "ruby")));
   return changes ? operands : Fields();
 }
 
 }  // namespace
+
+std::optional<std::string> Interpreter::known_folder() const {
+  return known(joined(state_.copy_of(folder_name).elements, ' '));
+}
 
 std::string Interpreter::file_key(const Text& name) const {
   const std::filesystem::path folder = plain(joined(state_.copy_of(folder_name).elements, ' '));
@@ -75,7 +80,7 @@ std::optional<Text> Interpreter::read_file(const Text& name, bool is_code) {
     const bool is_unseen = is_code && plain(written->elements.front()).find("$(...)") != std::string::npos;
     return is_unseen ? std::nullopt : std::optional(written->elements.front());
   }
-  const std::optional<std::string> folder = known(joined(state_.copy_of(folder_name).elements, ' '));
+  const std::optional<std::string> folder = known_folder();
   if (!path || (!folder && !path->starts_with('/'))) return std::nullopt;
   const auto found = file_beside(origin_, std::filesystem::path(folder.value_or("")) / *path);
   const ShellCommand reading{{.surroundings = surroundings_}};

@@ -68,6 +68,7 @@ class Interpreter {
   void write_output(const Text& text);
 
   // In files.cpp.
+  [[nodiscard]] std::optional<std::string> known_folder() const;
   [[nodiscard]] std::string file_key(const Text& name) const;
   std::optional<Text> read_file(const Text& name, bool is_code);
   void write_file(const Text& name, Variable content);

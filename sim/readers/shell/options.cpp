@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "readers/names.hpp"
 #include "readers/shell/interpreter.hpp"
 #include "scenario/choices.hpp"
 
@@ -12,9 +13,8 @@ namespace {
 
 /// Whether what it starts gets the whole environment, unless its options say otherwise.
 bool passes_environment(const std::string& tool) {
-  return std::ranges::count(words("env", "srun", "sbatch", "nohup", "time", "timeout", "nice", "numactl",
-                                  "taskset", "stdbuf", "setsid", "mpirun", "singularity", "apptainer"),
-                            tool) > 0;
+  return is_among(tool, words("env", "srun", "sbatch", "nohup", "time", "timeout", "nice", "numactl",
+                              "taskset", "stdbuf", "setsid", "mpirun", "singularity", "apptainer"));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "document/numbers.hpp"
 
+#include "readers/names.hpp"
 #include "readers/shell/arithmetic.hpp"
 #include "readers/shell/interpreter.hpp"
 #include "scenario/choices.hpp"
@@ -32,9 +33,8 @@ Text without_placeholders(Text text) {
 
 bool is_always_set(const std::string& name) {
   return name.starts_with("BASH") ||
-         std::ranges::count(words("RANDOM", "SRANDOM", "SECONDS", "EPOCHSECONDS", "LINENO", "PWD", "PPID",
-                                  "UID", "EUID", "HOSTNAME", "OSTYPE", "SHLVL", "SHELL", "PATH", "HOME"),
-                            name) > 0;
+         is_among(name, words("RANDOM", "SRANDOM", "SECONDS", "EPOCHSECONDS", "LINENO", "PWD", "PPID", "UID",
+                              "EUID", "HOSTNAME", "OSTYPE", "SHLVL", "SHELL", "PATH", "HOME"));
 }
 
 /// `${NAME#glob}` and its kin.

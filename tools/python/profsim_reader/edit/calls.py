@@ -42,12 +42,13 @@ class CallEditor:
             raise CannotEditError(f"the profiler is started by other code, at {self.module.place(start)}")
         return ast.unparse(callee.value)
 
+    def _unused_name(self) -> str:
+        return next(name for name in ("prof", "profiler", "torch_profiler") if not self.module.uses(name))
+
     def _variable(self) -> str:
         if self.receiver is None:
             assert self.item is not None
-            self.receiver = next(
-                name for name in ("prof", "profiler", "torch_profiler") if not self.module.uses(name)
-            )
+            self.receiver = self._unused_name()
             end = self.module.span(self.item.context_expr)[1]
             self.module.splice(end, end, f" as {self.receiver}")
         return self.receiver
@@ -227,9 +228,7 @@ class CallEditor:
             outer + line.removeprefix(inner) for line in module.source.lines[block.lineno - 1 : header_end]
         ]
         if self.receiver is None:
-            self.receiver = next(
-                name for name in ("prof", "profiler", "torch_profiler") if not module.uses(name)
-            )
+            self.receiver = self._unused_name()
             colon = header[-1].rindex(":", 0, len(header[-1].partition("#")[0]))
             header[-1] = f"{header[-1][:colon]} as {self.receiver}{header[-1][colon:]}"
         module.shift(header_end + 1, block.end_lineno or 0, module.old_margin(block.body[0].lineno), inner)
