@@ -37,6 +37,13 @@ LENGTHS = {
     "named tuple": (
         "import collections; a, n = collections.namedtuple('P', 'a n', defaults=[3])(1)._replace(a=2)"
     ),
+    "class hooks with decorators": (
+        "class A:\n @classmethod\n def __init_subclass__(cls): cls.n = 2\n"
+        " @staticmethod\n def __new__(cls): return super().__new__(cls)\n"
+        " def __class_getitem__(cls, k): return k + 1\nclass B(A): pass\nn = B().n + B[2]"
+    ),
+    "issubclass": ("class A: pass\nclass B(A): pass\nn = 2 + issubclass(A, B) + 2 * issubclass(B, (int, A))"),
+    "enum's own names": "import enum\nclass E(enum.Enum):\n AB = 3\nn = E.AB._value_ + len(E.AB._name_)",
     "for else": "n = 2\nfor i in range(3):\n if i == 5: break\nelse: n = 4",
     "finally wins": "def f():\n try: return 1\n finally: return 3\nn = f()",
     "except order": "try: {}['k']\nexcept ValueError: n = 1\nexcept LookupError: n = 4\nelse: n = 2",
@@ -232,4 +239,25 @@ def test_match():
 )
 def test_code_that_describes_itself(setup):
     program = f"\n{setup}\nwith profile(PLAN) as p:\n for i in range(n): model(x); p.step()"
+    assert predicted_calls(program) == real_calls(program)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="slots=True needs Python 3.10")
+def test_a_base_class_that_checks_and_wires_its_subclasses():
+    program = """
+        from dataclasses import dataclass
+        class Part:
+            @dataclass(slots=True)
+            class Config:
+                length = 1
+            def __init_subclass__(cls):
+                if issubclass(cls.Config, Part.Config):
+                    if "__slots__" not in cls.Config.__dict__: raise TypeError
+                    cls.Config.length = 4
+        class Layer(Part):
+            @dataclass(slots=True)
+            class Config(Part.Config): pass
+        with profile(PLAN) as p:
+            for i in range(Layer.Config.length): model(x); p.step()
+    """
     assert predicted_calls(program) == real_calls(program)

@@ -125,3 +125,23 @@ def test_a_helper_lists_what_it_certainly_does():
     assert "nothing in this file calls `run`" in first_doubt(result)[0]["unknown"]
     assert [count(result["scenario"]["script"], call) for call in ("start", "step", "escape")] == [1, 0, 0]
     assert "escape" in answer("def make(): return profile(PLAN)")["scenario"]["script"]
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "class A: pass\nn = 2 if '__module__' in A.__dict__ else 3",
+        "import enum\nclass E(enum.Enum):\n A = 2, 'two'\n"
+        " def __new__(cls, n, word): e = object.__new__(cls); e._value_ = n; return e\n"
+        "n = 2 if E.A.value == 2 else 3",
+    ],
+)
+def test_what_python_adds_to_a_class_is_not_guessed(setup):
+    assert first_doubt(answer(f"{setup}\n" + loop(items="range(n)"))) is not None
+
+
+def test_a_triton_kernel_is_launched_and_not_read():
+    kernel = "import triton\n@triton.autotune(configs=[])\n@triton.jit\ndef add(a): p.stop()\n"
+    result = answer(kernel + loop("add[(4,)](x); p.step()"))
+    assert first_doubt(result) is None
+    assert [count(result["scenario"]["script"], call) for call in ("step", "stop")] == [9, 0]

@@ -8,7 +8,7 @@ from ..machine import Machine
 from ..outside import unseen
 from ..values.derive import over
 from ..values.lattice import held
-from ..values.objects import REST, Arguments, Bound, Class, Dict, Function, Native
+from ..values.objects import REST, Arguments, Bound, Class, Descriptor, Dict, Function, Native
 from ..values.unknown import MISSING, Choice, External, Unknown, Value
 from . import attributes, classes, containers, errors, expressions, functions, iteration
 
@@ -33,6 +33,8 @@ def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
         return classes.instantiate(m, callee, arguments)
     if kind is Choice:
         return over(m, callee, lambda option: call(m, option, arguments))
+    if kind is Descriptor and callee.kind == "staticmethod":
+        return call(m, callee.slots["function"], arguments)
     if isinstance(callee, Unknown):
         return unseen.call(m, callee, arguments)
     method = attributes.special(m, callee, "__call__")

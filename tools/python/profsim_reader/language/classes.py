@@ -25,6 +25,11 @@ def _linearize(bases: list[Value]) -> list[Value]:
     return list(order.values())
 
 
+def _function_of(hook: Value) -> Value:
+    """Python passes the class to `__new__` and its like, whether or not a decorator says so."""
+    return hook.slots["function"] if isinstance(hook, Descriptor) else hook
+
+
 def define(m: Machine, node: ast.ClassDef) -> Value:
     bases = [expressions.evaluate(m, base) for base in node.bases]
     cls = Class(node.name)
@@ -59,8 +64,14 @@ def define(m: Machine, node: ast.ClassDef) -> Value:
     ]
     if inherited:
         named = {word.arg: expressions.evaluate(m, word.value) for word in node.keywords if word.arg}
-        calls.call(m, inherited[0].slots["__init_subclass__"], Arguments(m.here(node), [cls], named))
+        calls.call(
+            m, _function_of(inherited[0].slots["__init_subclass__"]), Arguments(m.here(node), [cls], named)
+        )
     return cls
+
+
+def call_hook(m: Machine, cls: Class, name: str, argument: Value) -> Value:
+    return calls.invoke(m, _function_of(attributes.defined(cls, name)), cls, argument)
 
 
 def is_method(value: Value) -> bool:
@@ -80,7 +91,7 @@ def instantiate(m: Machine, cls: Class, arguments: Arguments) -> Value:
         return _member(m, cls, arguments.get(0))
     instance: Value = Instance(cls, (m.node, m.context))
     if (new := attributes.defined(cls, "__new__")) is not MISSING:
-        instance = calls.call(m, new, arguments.replace([cls, *arguments.positional]))
+        instance = calls.call(m, _function_of(new), arguments.replace([cls, *arguments.positional]))
         if not isinstance(instance, Instance):
             return instance
     if errors.is_a(instance, "BaseException"):

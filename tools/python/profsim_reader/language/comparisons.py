@@ -12,7 +12,7 @@ from ..values import affine
 from ..values.affine import Affine
 from ..values.derive import cause_of
 from ..values.lattice import same
-from ..values.objects import REST, Dict, Instance, List, Modelled, Mutable, Range, Set, is_plain
+from ..values.objects import REST, Class, Dict, Instance, List, Modelled, Mutable, Range, Set, is_plain
 from ..values.unknown import MISSING, Cause, Choice, External, Truth, Unknown, Value, negate
 from . import attributes, calls, errors, iteration, operators
 
@@ -146,6 +146,8 @@ def contains(m: Machine, container: Value, item: Value) -> Truth:
             found = container.slots.get(operators.unwrapped(item), MISSING)
             if isinstance(found, Choice) and MISSING in found.holds:
                 return found.cause
+            if found is MISSING and isinstance(container.viewed, Class) and str(item).startswith("__"):
+                return Cause(m.here())  # Python and decorators add such names of their own
             return found is not MISSING or (rest is not MISSING and cause_of(m, rest))
         m.spend(len(container.slots))
         answer = any_of(equal(m, item, key) for key in container.slots if key is not REST)

@@ -23,7 +23,7 @@ from ..values.objects import (
     is_plain,
 )
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, calls, comparisons, containers, errors, iteration, operators
+from . import attributes, calls, classes, comparisons, containers, errors, iteration, operators
 
 _MOST_PINNED = 16
 
@@ -90,6 +90,8 @@ def get_item(m: Machine, source: Value, key: Value) -> Value:
             found = calls.invoke(m, source.factory)
             containers.put(m, source, key, found)
         return errors.fail(m, "KeyError", repr(key)) if found is MISSING else found
+    if isinstance(source, Class) and attributes.defined(source, "__class_getitem__") is not MISSING:
+        return classes.call_hook(m, source, "__class_getitem__", key)
     if isinstance(source, Class):
         members = [member for member in source.members or () if member.slots["name"] == key]
         return members[0] if members else source if source.members is None else derive(m, key)

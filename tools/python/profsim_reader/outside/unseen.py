@@ -158,6 +158,8 @@ def decorate(m: Machine, decorator: Unknown, target: Value) -> Value:
         return calls.invoke(m, decorator, target)
     if isinstance(decorator, External) and libraries.has_model(decorator.path):
         return calls.invoke(m, decorator, target)
+    if decorator.library == "triton":  # a kernel's body runs on the device, and is not Python
+        return m.unknown("function", "triton")
     if libraries.is_transparent_decorator(decorator) or isinstance(target, Class):
         return target
     if m.facts.trusts_unseen_code():

@@ -60,6 +60,7 @@ model("object")(lambda m, arguments: Instance(Class("object")))
 model("staticmethod")(lambda m, arguments: Descriptor("staticmethod", arguments.get(0)))
 model("classmethod")(lambda m, arguments: Descriptor("classmethod", arguments.get(0)))
 model("property")(lambda m, given: Descriptor("property", given.get(0, "fget"), given.get(1, "fset")))
+model("issubclass")(lambda m, given: operators.as_value(m, introspection.is_subclass(m, *given.positional)))
 model("isinstance")(lambda m, given: operators.as_value(m, introspection.is_instance(m, *given.positional)))
 model("slice")(lambda m, arguments: slice(*arguments.positional))
 

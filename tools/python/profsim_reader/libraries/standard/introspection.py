@@ -69,6 +69,17 @@ def is_instance(m: Machine, value: Value, cls: Value) -> Truth:
     return Cause(m.here()) if cls.library in ("collections", "typing", "numbers", "types") else False
 
 
+def is_subclass(m: Machine, value: Value, cls: Value) -> Truth:
+    if isinstance(cls, tuple):
+        return comparisons.any_of(is_subclass(m, value, one) for one in cls)
+    if not isinstance(value, Class):
+        return Cause(m.here())
+    if isinstance(cls, Class) and attributes.defined(cls, "__subclasshook__") is MISSING:
+        return cls in value.order
+    is_base = isinstance(cls, External) and cls.path in ["builtins.object", *attributes.outside_bases(value)]
+    return is_base or Cause(m.here())
+
+
 def type_of(m: Machine, arguments: Arguments) -> Value:
     value = arguments.get(0)
     if len(arguments.positional) == 1 and isinstance(value, Instance):

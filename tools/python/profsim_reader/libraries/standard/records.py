@@ -15,6 +15,8 @@ from .builtin_functions import make_dict
 LIBRARY = Library()
 model = partial(LIBRARY.model, "dataclasses")
 _AUTO = Class("auto")
+# With one of these, an enumeration's own code decides what its members are.
+_MEMBER_HOOKS = ("__new__", "__init__", "_generate_next_value_")
 
 
 class Field(Modelled):
@@ -79,9 +81,11 @@ def _own_fields(m: Machine, cls: Class) -> dict[str, Value]:
 def _dataclass(m: Machine, arguments: Arguments) -> Value:
     cls = arguments.get(0)
     if cls is None:
-        return Native(_dataclass)
+        return Native(lambda m, given: _dataclass(m, given.replace(given.positional, arguments.named)))
     if isinstance(cls, Class):
         _give_fields(cls, _own_fields(m, cls))
+        if arguments.named.get("slots") is True:
+            m.write(cls, "__slots__", tuple(cls.annotated))
     return cls
 
 
@@ -154,7 +158,8 @@ def _make_enumeration(cls: Class, paths: list[str]) -> None:
             value = name.lower() if "enum.StrEnum" in paths else last + 1
         last = value if isinstance(value, int) else last
         member = cls.slots[name] = Instance(cls)
-        member.slots.update(name=name, value=value, **({"_mixed_in": True} if is_mixed else {}))
+        member.slots.update(name=name, value=value, _name_=name, _value_=value)
+        member.slots.update({"_mixed_in": True} if is_mixed else {})
         cls.members.append(member)
 
 
@@ -176,6 +181,8 @@ def finish_class(m: Machine, cls: Class, paths: list[str]) -> Value:
     cls.order = [base for base in cls.order if isinstance(base, Class)]
     if "typing.NamedTuple" in paths:
         return _make_tuple(cls, _own_fields(m, cls))
+    if any(attributes.defined(cls, name) is not MISSING for name in _MEMBER_HOOKS):
+        return m.unknown("class", "", holds=(cls,))
     _make_enumeration(cls, paths)
     return cls
 
