@@ -60,6 +60,10 @@ class NamedFiles(unittest.TestCase):
         self.assertEqual(self.check("N=5; bash pipe\n" + LAUNCH), ["train:4-7"])
         self.assertEqual(self.check(FIT), 3)
 
+    def test_a_syntax_error_in_evaluated_text_is_passed_over_and_a_limit_is_not(self):
+        self.assertEqual(self.check(f"eval '(true) limit'; N=5\n{LAUNCH}"), ["train:4-7"])
+        self.assertEqual(self.check(f"eval '{'true && ' * 300} true'; N=5\n{LAUNCH}"), 2)
+
     def test_nothing_is_run(self):
         code = "touch a; : $(touch b) `touch c` <(touch d); eval 'touch e'; echo > f; bash -c 'touch g'\n"
         self.assertEqual(self.check(f"{code}. more.sh; N=5\n{LAUNCH}", {"more.sh": code}), ["train:4-7"])

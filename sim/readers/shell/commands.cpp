@@ -58,9 +58,8 @@ void Interpreter::write_output(const Text& text) {
 std::optional<Statement> Interpreter::parse_later_code(const Text& code) {
   try {
     return parse(code, sources_);
-  } catch (const BadInput& error) {
+  } catch (const SyntaxError& error) {
     // Bash finds this fault only when it gets here, runs what comes before it, and goes on.
-    if (error.cause.find("limit") != std::string::npos) throw;
     const std::string note = std::string("some code that the script runs is not followed: ") + error.what();
     if (std::ranges::count(script_.notes, note) == 0) script_.notes.push_back(note);
     state_.doubt_everything();

@@ -69,7 +69,8 @@ class Parser final : public Scanner {
     constexpr int longest_chain = 200;
     Statement left = read_pipeline();
     for (int length = 0; at("&&") || at("||"); ++length) {
-      if (length == longest_chain) fail(index_, "past the limit of 200 commands joined by && and ||");
+      if (length == longest_chain)
+        throw BadInput(position_at(index_), "past the limit of 200 commands joined by && and ||");
       const Kind kind = at("&&") ? Kind::and_if : Kind::or_if;
       index_ += 2;
       skip_blanks(true);

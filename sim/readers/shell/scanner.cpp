@@ -37,13 +37,16 @@ Position Sources::position_of(const Letter& letter) const {
 
 Scanner::Level::Level(Scanner& scanner) : scanner_(scanner) {
   if (++scanner.depth_ > limits::nesting_depth)
-    scanner.fail(scanner.index_,
-                 fmt::format("the script is nested past the limit of {} levels", limits::nesting_depth));
+    throw BadInput(scanner.position_at(scanner.index_),
+                   fmt::format("the script is nested past the limit of {} levels", limits::nesting_depth));
+}
+
+Position Scanner::position_at(std::size_t index) const {
+  return sources_.position_of(text_.empty() ? Letter{} : text_[std::min(index, text_.size() - 1)]);
 }
 
 void Scanner::fail(std::size_t index, const std::string& cause) const {
-  throw BadInput(sources_.position_of(text_.empty() ? Letter{} : text_[std::min(index, text_.size() - 1)]),
-                 cause);
+  throw SyntaxError(position_at(index), cause);
 }
 
 bool Scanner::at(std::string_view letters) const {
@@ -125,7 +128,8 @@ std::optional<Text> Scanner::read_arithmetic() {
   skip_group(opener);
   if (take(")")) return part(text_, opener + 2, index_ - 2);
   // Each of these is read twice, so nested ones would take for ever.
-  if (++retry_count_ > 1000) fail(opener, "past the limit of 1,000 subshells that begin with ((");
+  if (++retry_count_ > 1000)
+    throw BadInput(position_at(opener), "past the limit of 1,000 subshells that begin with ((");
   index_ = opener;
   return std::nullopt;
 }

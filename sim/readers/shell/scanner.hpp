@@ -43,6 +43,7 @@ class Scanner {
   std::optional<Text> read_arithmetic();
   Redirection read_here_document_head();
   void skip_until(std::string_view closer, std::size_t opener, bool in_quotes);
+  [[nodiscard]] Position position_at(std::size_t index) const;
   [[noreturn]] void fail(std::size_t index, const std::string& cause) const;
 
   const Text& text_;

@@ -49,7 +49,13 @@ struct Statement {
   std::vector<Redirection> redirections;
 };
 
-/// These throw BadInput for what bash itself would reject, and past the limit on nesting.
+/// What bash itself would reject.
+class SyntaxError : public BadInput {
+ public:
+  using BadInput::BadInput;
+};
+
+/// These throw SyntaxError, or a plain BadInput past a limit.
 Statement parse(const Text& text, const Sources& sources);
 /// The words between an array's brackets.
 std::vector<Text> parse_words(const Text& text, const Sources& sources);
