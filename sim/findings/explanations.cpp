@@ -61,6 +61,13 @@ Topic topic_of(std::string_view code, const AnyRule& rule) {
   return {code, rule.level_in_words.empty() ? name(rule.level) : rule.level_in_words, rule.explanation};
 }
 
+constexpr Topic not_captured{
+    not_captured_code,
+    "error",
+    {"The job misses batches that its settings say it must capture.",
+     "Each batch under capture in profsim.toml or pyproject.toml must be in one of the job's traces.",
+     "Move the window with 'profsim suggest', or change capture."}};
+
 /// Errors first.
 std::vector<Topic> job_topics() {
   auto codes = all_of<Code>;
@@ -78,6 +85,7 @@ std::vector<Topic> all_topics() {
   for (const auto& [code, rule] : audit_rules()) {
     if (std::ranges::count(spellings_of<Code>, code) == 0) topics.push_back(topic_of(code, *rule));
   }
+  topics.push_back(not_captured);
   for (const JobError error : all_of<JobError>)
     topics.push_back({name(error), "a result's error", {meaning_of(error)}});
   for (const StackWarning warning : all_of<StackWarning>)
@@ -93,6 +101,7 @@ std::string findings_table() {
   };
   for (const Topic& topic : job_topics()) add_row("check", topic);
   for (const auto& [code, rule] : audit_rules()) add_row("audit", topic_of(code, *rule));
+  add_row("scan", not_captured);
   return table;
 }
 

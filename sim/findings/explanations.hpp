@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "findings/finding.hpp"
 
 namespace profsim {
@@ -21,7 +22,11 @@ struct Topic {
   Explanation explanation;
 };
 
-/// Each finding, `audit`'s included, and each of a result's errors and warnings.
+/// A job misses batches that `scan`'s settings say it must capture. No simulation finds this, so it has no
+/// Code.
+inline constexpr std::string_view not_captured_code = "not-captured";
+
+/// Each finding, `audit`'s and `scan`'s included, and each of a result's errors and warnings.
 std::vector<Topic> all_topics();
 
 /// The table of docs/findings.md.

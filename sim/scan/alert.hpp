@@ -1,11 +1,9 @@
 #pragma once
 
 #include "check/check.hpp"
+#include "findings/explanations.hpp"
 
 namespace profsim {
-
-/// A job misses batches that its settings say it must capture. No simulation finds this, so it has no Code.
-inline constexpr std::string_view not_captured_code = "not-captured";
 
 /// One cause with its effects, as CI shows it on a line.
 struct Alert {

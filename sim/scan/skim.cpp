@@ -16,6 +16,8 @@ namespace fs = std::filesystem;
 // The Python reader's own limits.
 constexpr std::size_t python_bytes = std::size_t{2} << 20;
 constexpr std::size_t notebook_bytes = std::size_t{64} << 20;
+// Larger JSON is data, such as a trace or a vocabulary.
+constexpr std::size_t json_config_bytes = std::size_t{128} << 10;
 
 std::optional<FileKind> kind_by_first_line(const ListedFile& file) {
   std::string line(80, '\0');
@@ -68,10 +70,10 @@ Skim skim(const ListedFile& file) {
   const std::string name = folded(file.path);
   std::size_t limit = limits::document_bytes;
   if (kind == FileKind::python) limit = name.ends_with(".ipynb") ? notebook_bytes : python_bytes;
-  if (fs::file_size(file.path, error) > limit && !error) {
-    if (name.ends_with(".json") && !file.is_named) return {};  // data, such as a trace
+  const std::uintmax_t size = fs::file_size(file.path, error);
+  if (!error && size > json_config_bytes && name.ends_with(".json") && !file.is_named) return {};
+  if (!error && size > limit)
     throw BadInput(Position::in(file.path), fmt::format("larger than the limit of {} MiB", limit >> 20));
-  }
   const std::string text = read_text(file.path, limit).text;
   if (kind == FileKind::python) return {.python = PythonDigest(file.path, text)};
   if (kind == FileKind::script) {

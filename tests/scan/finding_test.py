@@ -51,6 +51,7 @@ class Kinds(Tree):
                 "deploy.sh": "aws --profile prod s3 ls\n",
                 "plain.sh": "torchrun pretrain_gpt.py --train-iters 20\n",
                 "README.md": HEALTHY,
+                "vocab.json": json.dumps({"profiler": 0, **{f"word{n}": n for n in range(30_000)}}),
             }
         )
         result = self.scan("--strict")

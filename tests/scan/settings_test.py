@@ -67,6 +67,9 @@ class Settings(Tree):
             if missed:
                 self.assertIn(missed, findings[0]["message"].partition("but")[2])
 
+    def test_a_missed_capture_is_explained(self):
+        self.assertIn("profsim.toml", self.profsim("explain", "not-captured").stdout)
+
     def test_a_capture_is_found_past_the_listed_traces(self):
         self.write({"a.yaml": scenario(9000).replace("repeat: 1", "repeat: 1500")})
         for wanted, status in (("8997-8999", 0), ("8996-8999", 1)):

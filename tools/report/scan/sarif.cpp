@@ -17,12 +17,6 @@ constexpr std::string_view sarif_schema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 Explanation explanation_of(std::string_view code) {
-  if (code == not_captured_code) {
-    return {
-        "The job misses batches that its settings say it must capture.",
-        "Each batch under `capture` in profsim.toml or pyproject.toml must be in one of the job's traces.",
-        "Move the window with `profsim suggest`, or change `capture`."};
-  }
   if (code == cannot_tell_rule) {
     return {"The job could not be predicted to its end.",
             "It depends on a fact that its files do not give, or on something that is not modelled.",
