@@ -1,7 +1,9 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -12,37 +14,59 @@
 namespace profsim {
 namespace {
 
-constexpr std::int64_t step_count = 2'000'000;
+constexpr std::int64_t step_count = 1'000'000;
 
 Job job_from(const std::string& yaml) { return load_job({{yaml, Position::in("benchmark")}}); }
 
-/// Steps a second for a bare loop over torch's schedule function; 0 without PROFSIM_PYTHON.
-double torch_schedule_rate(std::int64_t wait) {
-  if (std::getenv("PROFSIM_PYTHON") == nullptr) return 0;
-  const std::string command = fmt::format(R"py("$PROFSIM_PYTHON" -c '
-import time, torch.profiler
+/// A bare loop over torch's schedule function, in a Python that stays up so that the two sides can take
+/// turns.
+class TorchLoop {
+ public:
+  explicit TorchLoop(std::int64_t wait) {
+    if (std::getenv("PROFSIM_PYTHON") == nullptr || pipe(orders_.data()) != 0) return;
+    const std::string command = fmt::format(R"py(exec "$PROFSIM_PYTHON" -c '
+import os, time, torch.profiler
 def rate(schedule=torch.profiler.schedule(wait={1}, warmup=2, active=3)):
     started = time.process_time()
     for step in range({0}):
         schedule(step)
     return {0} / (time.process_time() - started)
-print(max(rate() for _ in range(5)))')py",
-                                          step_count, wait);
-  double rate = 0;
-  if (FILE* pipe = popen(command.c_str(), "r")) {
-    if (std::fscanf(pipe, "%lf", &rate) != 1) rate = 0;
-    pclose(pipe);
+os.close({3})
+while os.read({2}, 1):
+    print(rate(), flush=True)')py",
+                                            step_count / 10, wait, orders_[0], orders_[1]);
+    rates_ = popen(command.c_str(), "r");
   }
-  return rate;
-}
+  TorchLoop(const TorchLoop&) = delete;
+  TorchLoop& operator=(const TorchLoop&) = delete;
+  ~TorchLoop() {
+    if (rates_ == nullptr) return;
+    for (const int end : orders_) close(end);
+    pclose(rates_);
+  }
 
-/// Every batch goes through the machine, the device and the ledger, with nothing skipped. Both sides count
-/// their fastest of 5 rounds, one straight after the other, since a shared machine's speed drifts.
+  /// Steps a second in one more round; 0 without PROFSIM_PYTHON.
+  double rate() {
+    double rate = 0;
+    const bool ran =
+        rates_ != nullptr && write(orders_[1], "1", 1) == 1 && std::fscanf(rates_, "%lf", &rate) == 1;
+    return ran ? rate : 0;
+  }
+
+ private:
+  std::array<int, 2> orders_{};
+  FILE* rates_ = nullptr;
+};
+
+/// Every batch goes through the machine, the device and the ledger, with nothing skipped. The sides take
+/// turns and each counts its fastest round, since a shared machine's speed drifts from second to second.
 void batch_by_batch(benchmark::State& state, const char* yaml) {
   const Job job = job_from(fmt::format(fmt::runtime(yaml), state.range(0), step_count));
-  const double peer_rate = torch_schedule_rate(state.range(0));
+  TorchLoop peer(state.range(0));
+  double peer_rate = 0;
   double rate = 0;
   for ([[maybe_unused]] auto round : state) {
+    peer_rate = std::max(peer_rate, peer.rate());
     const std::clock_t started = std::clock();
     benchmark::DoNotOptimize(simulate(job.scenario, {.fast_forward = false}).trace_count);
     rate = std::max(rate, double{step_count} * CLOCKS_PER_SEC / static_cast<double>(std::clock() - started));
@@ -55,7 +79,7 @@ void batch_by_batch(benchmark::State& state, const char* yaml) {
 
 /// A window every 10 steps, and every 100.
 void dense_and_sparse(benchmark::internal::Benchmark* runs) {
-  runs->ArgName("wait")->Arg(5)->Arg(95)->Iterations(5);
+  runs->ArgName("wait")->Arg(5)->Arg(95)->Iterations(100);
 }
 
 BENCHMARK_CAPTURE(batch_by_batch, loop_upstream, R"(
