@@ -25,7 +25,7 @@ Planned<HookOrder> hook_order_of(const Scenario& job) {
 
 std::string hook_after_update(const HookOrder& order) {
   for (auto entry = order.begin(); entry != order.end(); ++entry) {
-    if (entry->name == "update" && entry + 1 != order.end()) return (entry + 1)->name;
+    if (entry->name == "update" && entry + 1 != order.end()) return std::string((entry + 1)->name);
     if (std::string inner = hook_after_update(entry->calls); !inner.empty()) return inner;
   }
   return "";

@@ -6,6 +6,9 @@
 namespace profsim {
 namespace {
 
+// Most orders are short, so reserving this spares them the growth from one entry.
+constexpr std::size_t usual_size = 8;
+
 std::int64_t call_count(const HookOrder& order, std::string_view hook) {
   std::int64_t count = 0;
   for (const HookEntry& entry : order)
@@ -13,20 +16,19 @@ std::int64_t call_count(const HookOrder& order, std::string_view hook) {
   return count;
 }
 
-void append_calls(Script& script, const HookOrder& order,
-                  const std::function<Script(std::string_view hook)>& calls_in) {
+void append_calls(Script& script, const HookOrder& order, const HookCalls& add_calls) {
   for (const HookEntry& entry : order) {
     if (!entry.name.empty()) {
-      std::ranges::move(calls_in(entry.name), std::back_inserter(script));
+      add_calls(entry.name, script);
       continue;
     }
     const bool evaluates =
         std::ranges::count(entry.calls, std::string_view("batch:val"), &HookEntry::name) > 0;
     if (evaluates) script.emplace_back(Call::phase_val);
     if (entry.count > 1) {
-      script.emplace_back(script::Repeat{entry.count, script_for(entry.calls, calls_in)});
+      script.emplace_back(script::Repeat{entry.count, script_for(entry.calls, add_calls)});
     } else {
-      append_calls(script, entry.calls, calls_in);
+      append_calls(script, entry.calls, add_calls);
     }
     if (evaluates) script.emplace_back(Call::phase_train);
   }
@@ -43,11 +45,9 @@ void list_same_hooks(const HookOrder& order, StateList& list) {
 
 }  // namespace
 
-void append_hooks(HookOrder& order, std::initializer_list<std::string> names) {
-  // Most orders are short, so this spares them the growth from one entry.
-  constexpr std::size_t usual_size = 6;
+void append_hooks(HookOrder& order, std::initializer_list<std::string_view> names) {
   order.reserve(usual_size);
-  for (const std::string& name : names) order.push_back({name});
+  for (const std::string_view name : names) order.push_back({name});
 }
 
 void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls) {
@@ -61,6 +61,7 @@ void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls) {
 
 HookOrder take_through(HookOrder& order, std::string_view hook, std::int64_t count) {
   HookOrder taken;
+  taken.reserve(usual_size);
   while (count > 0 && !order.empty()) {
     HookEntry entry = std::move(order.front());
     order.erase(order.begin());
@@ -83,9 +84,10 @@ HookOrder take_through(HookOrder& order, std::string_view hook, std::int64_t cou
   return taken;
 }
 
-Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in) {
+Script script_for(const HookOrder& order, const HookCalls& add_calls) {
   Script script;
-  append_calls(script, order, calls_in);
+  script.reserve(order.size());
+  append_calls(script, order, add_calls);
   return script;
 }
 
@@ -102,7 +104,7 @@ Node hook_order_node(const HookOrder& order) {
   Node list = Node::list();
   for (const HookEntry& entry : order) {
     if (!entry.name.empty()) {
-      list.push_back(Node::string(entry.name));
+      list.push_back(Node::string(std::string(entry.name)));
     } else if (entry.count == 1) {
       for (Node& item : hook_order_node(entry.calls).items) list.push_back(std::move(item));
     } else {

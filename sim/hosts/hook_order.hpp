@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "document/node.hpp"
@@ -17,8 +17,8 @@ using HookOrder = std::vector<HookEntry>;
 
 struct HookEntry {
   /// A hook; "batch:train" and the like; "update" or "epoch", where that count goes up; or empty for a
-  /// repeat.
-  std::string name;
+  /// repeat. It views a literal.
+  std::string_view name;
   std::int64_t count = 0;
   HookOrder calls;
 
@@ -30,7 +30,7 @@ struct HookEntry {
 /// Past this many entries, an order is too irregular to hand on.
 inline constexpr std::size_t most_hook_entries = 2'000;
 
-void append_hooks(HookOrder& order, std::initializer_list<std::string> names);
+void append_hooks(HookOrder& order, std::initializer_list<std::string_view> names);
 
 /// Adds `count` rounds of `calls`, to the repeat before them if that is the same.
 void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls);
@@ -39,8 +39,11 @@ void append_rounds(HookOrder& order, std::int64_t count, HookOrder calls);
 /// callback that acts at a certain step is thus the same throughout each part.
 HookOrder take_through(HookOrder& order, std::string_view hook, std::int64_t count);
 
-/// The calls of a callback that does the same in a hook each time. `calls_in` is asked about batches too.
-Script script_for(const HookOrder& order, const std::function<Script(std::string_view hook)>& calls_in);
+/// Adds the calls that are made in a hook, or in a batch, to the script.
+using HookCalls = std::function<void(std::string_view hook, Script& script)>;
+
+/// The calls of a callback that does the same in a hook each time.
+Script script_for(const HookOrder& order, const HookCalls& add_calls);
 
 /// For an order that is being used up.
 void list_hooks(HookOrder& order, StateList& list);

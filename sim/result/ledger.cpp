@@ -52,7 +52,7 @@ void Ledger::batches_ran(const BatchRun& run) {
   begin_stretch(run);
 }
 
-[[gnu::noinline]] void Ledger::begin_stretch(const BatchRun& run) {
+[[gnu::noinline, gnu::flatten]] void Ledger::begin_stretch(const BatchRun& run) {
   end_stretch();
   stretch_ = {{run.span.phase, run.span.first_index, run.span.count}, run.action};
 }
@@ -92,9 +92,13 @@ void Ledger::steps_labelled(std::int64_t first_step, std::int64_t count) {
   if (!steps.empty() && steps.back().first_step + steps.back().count == first_step) {
     steps.back().count += count;
   } else {
-    // The run past the limit only shows that the list was cut.
-    steps.push_back({first_step, steps.size() < list_length_ ? count : 1});
+    begin_step_run(first_step, count);
   }
+}
+
+[[gnu::noinline]] void Ledger::begin_step_run(std::int64_t first_step, std::int64_t count) {
+  // The run past the limit only shows that the list was cut.
+  open_->steps.push_back({first_step, open_->steps.size() < list_length_ ? count : 1});
 }
 
 void Ledger::range_opened(RangeKind range) {
@@ -185,8 +189,12 @@ Moment Ledger::now() {
   if (recording_number_ != 0) {
     record(span);
   } else if (records(stretch_.action)) {
-    unrecorded_.batches.append(span, list_length_);
+    note_unrecorded(span);
   }
+}
+
+[[gnu::noinline]] void Ledger::note_unrecorded(const Span& span) {
+  unrecorded_.batches.append(span, list_length_);
 }
 
 [[gnu::noinline]] void Ledger::extend_timeline(const TimelineEntry& entry) {
@@ -210,7 +218,7 @@ void Ledger::measure_call() {
   }
 }
 
-void Ledger::record(const Span& span) {
+[[gnu::noinline, gnu::flatten]] void Ledger::record(const Span& span) {
   if (const std::optional<Origin>& origin = origins_[span.phase]) {
     const std::int64_t offset = span.first_index - origin->batch_index;
     if (open_->batches.empty()) open_->first_place = origin->place.after(offset);

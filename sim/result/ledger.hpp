@@ -83,7 +83,9 @@ class Ledger final : public Observer {
     if (stretch_.batches.count != 0) book_stretch();
   }
   void begin_stretch(const BatchRun& run);
+  void begin_step_run(std::int64_t first_step, std::int64_t count);
   void book_stretch();
+  void note_unrecorded(const Span& span);
   void extend_timeline(const TimelineEntry& entry);
   void measure_call();
   void record(const Span& span);

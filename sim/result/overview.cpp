@@ -4,6 +4,13 @@
 
 namespace profsim {
 
+[[gnu::noinline]] void Overview::mark_from(std::int64_t first, std::uint8_t action_bits) {
+  while ((batch_count_ - 1) >> shift_ >= cell_count_) widen();
+  const std::int64_t last_cell = (batch_count_ - 1) >> shift_;
+  for (std::int64_t cell = first >> shift_; cell <= last_cell; ++cell)
+    cells_[static_cast<std::size_t>(cell)] |= action_bits;
+}
+
 void Overview::widen() {
   const auto half = static_cast<std::size_t>(cell_count_ / 2);
   for (std::size_t cell = 0; cell < half; ++cell) cells_[cell] = cells_[2 * cell] | cells_[2 * cell + 1];

@@ -16,7 +16,7 @@ class Overview {
   /// An even number, up to `most_cells`.
   explicit Overview(std::int64_t cell_count) : cell_count_(cell_count) {}
 
-  /// Adds the phase's next batches.
+  /// Adds the phase's next batches, one or more.
   void append(std::int64_t count, Action action) {
     action_counts_[static_cast<std::size_t>(action)] += count;
     mark(count, bit(action));
@@ -49,12 +49,11 @@ class Overview {
   void mark(std::int64_t count, std::uint8_t action_bits) {
     const std::int64_t first = batch_count_;
     batch_count_ += count;
-    while ((batch_count_ - 1) >> shift_ >= cell_count_) widen();
-    const std::int64_t last_cell = (batch_count_ - 1) >> shift_;
-    for (std::int64_t cell = first >> shift_; cell <= last_cell; ++cell) {
-      cells_[static_cast<std::size_t>(cell)] |= action_bits;
-    }
+    const std::int64_t cell = (first - 1) >> shift_;
+    if (cell != (batch_count_ - 1) >> shift_) return mark_from(first, action_bits);
+    cells_[static_cast<std::size_t>(cell)] |= action_bits;
   }
+  void mark_from(std::int64_t first, std::uint8_t action_bits);
   void widen();
 
   std::array<std::uint8_t, most_cells> cells_{};

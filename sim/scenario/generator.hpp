@@ -31,7 +31,7 @@ class Generator {
     return between(least, least + width);
   }
 
-  bool one_in(std::int64_t count) { return between(1, count) == 1; }
+  [[gnu::always_inline]] bool one_in(std::int64_t count) { return between(1, count) == 1; }
 
   template <class Values>
   auto pick(const Values& values) {

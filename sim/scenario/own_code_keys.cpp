@@ -53,6 +53,7 @@ void draw_loop_length(Drawing& drawing) {
 /// Rounds of start, batch, step and stop, in which calls go missing, come twice, or come out of place.
 void draw_script(Drawing& drawing) {
   Script& calls = *own_script(drawing.job);
+  calls.reserve(static_cast<std::size_t>(8 * (drawing.size() + 1)));
   const bool slips = drawing.one_in(2);
   const bool strays = drawing.feature();
   const bool phases =

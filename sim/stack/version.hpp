@@ -20,8 +20,9 @@ struct Version {
   [[nodiscard]] std::string text() const;
   /// From `since` on, and before `until`.
   [[nodiscard]] bool is_between(const Version& since, const Version& until) const;
-  auto operator<=>(const Version&) const =
-      default;  // NOLINT(modernize-use-nullptr): a false alarm in clang-tidy 14
+  /// Inlined, since each simulation fills a table from some thirty comparisons with constants.
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm in clang-tidy 14
+  [[gnu::always_inline]] auto operator<=>(const Version&) const = default;
 };
 
 inline bool Version::is_between(const Version& since, const Version& until) const {

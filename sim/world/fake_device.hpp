@@ -21,7 +21,7 @@ class FakeDevice final : public Device {
 
   /// PyTorch goes on with a device that gave up. The safe policy sees its `stop` fail.
   FakeDevice(Observers observers, bool giving_up_fails_stop)
-      : observers_(observers), giving_up_fails_stop_(giving_up_fails_stop) {}
+      : audience_(observers), giving_up_fails_stop_(giving_up_fails_stop) {}
 
   bool prepare() override {
     state.armed[Fault::device_gives_up] = false;
@@ -42,7 +42,7 @@ class FakeDevice final : public Device {
   void enter_step(Phase /*phase*/, std::int64_t step, std::int64_t count) override {
     if (count > 1 && state.last_busy_step == state.step) state.last_busy_step = step - 1;
     state.step = step;
-    tell<&Observer::steps_labelled>(observers_, step - count + 1, count);
+    audience_.tell<&Observer::steps_labelled>(step - count + 1, count);
   }
 
   [[nodiscard]] std::optional<std::int64_t> last_busy_step() const override { return state.last_busy_step; }
@@ -60,11 +60,11 @@ class FakeDevice final : public Device {
 
  private:
   bool report(RecorderEvent call, bool succeeded) {
-    tell<&Observer::recorder_called>(observers_, call, succeeded);
+    audience_.tell<&Observer::recorder_called>(call, succeeded);
     return succeeded;
   }
 
-  Observers observers_;
+  Audience audience_;
   bool giving_up_fails_stop_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <type_traits>
 
 #include "machine/tables.hpp"
 #include "policy/listener.hpp"
@@ -88,11 +89,31 @@ class Observer {
 
 using Observers = std::span<Observer* const>;
 
-template <auto Method, class... Arguments>
-[[gnu::always_inline]] inline void tell(Observers observers, const Arguments&... arguments) {
-  if (observers.size() == 1)
-    return (observers.front()->*Method)(arguments...);  // the usual case, and a hot one
-  for (Observer* observer : observers) (observer->*Method)(arguments...);
-}
+/// Passes each event on to every observer. Nearly always there is one.
+class Audience {
+ public:
+  explicit Audience(Observers observers)
+      : observers_(observers), only_(observers.size() == 1 ? observers.front() : nullptr) {}
+
+  template <auto Method, class... Arguments>
+  [[gnu::always_inline]] void tell(const Arguments&... arguments) const {
+    if (only_ == nullptr) [[unlikely]]
+      return tell_each<Method, Arguments...>(arguments...);
+    (only_->*Method)(arguments...);
+  }
+
+ private:
+  /// Small arguments are copied, so that the usual case need not give them an address.
+  template <class Argument>
+  using Passed = std::conditional_t<std::is_scalar_v<Argument>, Argument, const Argument&>;
+
+  template <auto Method, class... Arguments>
+  [[gnu::noinline]] void tell_each(Passed<Arguments>... arguments) const {
+    for (Observer* observer : observers_) (observer->*Method)(arguments...);
+  }
+
+  Observers observers_;
+  Observer* only_;
+};
 
 }  // namespace profsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/safe_policy.hpp"
+#include "policy/safe_policy_calls.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "world/policy.hpp"
 
@@ -47,9 +47,11 @@ class SafeAdapter final : public Policy, private PolicyListener {
   void skip_steps(std::int64_t count) override { policy.skip_steps(count); }
   void list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle);
 
-  SafePolicy policy;
+  BasicSafePolicy<FakeDevice, SafeAdapter> policy;
 
  private:
+  friend decltype(policy);
+
   [[nodiscard]] bool failing() const { return stage_.progress != Stage::Progress::running; }
 
   bool may_export();
@@ -65,9 +67,8 @@ class SafeAdapter final : public Policy, private PolicyListener {
     if (misuse == Misuse::step_while_stopped) call = Call::step;
     stage_.tell<&Observer::misused>(call);
   }
-  void moved(Action source, ActionEvent input) override {
-    if (stage_.tells_every_step || event_for(source) != input || source == Action::record_and_save)
-      stage_.tell<&Observer::moved>(source, input);
+  void moved(Action source, ActionEvent input, bool issues_commands) override {
+    if (issues_commands || stage_.tells_every_step) stage_.tell<&Observer::moved>(source, input);
   }
   void found_no_row(Action source, ActionEvent input) override {
     stage_.tell<&Observer::found_no_row>(source, input);

@@ -25,13 +25,14 @@ struct Stage {
   FakeDevice device;
   Progress progress = Progress::running;
   bool tells_every_step = std::ranges::any_of(observers, &Observer::needs_every_step);
+  Audience audience{observers};
 
   std::int64_t named_file_count = 0;
   WrapperSetup wrapper;
 
   template <auto Method, class... Arguments>
   [[gnu::always_inline]] void tell(const Arguments&... arguments) const {
-    profsim::tell<Method>(observers, arguments...);
+    audience.tell<Method>(arguments...);
   }
 
   /// Returns false, for callers that pass the failure up.

@@ -103,7 +103,8 @@ void World::apply(const event::TrainerBatches& batches) {
   check_batch_count();
   run_by_cycles(batches.batch_count, [this, &batches](std::int64_t count) {
     const event::TrainerBatches part{batches.phase, count, batches.phase_length};
-    policy_ == &lightning_ ? run(lightning_, part) : run(*policy_, part);
+    if (policy_ == &lightning_) return run(lightning_, part);
+    policy_ == &safe_ ? run(safe_, part) : run(*policy_, part);
   });
 }
 

@@ -28,7 +28,7 @@ struct WorldState {
   FakeDevice::State device;
   TorchProfile::State torch;
   LightningPolicy::State lightning;
-  SafePolicy::State safe;
+  SafePolicyState safe;
 
   bool operator==(const WorldState&) const = default;
 };

@@ -93,7 +93,7 @@ void SafeAdapter::list_state(StateList& list, const Schedule& schedule, const Sc
     list.count(window.step_count);
     list.count(window.cycle);
   };
-  SafePolicy::State state = policy.state();
+  SafePolicyState state = policy.state();
   list.flags(state.phase, state.action, state.recorder, state.running, state.device_failed, is_saved_,
              last_window_.has_value(), own_file_.empty());
   for (const Phase phase : data_phases) {

@@ -41,12 +41,31 @@ TEST(Schedule, HugeRepeatDoesNotOverflow) {
   EXPECT_EQ(schedule.action_at(1'999'999'999'999), Action::record_and_save);
 }
 
+std::int64_t any_magnitude() {
+  const auto bits = *rc::gen::resize(100, rc::gen::inRange(0, 40));
+  return (std::int64_t{1} << bits) +
+         *rc::gen::resize(100, rc::gen::inRange<std::int64_t>(0, std::int64_t{1} << bits));
+}
+
+RC_GTEST_PROP(Schedule, ActionsAreExactAtEveryEdgeAndMagnitude, ()) {
+  const std::int64_t wait = any_magnitude() - 1;
+  const std::int64_t warmup = any_magnitude() - 1;
+  const std::int64_t active = any_magnitude();
+  const std::int64_t period = wait + warmup + active;
+  const std::int64_t skip_first = any_magnitude() - 1;
+  const Schedule schedule({.wait = wait, .warmup = warmup, .active = active, .skip_first = skip_first});
+  for (const std::int64_t near : {any_magnitude(), std::int64_t{1} << 31}) {
+    for (const std::int64_t edge : {wait, wait + warmup, period - 1, period}) {
+      for (const std::int64_t place : {(edge + period - 1) % period, edge % period}) {
+        Action due = place == period - 1 ? Action::record_and_save : Action::record;
+        if (place < wait + warmup) due = place < wait ? Action::none : Action::warmup;
+        RC_ASSERT(name(schedule.action_at(skip_first + near / period * period + place)) == name(due));
+      }
+    }
+  }
+}
+
 RC_GTEST_PROP(Schedule, PlacesAreExactAtEveryMagnitude, ()) {
-  const auto any_magnitude = [] {
-    const auto bits = *rc::gen::resize(100, rc::gen::inRange(0, 40));
-    return (std::int64_t{1} << bits) +
-           *rc::gen::resize(100, rc::gen::inRange<std::int64_t>(0, std::int64_t{1} << bits));
-  };
   const std::int64_t period = any_magnitude();
   const Schedule schedule({.wait = period - 1, .active = 1});
   for (const std::int64_t near : {any_magnitude(), std::int64_t{1} << 31}) {

@@ -47,13 +47,11 @@ class Schedule {
   static Schedule stretches(std::vector<Action> actions, const std::vector<std::int64_t>& step_counts);
 
   [[nodiscard]] Action action_at(std::int64_t step) const {
-    if (step < options_.skip_first || step >= end_) return Action::none;
-    const std::int64_t place = place_of(step);
-    if (!actions_.empty())
-      return actions_[stretch_ends_.empty() ? static_cast<std::size_t>(place) : stretch_of(step)];
-    if (place < options_.wait) return Action::none;
-    if (place < options_.wait + options_.warmup) return Action::warmup;
-    return place + 1 < period_ ? Action::record : Action::record_and_save;
+    if (step < options_.skip_first || step >= quick_end_) return action_by_division(step);
+    const std::uint64_t fraction = reciprocal_ * static_cast<std::uint64_t>(step - origin_);
+    if (fraction < warmup_fraction_) return Action::none;
+    if (fraction < record_fraction_) return Action::warmup;
+    return fraction < save_fraction_ ? Action::record : Action::record_and_save;
   }
 
   /// How many steps, from `step` on, are certain to have the action of `step`: at least 1, or `forever`.
@@ -67,23 +65,25 @@ class Schedule {
 
  private:
   Schedule() = default;
-  void set_period(std::int64_t period);
+  void set_fractions();
   [[nodiscard]] std::size_t stretch_of(std::int64_t step) const;
 
-  /// The step's place in its cycle. Where both fit 32 bits, the fraction of a cycle that has passed gives it
-  /// exactly, for a third of the cost of a division.
-  [[nodiscard]] std::int64_t place_of(std::int64_t step) const {
-    const std::int64_t offset = step - origin_;
-    if ((offset | period_) >> 31 != 0) return offset % period_;
-    const std::uint64_t fraction = reciprocal_ * static_cast<std::uint64_t>(offset);
-    return static_cast<std::int64_t>(((fraction >> 32) + 1) * static_cast<std::uint64_t>(period_) >> 32);
-  }
+  [[nodiscard]] Action action_by_division(std::int64_t step) const;
+  [[nodiscard]] std::int64_t place_of(std::int64_t step) const { return (step - origin_) % period_; }
 
   ScheduleOptions options_;
   std::int64_t period_ = 1;
-  std::uint64_t reciprocal_ = 0;  // 2^64 / period, rounded up
-  std::int64_t origin_ = 0;       // the step at which the first cycle's wait begins
+  std::int64_t origin_ = 0;  // the step at which the first cycle's wait begins
   std::int64_t end_ = forever;
+
+  // While a step and the period both fit 31 bits, the fraction of a cycle that has passed, in units of 2^-64,
+  // gives the action exactly for one multiplication.
+  std::int64_t quick_end_ = 0;
+  std::uint64_t reciprocal_ = 0;  // 2^64 / period, rounded up
+  std::uint64_t warmup_fraction_ = 0;
+  std::uint64_t record_fraction_ = 0;
+  std::uint64_t save_fraction_ = 0;
+
   std::vector<Action> actions_;
   std::vector<std::int64_t> steady_counts_;
   std::vector<std::int64_t> stretch_ends_;

@@ -33,7 +33,7 @@ class PolicyListener {
   virtual void misused(Misuse misuse) = 0;
 
   /// For tests of the machine. The shipped tables never lead to the last two.
-  virtual void moved(Action /*source*/, ActionEvent /*input*/) {}
+  virtual void moved(Action /*source*/, ActionEvent /*input*/, bool /*issues_commands*/) {}
   virtual void found_no_row(Action /*source*/, ActionEvent /*input*/) {}
   virtual void called_out_of_order(RecorderState /*state*/, RecorderEvent /*call*/) {}
 };

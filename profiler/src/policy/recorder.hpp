@@ -13,14 +13,16 @@ constexpr RecorderEvent recorder_event_for(Command command) {
   return command == Command::start ? RecorderEvent::start : RecorderEvent::stop;
 }
 
-inline bool pass_to_device(Device& device, RecorderEvent call) {
+template <class AnyDevice>
+bool pass_to_device(AnyDevice& device, RecorderEvent call) {
   if (call == RecorderEvent::prepare) return device.prepare();
   return call == RecorderEvent::start ? device.start() : device.stop();
 }
 
 /// Passes a call to the device if the recorder's table has a row for it, and moves `state` along that row.
-inline CallOutcome call_recorder(const RecorderTable& table, RecorderState& state, RecorderEvent call,
-                                 Device& device) {
+template <class AnyDevice>
+CallOutcome call_recorder(const RecorderTable& table, RecorderState& state, RecorderEvent call,
+                          AnyDevice& device) {
   const auto& row = table.row(state, call);
   if (!row) return CallOutcome::out_of_order;
   const bool done = pass_to_device(device, call);

@@ -7,30 +7,34 @@
 
 namespace profsim {
 
+struct SafePolicyState {
+  PerPhase<std::int64_t> step;
+  PerPhase<bool> window_begun;  // an earlier step, or an earlier part of this one, was in the same window
+  Window window;                // the open one, while the action records
+  Phase phase = Phase::train;
+  Action action = Action::none;
+  RecorderState recorder = RecorderState::idle;
+  bool running = false;
+  bool device_failed = false;  // since the last prepare
+
+  bool operator==(const SafePolicyState&) const = default;
+};
+
 /// Decides which schedule each call advances, and turns the machine's commands into windows. Any order of
 /// calls is allowed. A trainer calls `set_phase` before each batch and `step` after the whole of it.
-class SafePolicy {
+/// The simulator names its own Device and PolicyListener, so that their calls are inlined.
+template <class AnyDevice, class Listener>
+class BasicSafePolicy {
  public:
-  struct State {
-    PerPhase<std::int64_t> step;
-    PerPhase<bool> window_begun;  // an earlier step, or an earlier part of this one, was in the same window
-    Window window;                // the open one, while the action records
-    Phase phase = Phase::train;
-    Action action = Action::none;
-    RecorderState recorder = RecorderState::idle;
-    bool running = false;
-    bool device_failed = false;  // since the last prepare
-
-    bool operator==(const State&) const = default;
-  };
+  using State = SafePolicyState;
 
   /// Keeps all four references.
-  SafePolicy(const Schedule& schedule, Device& device, PolicyListener& listener,
-             const Tables& machine = tables())
+  BasicSafePolicy(const Schedule& schedule, AnyDevice& device, Listener& listener,
+                  const Tables& machine = tables())
       : schedule_(schedule), device_(device), listener_(listener), tables_(machine) {}
 
   void start();
-  void step();
+  [[gnu::flatten]] void step();
   void stop();
   /// Stops because the current step failed, so that its window is partial. Does nothing when stopped.
   void abort();
@@ -52,16 +56,19 @@ class SafePolicy {
   [[nodiscard]] Action action_at(std::int64_t step) const;
   void enter();
   void move(ActionEvent input, Ending ending);
-  void run_commands(const Commands& commands, Action source, Ending ending);
+  [[gnu::noinline, gnu::flatten]] void run_commands(const Commands& commands, Action source, Ending ending);
   void call_device(Command command);
   void close_window(Action last_action, Ending ending);
   void extend_window(std::int64_t step_count);
 
   const Schedule& schedule_;
-  Device& device_;
-  PolicyListener& listener_;
+  AnyDevice& device_;
+  Listener& listener_;
   const Tables& tables_;
   State state_;
 };
+
+using SafePolicy = BasicSafePolicy<Device, PolicyListener>;
+extern template class BasicSafePolicy<Device, PolicyListener>;
 
 }  // namespace profsim

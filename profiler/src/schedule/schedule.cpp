@@ -10,10 +10,14 @@ namespace {
 // Keeps the sum of a schedule's numbers within 64 bits.
 constexpr std::int64_t largest_number = 1'000'000'000'000'000'000;
 
-void require_range(const char* argument, std::int64_t value, std::int64_t least) {
-  if (value >= least && value <= largest_number) return;
+[[noreturn]] void refuse(const char* argument, std::int64_t value, std::int64_t least) {
   throw std::invalid_argument(std::string(argument) + " is " + std::to_string(value) + ", and must be " +
                               (value < least ? std::to_string(least) + " or more" : "at most 10^18"));
+}
+
+void require_range(const char* argument, std::int64_t value, std::int64_t least) {
+  const bool is_in_range = value >= least && value <= largest_number;
+  if (!is_in_range) refuse(argument, value, least);
 }
 
 }  // namespace
@@ -24,11 +28,12 @@ Schedule::Schedule(const ScheduleOptions& options) : options_(options) {
   require_range("active", options.active, 1);
   require_range("repeat", options.repeat, 0);
   require_range("skip_first", options.skip_first, 0);
-  set_period(options.wait + options.warmup + options.active);
+  period_ = options.wait + options.warmup + options.active;
   origin_ = options.skip_first - (options.skip_first_wait ? options.wait : 0);
   if (options.repeat > 0 && options.repeat <= (forever - largest_number) / period_) {
     end_ = origin_ + options.repeat * period_;
   }
+  set_fractions();
 }
 
 Schedule Schedule::cycling(std::vector<Action> actions) {
@@ -37,7 +42,7 @@ Schedule Schedule::cycling(std::vector<Action> actions) {
     throw std::invalid_argument("a schedule must not return DEVICE_STOPPED");
   }
   Schedule schedule;
-  schedule.set_period(std::ssize(actions));
+  schedule.period_ = std::ssize(actions);
   const bool constant = std::ranges::count(actions, actions.front()) == schedule.period_;
   schedule.steady_counts_.assign(actions.size(), constant ? forever : 1);
   for (std::size_t index = actions.size() - 1; index > 0 && !constant; --index) {
@@ -53,7 +58,7 @@ Schedule Schedule::stretches(std::vector<Action> actions, const std::vector<std:
   if (actions.size() != step_counts.size())
     throw std::invalid_argument("each action needs one count of steps");
   Schedule schedule = cycling(std::move(actions));
-  schedule.set_period(forever);
+  schedule.period_ = forever;
   std::int64_t end = 0;
   for (const std::int64_t count : step_counts) {
     require_range("a count of steps", count, 1);
@@ -68,9 +73,24 @@ std::size_t Schedule::stretch_of(std::int64_t step) const {
   return static_cast<std::size_t>(std::ranges::upper_bound(stretch_ends_, step) - stretch_ends_.begin());
 }
 
-void Schedule::set_period(std::int64_t period) {
-  period_ = period;
-  reciprocal_ = std::numeric_limits<std::uint64_t>::max() / static_cast<std::uint64_t>(period) + 1;
+void Schedule::set_fractions() {
+  constexpr std::int64_t quick_count = std::int64_t{1} << 31;
+  if (period_ >= quick_count) return;
+  quick_end_ = std::min(end_, origin_ + quick_count);
+  reciprocal_ = std::numeric_limits<std::uint64_t>::max() / static_cast<std::uint64_t>(period_) + 1;
+  warmup_fraction_ = reciprocal_ * static_cast<std::uint64_t>(options_.wait);
+  record_fraction_ = warmup_fraction_ + reciprocal_ * static_cast<std::uint64_t>(options_.warmup);
+  save_fraction_ = reciprocal_ * static_cast<std::uint64_t>(period_ - 1);
+}
+
+Action Schedule::action_by_division(std::int64_t step) const {
+  if (step < options_.skip_first || step >= end_) return Action::none;
+  const std::int64_t place = place_of(step);
+  if (!actions_.empty())
+    return actions_[stretch_ends_.empty() ? static_cast<std::size_t>(place) : stretch_of(step)];
+  if (place < options_.wait) return Action::none;
+  if (place < options_.wait + options_.warmup) return Action::warmup;
+  return place + 1 < period_ ? Action::record : Action::record_and_save;
 }
 
 std::int64_t Schedule::steady_step_count(std::int64_t step) const {

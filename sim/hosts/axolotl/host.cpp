@@ -73,10 +73,10 @@ class Run {
 
  private:
   void run_through(std::string_view hook, std::int64_t count) {
-    const auto batch_of = [](std::string_view name) {
-      return name.starts_with("batch:") ? Script{Call::batch} : Script{};
+    const auto add_batch = [](std::string_view name, Script& script) {
+      if (name.starts_with("batch:")) script.emplace_back(Call::batch);
     };
-    run_calls(job_, script_for(take_through(order_, hook, count), batch_of), world_, !is_recording_);
+    run_calls(job_, script_for(take_through(order_, hook, count), add_batch), world_, !is_recording_);
   }
 
   /// An epoch at a time, since each may end in a short step.

@@ -1,21 +1,40 @@
 #include "hosts/lightning/hooks.hpp"
 
-#include <fmt/format.h>
-
 #include "hosts/lightning/trainer.hpp"
 
 namespace profsim::hosts::lightning {
 namespace {
 
+struct StageHooks {
+  std::string_view start, epoch_start, batch_start, batch_end, epoch_end, end;
+};
+
+StageHooks stage_hooks(Phase phase) {
+  if (phase == Phase::test) {
+    return {"on_test_start",     "on_test_epoch_start", "on_test_batch_start",
+            "on_test_batch_end", "on_test_epoch_end",   "on_test_end"};
+  }
+  if (phase == Phase::predict) {
+    return {"on_predict_start",     "on_predict_epoch_start", "on_predict_batch_start",
+            "on_predict_batch_end", "on_predict_epoch_end",   "on_predict_end"};
+  }
+  return {"on_validation_start",     "on_validation_epoch_start", "on_validation_batch_start",
+          "on_validation_batch_end", "on_validation_epoch_end",   "on_validation_end"};
+}
+
+std::string_view batch_name(Phase phase) {
+  if (phase == Phase::test) return "batch:test";
+  if (phase == Phase::predict) return "batch:predict";
+  return phase == Phase::sanity ? "batch:sanity" : "batch:val";
+}
+
 HookOrder evaluation_hooks(Phase phase, std::int64_t batch_count) {
-  const std::string_view stage = phase == Phase::val || phase == Phase::sanity ? "validation" : name(phase);
-  const auto hook = [stage](std::string_view moment) { return fmt::format("on_{}_{}", stage, moment); };
+  const StageHooks on = stage_hooks(phase);
   HookOrder order;
   if (phase == Phase::sanity) append_hooks(order, {"on_sanity_check_start"});
-  append_hooks(order, {hook("start"), hook("epoch_start")});
-  append_rounds(order, batch_count,
-                {{hook("batch_start")}, {fmt::format("batch:{}", name(phase))}, {hook("batch_end")}});
-  append_hooks(order, {hook("epoch_end"), hook("end")});
+  append_hooks(order, {on.start, on.epoch_start});
+  append_rounds(order, batch_count, {{on.batch_start}, {batch_name(phase)}, {on.batch_end}});
+  append_hooks(order, {on.epoch_end, on.end});
   if (phase == Phase::sanity) append_hooks(order, {"on_sanity_check_end"});
   return order;
 }

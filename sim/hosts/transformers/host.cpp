@@ -64,20 +64,22 @@ StepHook step_hook_of(const Scenario& job) {
 
 Planned<HookOrder> hooks_of(const Scenario& job) { return hook_order(spec_of(job), job, job.stack.host); }
 
-Script calls_in(const Scenario& job, std::string_view hook) {
-  if (hook == "on_train_begin") return {Call::start};
-  if (hook == "on_train_end") return {Call::stop};
-  if (hook == "batch:train") return {Call::batch};
-  if (hook == "batch:val") return is_safe(job) ? Script{Call::batch, Call::step} : Script{Call::batch};
+bool steps_in(const Scenario& job, std::string_view hook) {
+  if (hook == "batch:val") return is_safe(job);
   const StepHook step_hook = step_hook_of(job);
   const bool ends_batch = hook == "on_step_end" || hook == "on_substep_end";
-  return hook == name(step_hook) || (step_hook == StepHook::each_batch && ends_batch) ? Script{Call::step}
-                                                                                      : Script{};
+  return hook == name(step_hook) || (step_hook == StepHook::each_batch && ends_batch);
 }
 
 void run(const Scenario& job, World& world) {
+  const auto add_calls = [&job](std::string_view hook, Script& script) {
+    if (hook == "on_train_begin") script.emplace_back(Call::start);
+    if (hook == "on_train_end") script.emplace_back(Call::stop);
+    if (hook.starts_with("batch:")) script.emplace_back(Call::batch);
+    if (steps_in(job, hook)) script.emplace_back(Call::step);
+  };
   if (const std::optional<HookOrder> order = accept(hooks_of(job), world))
-    run_calls(job, script_for(*order, [&job](std::string_view hook) { return calls_in(job, hook); }), world);
+    run_calls(job, script_for(*order, add_calls), world);
 }
 
 std::int64_t batches_between_steps(const Scenario& job) {

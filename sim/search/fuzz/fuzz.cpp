@@ -44,7 +44,7 @@ struct Group {
 struct Share {
   void run_case(const Cases& cases, const FuzzOptions& options, std::int64_t index) {
     cases.draw(Generator(options.seed, static_cast<std::uint64_t>(index)), scenario);
-    const Checker checker = options.subject.checker(scenario, &outcome.rows);
+    const Checker checker = options.subject.checker(scenario, has_every_row ? nullptr : &outcome.rows);
     ++outcome.case_count;
     if (!checker.is_conclusive()) {
       ++outcome.inconclusive_count;
@@ -88,6 +88,7 @@ struct Share {
   FuzzOutcome outcome;
   std::map<Violation, Group> groups;
   Scenario scenario;
+  bool has_every_row = false;  // from then on, the checker is the only observer, which is quicker
 };
 
 Share run_cases(const Cases& cases, const FuzzOptions& options) {
@@ -105,6 +106,7 @@ Share run_cases(const Cases& cases, const FuzzOptions& options) {
       const auto first = static_cast<std::int64_t>(claimed);
       const std::int64_t end = first + std::min(block_size, options.case_count - first);
       for (std::int64_t index = first; index < end; ++index) share.run_case(cases, options, index);
+      share.has_every_row = share.has_every_row || share.outcome.rows.is_complete(cases.policy());
       if (worker_index == 0 && options.carry_on && !options.carry_on(end)) halted = true;
     }
     const std::lock_guard lock(total_lock);

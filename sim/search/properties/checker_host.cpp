@@ -12,7 +12,7 @@ Checker::Checker(const Scenario& scenario)
       handler_(effective_handler(scenario)),
       handler_fault_planned_(scenario.faults.at[Fault::fail_handler].has_value()) {}
 
-void Checker::called(Call call, std::int64_t count) {
+[[gnu::flatten]] void Checker::called(Call call, std::int64_t count) {
   end_call();
   call_ = {.exporting = call == Call::export_chrome_trace, .raised = call_.raised, .excused = call_.excused};
   if (call == Call::start) {
@@ -59,7 +59,7 @@ void Checker::resumed(const PerPhase<std::int64_t>& batch_counts) {
   }
 }
 
-void Checker::batches_ran(const BatchRun& run) {
+[[gnu::flatten]] void Checker::batches_ran(const BatchRun& run) {
   end_call();
   if (!oracle_.is_valid()) note(Symptom::schedule_misjudged);
   const Phase phase = state_.phase = run.span.phase;
@@ -80,7 +80,7 @@ void Checker::batches_ran(const BatchRun& run) {
   work_and_advance(run.span.count);
 }
 
-void Checker::note(Symptom symptom, Trigger trigger) {
+[[gnu::noinline]] void Checker::note(Symptom symptom, Trigger trigger) {
   // The triggers name PyTorch's and Lightning's mechanisms, which the safe policy does not have.
   const Violation violation{symptom, safe_ ? Trigger::none : trigger, trainer_.present};
   if (!saw(violation)) violations_.push_back(violation);
@@ -97,7 +97,7 @@ void Checker::end_call() {
 }
 
 /// Why the profiler may not be at the step that the schedule is at.
-Trigger Checker::drift() const {
+[[gnu::noinline]] Trigger Checker::drift() const {
   if (!trainer_.present) return state_.upset;
   if (trainer_.default_dropped) return Trigger::default_dropped;
   if (state_.phase == Phase::sanity) return Trigger::in_sanity_check;
@@ -111,7 +111,7 @@ Trigger Checker::transition_trigger() const {
   return oracle_.is_custom() ? Trigger::custom_schedule : drift();
 }
 
-ScheduleOracle::Mark Checker::mark() const {
+[[gnu::flatten]] ScheduleOracle::Mark Checker::mark() const {
   return counter() == Phase::sanity ? ScheduleOracle::Mark{Action::none, Schedule::forever}
                                     : oracle_.at(state_.step[counter()]);
 }

@@ -2,7 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace profsim {
+
+bool RowCoverage::is_complete(PolicyKind policy) const {
+  return std::ranges::all_of(rows(policy), &Row::reached);
+}
 
 std::vector<RowCoverage::Row> RowCoverage::rows(PolicyKind policy) const {
   std::vector<Row> rows;

@@ -28,6 +28,7 @@ class RowCoverage final : public Observer {
     recorder_bits_ |= other.recorder_bits_;
   }
 
+  [[nodiscard]] bool is_complete(PolicyKind policy) const;
   /// The rows of the policy's table, and then the recorder's.
   [[nodiscard]] std::vector<Row> rows(PolicyKind policy) const;
 
