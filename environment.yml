@@ -3,7 +3,6 @@
 name: profsim
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - cxx-compiler
   - binutils  # Linux only: on macOS, leave it out
