@@ -85,7 +85,7 @@ Stretches CapturedSteps::without(const CapturedSteps& others, std::int64_t step,
     if (std::exchange(blocks, now) != now) covered_since = step;
     step = other.last + 1;
     const auto [mine, theirs] = now;
-    if (mine->shift == 0 || theirs->shift == 0) continue;
+    if (!mine->repeats() || !theirs->repeats()) continue;
     // What holds through one period of both patterns holds until either ends.
     const std::int64_t period =
         product_or_zero(mine->shift / std::gcd(mine->shift, theirs->shift), theirs->shift);

@@ -34,6 +34,8 @@ class CapturedSteps {
     std::int64_t shift = 0;
     std::int64_t count = 1;
 
+    /// One with a count of 1 takes later stretches too, so its shift says nothing.
+    [[nodiscard]] bool repeats() const { return count > 1 && shift != 0; }
     [[nodiscard]] std::int64_t last_step() const { return pattern.back().last + (count - 1) * shift; }
   };
 

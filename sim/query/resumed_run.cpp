@@ -78,9 +78,13 @@ std::pair<ResumeEffect, std::string> compare_runs(const SweptRun& fresh, const S
   const std::int64_t first_step = resumed.extent.trained->first;
   const CapturedSteps& due = fresh.extent.captured;
   const CapturedSteps& captured = resumed.extent.captured;
-  if (!captured.without(due, first_step, 1).empty()) {
-    return {ResumeEffect::shifts, fmt::format("it captures {}, where {} was due", naming_steps(captured, job),
-                                              naming_steps(due, job, first_step))};
+  if (const Stretches extra = captured.without(due, first_step, 1); !extra.empty()) {
+    const bool begins_alike = naming_steps(captured, job) == naming_steps(due, job, first_step);
+    const std::int64_t from = begins_alike ? extra.front().first : 0;
+    return {
+        ResumeEffect::shifts,
+        fmt::format("{} captures {}, where {} was due", begins_alike ? "later on it" : "it",
+                    naming_steps(captured, job, from), naming_steps(due, job, std::max(from, first_step)))};
   }
   if (const Stretches missed = due.without(captured, first_step, most_stretches_named + 1); !missed.empty())
     return {ResumeEffect::loses, fmt::format("it loses {}", naming_steps(missed, job))};

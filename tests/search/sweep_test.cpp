@@ -45,6 +45,19 @@ TEST(SweepByClasses, EqualsOneRunForEachCheckpoint) {
   std::cout << compared_count << " sweeps compared\n";
 }
 
+TEST(SweepByClasses, ASkipOfOnePeriodHidesNoLaterLoss) {
+  const Job job = loaded(R"(
+host: lightning
+profiler: {policy: safe, schedule: {actions: [RECORD, RECORD_AND_SAVE, WARMUP]}}
+trainer: {max_epochs: 7}
+data: {train: 49, val: 98}
+faults: {device_gives_up_at: "train:47"})");
+  const Sweep found = sweep(job, 2, {.run = {.patience = 0}});
+  ASSERT_EQ(found.groups.size(), 3);
+  EXPECT_THAT(found.groups[0].checkpoints, testing::ElementsAre(LoggedSteps{50, 244}, LoggedSteps{248, 294}));
+  EXPECT_THAT(found.groups[1].example, testing::StartsWith("later on it captures global step 48, 51-52"));
+}
+
 TEST(SweepByClasses, CostDoesNotFollowCheckpoints) {
   const Sweep found = sweep(loaded(every_hundred), 50);
   ASSERT_EQ(found.groups.size(), 1);
