@@ -15,6 +15,7 @@ def is_off(result):
     [
         (RUN + "on = False\nif on: run()", "on"),
         (RUN + "def main(mode):\n if mode == 'a': return\n run()\nmain('a')", "mode == 'a'"),
+        ("__all__ = ['run']\n" + RUN + "on = False\nif on: run()", "on"),
         (RUN + "on = False\non and run()", "on"),
         (RUN + "def outer(): run()\non = 0\njob = outer if on else print\njob()", "on"),
         ("class Job:\n def __enter__(self): self.p = profile()\non = 0\nif on:\n with Job(): pass", "on"),

@@ -27,6 +27,15 @@ def _word(node: ast.AST) -> object:
     return node.value if isinstance(node, ast.Constant) else None
 
 
+def _lists_exports(node: ast.AST) -> bool:
+    """A name in `__all__` is no use of it."""
+    if not isinstance(node, ast.Assign) or [getattr(target, "id", "") for target in node.targets] != [
+        "__all__"
+    ]:
+        return False
+    return all(isinstance(item, ast.Constant) for item in getattr(node.value, "elts", [None]))
+
+
 def _leaves(statement: ast.stmt) -> bool:
     is_exit = isinstance(statement, ast.Expr) and bool(mentions(statement) & {"exit", "_exit", "quit"})
     return is_exit or isinstance(statement, _JUMPS)
@@ -47,6 +56,8 @@ class Unreached:
     def _index(self, source: Source, tree: ast.AST) -> None:
         queue = [tree]
         for node in queue:
+            if _lists_exports(node):
+                continue
             if isinstance(word := _word(node), str):
                 self.uses[word].append(Place(source, node))
             elif isinstance(node, ast.alias) and node.asname:
