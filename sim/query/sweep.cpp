@@ -15,8 +15,7 @@
 namespace profsim {
 namespace {
 
-// For the whole sweep. A resume that simulates little still costs as much as `cost_of_resume` events.
-constexpr std::int64_t sweep_budget = 100'000'000;
+// A resume that simulates little still costs as much as this many events.
 constexpr std::int64_t cost_of_resume = 500;
 
 /// A job's checkpoints of one kind: each multiple of `interval` up to `last`, as values of `key`.
@@ -45,13 +44,16 @@ class Sweeper {
   void sweep(const Series& series) {
     if (series.count() == 0 || !sweep_.cannot_tell.empty()) return;
     const auto [stride, kind] = choose_stride(series);
+    const std::int64_t fewest_runs =
+        std::min(kind == CheckpointClasses::Stride::period ? stride : landmark_count(), series.count());
+    bool is_over_budget = false;
     const CheckpointClasses classes(
         series.count(), stride, kind, [&](std::int64_t index, std::int64_t sorted_count) {
-          if (budget_ < 0 || (options_.carry_on && !options_.carry_on(sorted_count, series.count())))
+          is_over_budget = budget_ < 0 || is_far_past_budget(fewest_runs);
+          if (is_over_budget || (options_.carry_on && !options_.carry_on(sorted_count, series.count())))
             return std::optional<ResumeShape>();
           return std::optional(shape_of(fresh_, resume(series, index), job_));
         });
-    const bool is_over_budget = budget_ < 0;
     for (const ResumeEffect effect : all_of<ResumeEffect>) add_group(series, classes, effect);
     if (classes.known_count() == series.count()) return;
     std::string reason = is_over_budget ? "the sweep is past its budget; try fewer checkpoints with --every N"
@@ -62,6 +64,17 @@ class Sweeper {
   }
 
  private:
+  [[nodiscard]] std::int64_t landmark_count() const {
+    return fresh_.extent.pass_count + fresh_.extent.change_count;
+  }
+
+  /// Is judged once a twentieth is spent, so that the first checkpoints still get their answer. The margin
+  /// allows for later resumes, which have less left to run.
+  [[nodiscard]] bool is_far_past_budget(std::int64_t fewest_runs) const {
+    const std::int64_t spent = options_.budget - budget_;
+    return spent > options_.budget / 20 && fewest_runs > 4 * options_.budget / (spent / sweep_.run_count);
+  }
+
   /// Whichever should take fewer runs: a few for each class, or a search for each pass and window.
   [[nodiscard]] std::pair<std::int64_t, CheckpointClasses::Stride> choose_stride(const Series& series) const {
     using enum CheckpointClasses::Stride;
@@ -69,8 +82,7 @@ class Sweeper {
     const std::int64_t stride = length == 0 ? series.count() : length / std::gcd(length, series.interval);
     // A fault's batch counts from the resume, so it moves across edges that no shape tells of.
     if (!options_.by_classes || job_.faults != Faults{}) return {series.count(), period};
-    const std::int64_t landmark_count = fresh_.extent.pass_count + fresh_.extent.change_count;
-    if (std::min(stride, series.count()) / 4 <= landmark_count) return {stride, period};
+    if (std::min(stride, series.count()) / 4 <= landmark_count()) return {stride, period};
     return {1, neighbours};
   }
 
@@ -96,7 +108,7 @@ class Sweeper {
   const SweptRun& fresh_;
   const SweepOptions& options_;
   Sweep& sweep_;
-  std::int64_t budget_ = sweep_budget;
+  std::int64_t budget_ = options_.budget;
 };
 
 }  // namespace

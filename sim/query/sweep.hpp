@@ -43,6 +43,7 @@ struct SweepOptions {
   std::function<bool(std::int64_t sorted_count, std::int64_t count)> carry_on;
   /// Off, each checkpoint is run. The result is the same either way.
   bool by_classes = true;
+  std::int64_t budget = 100'000'000;  ///< in events, for the whole sweep
   RunOptions run{.patience = 20};
 };
 

@@ -70,6 +70,19 @@ TEST(SweepByClasses, CostDoesNotFollowCheckpoints) {
   EXPECT_LT(epochs.run_count, 600);
 }
 
+TEST(SweepByClasses, OneThatCannotFitItsBudgetStopsEarly) {
+  const Sweep found = sweep(loaded(R"(
+host: lightning
+profiler: {policy: safe, schedule: {wait: 996, warmup: 1, active: 12}}
+trainer: {max_epochs: 9}
+data: {train: 50021, val: 7}
+faults: {fail_stop_at: "train:400000"})"),
+                            1, {.budget = 1'000'000});
+  EXPECT_THAT(found.cannot_tell, testing::HasSubstr("past its budget"));
+  EXPECT_THAT(found.run_count, testing::AllOf(testing::Gt(10), testing::Lt(100)));
+  EXPECT_EQ(found.verdict(false), Verdict::cannot_tell);
+}
+
 TEST(SweepByClasses, AnInterruptedOneGivesWhatIsKnown) {
   int run_count = 0;
   const auto carry_on = [&run_count](std::int64_t /*sorted_count*/, std::int64_t /*count*/) {
