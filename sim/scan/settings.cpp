@@ -61,17 +61,18 @@ Settings::Entry read_entry(const Node& table, const fs::path& folder) {
   require_keys(table, {"file", "name", "host", "args", "facts", "versions", "ignore", "capture"});
   const Node& file = required(table, "file");
   const std::string pattern = fs::path(as_text(file)).lexically_normal().string();
+  if (pattern.empty() || *fs::path(pattern).begin() == ".." || pattern.starts_with('/'))
+    reject(file, "a file, a folder or a pattern under this file's folder");
   Settings::Entry entry{.files = PathPatterns(folder), .job = read_job_settings(table)};
   std::error_code unreadable;
-  if (fs::is_regular_file(folder / pattern, unreadable) && !pattern.starts_with("../") &&
-      !pattern.starts_with('/')) {
+  if (fs::is_regular_file(folder / pattern, unreadable)) {
     entry.exact_file = folder / pattern;
     return entry;
   }
   // Else a file that was renamed would lose its checks unnoticed.
   if (pattern.find_first_of("*?[") == std::string::npos && !fs::is_directory(folder / pattern, unreadable))
     throw BadInput(file.position, "there is no file " + in_quotes(pattern) + " under this file's folder");
-  entry.files.add(pattern);
+  entry.files.add(pattern == "." ? "*" : pattern);
   return entry;
 }
 

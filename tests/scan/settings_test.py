@@ -67,6 +67,12 @@ class Settings(Tree):
             if missed:
                 self.assertIn(missed, findings[0]["message"].partition("but")[2])
 
+    def test_a_folder_stands_for_the_jobs_in_it(self):
+        self.write({"jobs/a.yaml": scenario(20)})
+        for folder in (".", "./", "jobs", "./jobs/"):
+            self.write({"profsim.toml": f'[[jobs]]\nfile = "{folder}"\ncapture = ["train:9"]\n'})
+            self.assertIn("error[not-captured]", self.profsim("scan", status=1).stdout)
+
     def test_a_missed_capture_is_explained(self):
         self.assertIn("profsim.toml", self.profsim("explain", "not-captured").stdout)
 
@@ -90,6 +96,8 @@ class Settings(Tree):
             ('ignore = ["no-trac"]', "1:11: .*no-trace"),
             ("versions = { torch = 2.10 }", "1:22: .*in quotes"),
             ('[[jobs]]\nfile = "b.yaml"', "2:8: there is no file 'b.yaml'"),
+            ('[[jobs]]\nfile = ""', "2:8: .*under this file's folder"),
+            ('[[jobs]]\nfile = "../*.yaml"', "2:8: .*under this file's folder"),
             (entry + 'capture = ["500"]', "3:12: .*train:500-502"),
             (entry + 'args = "--a b"', "3:8: .*a list of words"),
             (entry + "facts = { loop.stepz = 3 }", "3:.*for a.yaml.*did you mean 'steps'"),
