@@ -98,7 +98,8 @@ ResumeShape shape_of(const SweptRun& fresh, const SweptRun& resumed, const Scena
   const RunExtent& extent = resumed.extent;
   const CapturedSteps& captured = extent.captured;
   ResumeShape shape{compare_runs(fresh, resumed, job).first,
-                    {extent.pass_count, extent.change_count, resumed.result.trace_count, captured.size()}};
+                    {extent.pass_count, extent.change_count, extent.recording_count,
+                     resumed.result.trace_count, captured.size()}};
   // A host may stop its profiler at a fixed step, which a later checkpoint lies behind.
   shape.stages.push_back(resumed.result.call_counts[Call::stop]);
   for (const std::int64_t pass : extent.change_passes) shape.stages.push_back(extent.pass_count - pass);

@@ -32,7 +32,9 @@ void RunExtent::batches_ran(const BatchRun& run) {
 
 void RunExtent::recorder_called(RecorderEvent call, bool succeeded) {
   recording_ = call == RecorderEvent::start && succeeded;
-  if (call == RecorderEvent::stop) stopped_ = std::exchange(open_, std::nullopt);
+  if (call != RecorderEvent::stop) return;
+  stopped_ = std::exchange(open_, std::nullopt);
+  ++recording_count;
 }
 
 void RunExtent::saved(Destination destination, const Window* /*window*/) {
@@ -47,6 +49,7 @@ void RunExtent::list_state(StateList& list) {
   list.count(last_epoch);
   list.count(pass_count);
   list.count(change_count);
+  list.count(recording_count);
   list.same(std::ssize(change_passes));
   for (std::optional<LoggedSteps>* steps : {&trained, &open_, &stopped_}) {
     list.flags(steps->has_value());

@@ -35,6 +35,7 @@ class RunExtent final : public TrainingLocator {
   /// A pass is an epoch, the part of one between two validations, or a validation.
   std::int64_t pass_count = 0;
   std::int64_t change_count = 0;            ///< of the action that batches run under
+  std::int64_t recording_count = 0;         ///< of those that stopped, saved or not
   std::vector<std::int64_t> change_passes;  ///< the pass count at each of the first few changes
 
  private:

@@ -65,7 +65,7 @@ class Sweeper {
 
  private:
   [[nodiscard]] std::int64_t landmark_count() const {
-    return fresh_.extent.pass_count + fresh_.extent.change_count;
+    return fresh_.extent.pass_count + std::max(fresh_.extent.change_count, fresh_.extent.recording_count);
   }
 
   /// Is judged once a twentieth is spent, so that the first checkpoints still get their answer. The margin

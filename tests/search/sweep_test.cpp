@@ -58,6 +58,17 @@ faults: {device_gives_up_at: "train:47"})");
   EXPECT_THAT(found.groups[1].example, testing::StartsWith("later on it captures global step 48, 51-52"));
 }
 
+TEST(SweepByClasses, CountsWindowsThatFollowOneAnotherIntoOneFile) {
+  const Sweep found = sweep(loaded(R"(
+host: loop
+profiler: {schedule: {actions: [RECORD_AND_SAVE]}, handler: fixed_path}
+loop: {steps: 253, step_every: 21})"),
+                            1);
+  ASSERT_EQ(found.groups.size(), 3);
+  EXPECT_EQ(found.groups[0].count, 12);
+  EXPECT_EQ(found.groups[2].count, 12);
+}
+
 TEST(SweepByClasses, CostDoesNotFollowCheckpoints) {
   const Sweep found = sweep(loaded(every_hundred), 50);
   ASSERT_EQ(found.groups.size(), 1);
