@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from reading import answer, count, first_doubt, predicted_calls, real_calls
+from reading import answer, count, first_doubt, flat, predicted_calls, real_calls
 
 
 def condition(draw):
@@ -96,3 +96,18 @@ def test_a_handler_names_each_of_a_million_traces():
     """)
     assert result["scenario"]["profiler"]["handler"] == [{"export_to": "t{step}.json"}]
     assert count(result["scenario"]["script"], "step") == 4_000_000
+
+
+def test_one_function_is_the_work_of_each_profiler_that_runs_it():
+    result = answer("""
+        def attend(q): return torch.softmax(torch.matmul(q, q), dim=-1)
+        q = torch.randn(4, 4)
+        with profile():
+            for i in range(2): attend(q)
+        with profile():
+            for i in range(3): attend(q)
+        with profile(): attend(q)
+        with profile(): attend(q)
+    """)
+    sessions = " ".join(map(str, flat(result["scenario"]["script"]))).split("start")[1:]
+    assert [session.count("batch") for session in sessions] == [2, 3, 1, 1]

@@ -145,3 +145,8 @@ def test_a_triton_kernel_is_launched_and_not_read():
     result = answer(kernel + loop("add[(4,)](x); p.step()"))
     assert first_doubt(result) is None
     assert [count(result["scenario"]["script"], call) for call in ("step", "stop")] == [9, 0]
+
+
+def test_a_generators_shuffle_keeps_the_length():
+    program = "import random\nitems = [1, 2, 3]\nrandom.Random(0).shuffle(items)\n" + loop(items="items")
+    assert count(answer(program)["scenario"]["script"], "step") == 3

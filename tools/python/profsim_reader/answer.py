@@ -16,15 +16,15 @@ def _learns(reading: Reading, hints: Hints, known_lengths: int) -> bool:
     """Whether another reading would know more."""
     m = reading.m
     keys = list(hints.length_keys.values())[known_lengths:]
-    work = m.survey.likely_work() if m.profilers else {}
+    work = m.survey.likely_work() if m.profilers else set()
     events, _ = simplify.without_idle_tail(simplify.amended(m.events))
     doubt = next((event for event in walk(events) if isinstance(event, Doubt)), None)
     lossy = {doubt.cause.loop} - hints.exact_loops if doubt and doubt.cause.loop else set()
-    has_news = bool(work.keys() - hints.work.keys() or lossy or m.facts.given.keys() & keys)
+    has_news = bool(work - hints.work or lossy or m.facts.given.keys() & keys)
     if doubt and m.has_uncounted_passes and not hints.counts_every_pass:
         hints.counts_every_pass = has_news = True
         lossy = set()
-    hints.work = {**work, **hints.work}
+    hints.work |= work
     hints.exact_loops |= lossy
     return has_news
 

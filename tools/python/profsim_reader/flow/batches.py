@@ -48,9 +48,9 @@ class Survey:
         self.sessions: set[Value] = set()
         self.candidates: dict[Value, tuple[int, dict[ast.AST, tuple[Value, ...]]]] = {}
 
-    def likely_work(self) -> dict[ast.AST, ast.AST | None]:
-        """The calls to take for work, each with the loop whose pass it belongs to."""
-        work: dict[ast.AST, ast.AST | None] = {}
+    def likely_work(self) -> set[tuple[ast.AST, ast.AST | None]]:
+        """The calls to take for work, each with a loop whose pass it belongs to. A function may serve many."""
+        work: set[tuple[ast.AST, ast.AST | None]] = set()
         covered = set(self.with_model)
         loaders = [loop for loop in self.over_loader if self.candidates.get(loop, (0,))[0] == TRAINING]
         for regions in (loaders, self.stepping, self.sessions):
@@ -61,7 +61,7 @@ class Survey:
                     if self.calling_model.intersection(loops) and self.candidates[region][0] < TRAINING:
                         continue
                     inside = [loop for loop in loops if loop not in self.around_session(region)]
-                    work[call] = region if region in loops else next(iter(inside), None)
+                    work.add((call, region if region in loops else next(iter(inside), None)))
                     covered.update(around)
         return work
 
@@ -173,11 +173,9 @@ def model_called(m: Machine, model: Value, data: Value) -> None:
 def maybe_work(m: Machine, rank: int) -> None:
     if m.inside_model:
         return
-    if m.node in m.hints.work:
-        loop = m.hints.work[m.node]
-        owner = next((one for one in reversed(m.passes) if one.loop is loop), None)
-        if owner and (loop or m.world.slots.get("session") is not None):
-            _work(m, owner, None, None)
+    owner = next((one for one in reversed(m.passes) if (m.node, one.loop) in m.hints.work), None)
+    if owner and (owner.loop or m.world.slots.get("session") is not None):
+        _work(m, owner, None, None)
     if m.passes[-1].loop in m.survey.calling_model and len(m.passes) > 1:
         return
     regions = _regions(m)

@@ -20,7 +20,7 @@ class Hints:
 
     def __init__(self) -> None:
         self.length_keys: dict[Hashable, str] = {}
-        self.work: dict[ast.AST, ast.AST | None] = {}
+        self.work: set[tuple[ast.AST, ast.AST | None]] = set()
         self.exact_loops: set[ast.AST] = set()
         self.live_guards: set[ast.AST] = set()
         self.counts_every_pass = False

@@ -97,7 +97,8 @@ def call_method(m: Machine, receiver: Unknown, name: str, arguments: Arguments) 
         return work.run_model(m, receiver, arguments)
     if result is MISSING:
         result = outside_result(m, receiver.library, arguments, name)
-        result.holds = held([result, receiver])
+        if isinstance(result, Unknown):
+            result.holds = held([result, receiver])
     return result
 
 
