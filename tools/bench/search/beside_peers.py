@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,29 +41,38 @@ def run(*command: str | Path, text: str = "", folder: str | None = None, passing
     return Run(done.stdout, done.stderr, time.perf_counter() - before, cpu_seconds() - cpu_before)
 
 
-def real_scenarios_a_second(python: str, profsim: Path, count: int) -> float:
+def real_scenarios_a_second(python: str, profsim: Path, process_count: int) -> float:
     """Counts only the runs themselves, and not the time to import PyTorch."""
-    scenarios = run(python, CONFORMANCE / "sample.py", "1", str(count)).out
-    observed = run(python, CONFORMANCE / "observe.py", "--profsim", profsim, text=scenarios)
-    seconds = [float(line.split()[1]) for line in observed.err.splitlines() if line.startswith("seconds ")]
-    return len(seconds) / sum(seconds)
+    scenarios = run(python, CONFORMANCE / "sample.py", "1", "100").out
+
+    def rate(_: int) -> float:
+        observed = run(python, CONFORMANCE / "observe.py", "--profsim", profsim, text=scenarios)
+        lines = [line for line in observed.err.splitlines() if line.startswith("seconds ")]
+        return len(lines) / sum(float(line.split()[1]) for line in lines)
+
+    with ThreadPoolExecutor(process_count) as pool:
+        return sum(pool.map(rate, range(process_count)))
 
 
-def show_rate(label: str, count: int, timed: Run, peer_rate: float | None = None) -> None:
+def show_rate(label: str, count: int, timed: Run, peer_rates: Sequence[float] = ()) -> None:
     rate = count / timed.seconds
-    ratio = f", {rate / peer_rate:,.0f} times the real stack" if peer_rate else ""
-    print(f"{label}: {count:,} in {timed.seconds:.2f} s, {rate:,.0f} a second{ratio}", end="")
-    print(f" ({count / timed.cpu_seconds:,.0f} a CPU second)", flush=True)
+    ratios = " and ".join(f"{rate / peer_rate:,.0f}" for peer_rate in peer_rates)
+    print(f"{label}: {count:,} in {timed.seconds:.2f} s, {rate:,.0f} a second", end="")
+    print(
+        f" ({count / timed.cpu_seconds:,.0f} a CPU second)",
+        f"{ratios} times those" if ratios else "",
+        flush=True,
+    )
 
 
 def time_fuzz(python: str, profsim: Path, folder: str) -> None:
-    peer_rate = real_scenarios_a_second(python, profsim, 100)
-    print(f"real stack: {peer_rate:.1f} scenarios a second, one at a time")
+    peer_rates = [real_scenarios_a_second(python, profsim, count) for count in (1, os.cpu_count() or 1)]
+    print("real stack: {:.1f} scenarios a second one at a time, and {:.1f} on every core".format(*peer_rates))
     case_count = 3_000_000
     for policy, passing in (("safe", 0), ("upstream", 1)):
         flags = [f"--policy={policy}", "--seed=1", f"--cases={case_count}"]
         timed = run(profsim, "fuzz", *flags, folder=folder, passing=passing)
-        show_rate(f"fuzz, {policy}", case_count, timed, peer_rate)
+        show_rate(f"fuzz, {policy}", case_count, timed, peer_rates)
 
 
 def time_verify(profsim: Path, folder: str) -> None:
