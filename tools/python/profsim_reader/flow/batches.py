@@ -49,7 +49,7 @@ class Survey:
         self.candidates: dict[Value, tuple[int, dict[ast.AST, tuple[Value, ...]]]] = {}
 
     def likely_work(self) -> set[tuple[ast.AST, ast.AST | None]]:
-        """The calls to take for work, each with a loop whose pass it belongs to. A function may serve many."""
+        """The calls to take for work, each with every loop whose pass it belongs to."""
         work: set[tuple[ast.AST, ast.AST | None]] = set()
         covered = set(self.with_model)
         loaders = [loop for loop in self.over_loader if self.candidates.get(loop, (0,))[0] == TRAINING]
