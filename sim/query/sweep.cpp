@@ -78,11 +78,14 @@ class Sweeper {
   /// Whichever should take fewer runs: a few for each class, or a search for each pass and window.
   [[nodiscard]] std::pair<std::int64_t, CheckpointClasses::Stride> choose_stride(const Series& series) const {
     using enum CheckpointClasses::Stride;
+    using Classes = SweepOptions::Classes;
     const std::int64_t length = product_or_zero(series.loop_period, window_period(job_));
     const std::int64_t stride = length == 0 ? series.count() : length / std::gcd(length, series.interval);
     // A fault's batch counts from the resume, so it moves across edges that no shape tells of.
-    if (!options_.by_classes || job_.faults != Faults{}) return {series.count(), period};
-    if (std::min(stride, series.count()) / 4 <= landmark_count()) return {stride, period};
+    if (options_.classes == Classes::none || job_.faults != Faults{}) return {series.count(), period};
+    const bool periods_are_cheaper = std::min(stride, series.count()) / 4 <= landmark_count();
+    if (options_.classes == Classes::cheapest ? periods_are_cheaper : options_.classes == Classes::periods)
+      return {stride, period};
     return {1, neighbours};
   }
 

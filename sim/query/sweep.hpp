@@ -41,8 +41,8 @@ struct Sweep {
 struct SweepOptions {
   /// Is asked before each run, with how many checkpoints of one kind are sorted. False ends the sweep.
   std::function<bool(std::int64_t sorted_count, std::int64_t count)> carry_on;
-  /// Off, each checkpoint is run. The result is the same either way.
-  bool by_classes = true;
+  /// The result is the same with any. Under `none`, each checkpoint is run.
+  enum class Classes : std::uint8_t { cheapest, neighbours, periods, none } classes = Classes::cheapest;
   std::int64_t budget = 100'000'000;  ///< in events, for the whole sweep
   RunOptions run{.patience = 20};
 };

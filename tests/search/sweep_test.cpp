@@ -11,6 +11,8 @@
 namespace profsim::search_tests {
 namespace {
 
+using Classes = SweepOptions::Classes;
+
 Job loaded(const std::string& yaml) { return load_job({{yaml, Position::in("job.yaml")}}); }
 
 const std::string every_hundred = R"(
@@ -30,12 +32,15 @@ TEST(SweepByClasses, EqualsOneRunForEachCheckpoint) {
     const Job job = loaded(to_flow(scenario_tree(scenario)));
     const auto interval = index % 3 == 0 ? std::optional<std::int64_t>(1 + index % 7) : std::nullopt;
     const Sweep each =
-        sweep(job, interval, {.by_classes = false, .run = {.patience = Schedule::forever / 16}});
-    const Sweep quick = sweep(job, interval, {.run = {.patience = 0}});
-    ASSERT_EQ(to_json(sweep_tree(quick)), to_json(sweep_tree(each)))
-        << "case " << index << ": " << text_of(scenario);
-    ASSERT_EQ(quick.fresh, each.fresh) << text_of(scenario);
-    spared_counts[host_of(scenario).name()] += each.run_count - quick.run_count;
+        sweep(job, interval, {.classes = Classes::none, .run = {.patience = Schedule::forever / 16}});
+    // Both kinds, since jobs this short would seldom choose neighbours.
+    for (const Classes classes : {Classes::neighbours, Classes::periods}) {
+      const Sweep quick = sweep(job, interval, {.classes = classes, .run = {.patience = 0}});
+      ASSERT_EQ(to_json(sweep_tree(quick)), to_json(sweep_tree(each)))
+          << "case " << index << ", kind " << static_cast<int>(classes) << ": " << text_of(scenario);
+      ASSERT_EQ(quick.fresh, each.fresh) << text_of(scenario);
+      spared_counts[host_of(scenario).name()] += each.run_count - quick.run_count;
+    }
     ++compared_count;
   }
   for (const RegisteredHost& host : all_hosts()) {
