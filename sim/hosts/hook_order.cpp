@@ -104,7 +104,7 @@ Node hook_order_node(const HookOrder& order) {
   Node list = Node::list();
   for (const HookEntry& entry : order) {
     if (!entry.name.empty()) {
-      list.push_back(Node::string(std::string(entry.name)));
+      list.push_back(Node::string(entry.name));
     } else if (entry.count == 1) {
       for (Node& item : hook_order_node(entry.calls).items) list.push_back(std::move(item));
     } else {

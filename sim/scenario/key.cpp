@@ -20,9 +20,15 @@ class DocumentField final : public Field {
 };
 
 bool is_drawn(Odds odds, Drawing& drawing) {
-  if (odds == Odds::never) return false;
-  if (odds == Odds::always || odds == Odds::by_hand) return true;
-  return drawing.feature(odds == Odds::often ? 1 : odds == Odds::seldom ? 2 : 8);
+  switch (odds) {
+    case Odds::never: return false;
+    case Odds::often: return drawing.feature();
+    case Odds::seldom: return drawing.feature(2);
+    case Odds::rarely: return drawing.feature(8);
+    case Odds::always:
+    case Odds::by_hand: break;
+  }
+  return true;
 }
 
 }  // namespace

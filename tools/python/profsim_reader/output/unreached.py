@@ -29,9 +29,9 @@ def _word(node: ast.AST) -> object:
 
 def _lists_exports(node: ast.AST) -> bool:
     """A name in `__all__` is no use of it."""
-    if not isinstance(node, ast.Assign) or [getattr(target, "id", "") for target in node.targets] != [
-        "__all__"
-    ]:
+    if not isinstance(node, ast.Assign):
+        return False
+    if [getattr(target, "id", "") for target in node.targets] != ["__all__"]:
         return False
     return all(isinstance(item, ast.Constant) for item in getattr(node.value, "elts", [None]))
 
