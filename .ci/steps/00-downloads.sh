@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # What later steps install, fetched while the compilers run.
 set -euo pipefail
-# shellcheck source=tools/setup/python.sh
-source tools/setup/python.sh
+# shellcheck source=tools/dev/setup/python.sh
+source tools/dev/setup/python.sh
 
 tidy_environment
 testing_stack "" ""

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The tests again, built by clang under ASan and UBSan.
 set -euo pipefail
-# shellcheck source=tools/setup/common.sh
-source tools/setup/common.sh
+# shellcheck source=tools/dev/setup/common.sh
+source tools/dev/setup/common.sh
 
 build sanitize
 # The leak checker guesses where a loaded module's thread-local block ends, and crashes when malloc happens to put that

@@ -2,4 +2,4 @@
 # The file readers under libFuzzer, briefly.
 set -euo pipefail
 
-tests/reader_fuzz/run --brief 2>&1 | grep -vE '^#[0-9]+\s+(NEW|REDUCE)|NEW_FUNC'
+tests/sim/readers/fuzz/run --brief 2>&1 | grep -vE '^#[0-9]+\s+(NEW|REDUCE)|NEW_FUNC'

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # What a release publishes, built by conda-forge's newest GCC, and used where none of the build's tools are.
 set -euo pipefail
-# shellcheck source=tools/setup/python.sh
-source tools/setup/python.sh
+# shellcheck source=tools/dev/setup/python.sh
+source tools/dev/setup/python.sh
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -24,4 +24,4 @@ stack=$(real_stack "" "")
 "$stack" -m venv --system-site-packages "$scratch/user"
 "$scratch/user/bin/pip" install --quiet --no-index "$wheel"
 mkdir "$scratch/project"
-"$scratch/user/bin/python" -I tests/package/use_release.py "$scratch/project"
+"$scratch/user/bin/python" -I tests/tools/package/use_release.py "$scratch/project"

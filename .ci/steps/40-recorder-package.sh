@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The installed package as its users meet it, built with CUDA and then without: the examples, and `record`.
 set -euo pipefail
-# shellcheck source=tools/setup/common.sh
-source tools/setup/common.sh
+# shellcheck source=tools/dev/setup/common.sh
+source tools/dev/setup/common.sh
 
 scratch=$(mktemp -d)
 # Switching CUDA off and on recompiles next to nothing, which a second build tree would.
@@ -15,7 +15,7 @@ install_and_build_examples() {
   build release
   cmake --install build/release --prefix "$prefix" >/dev/null
   CFLAGS='-std=c99 -Wall -Wextra -Wpedantic -Werror' \
-    cmake -S tools/example -B "$examples" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING
+    cmake -S profiler/examples -B "$examples" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" --log-level=WARNING
   cmake --build "$examples"
   "$examples/plain_c" "$examples/traces" | grep -x 'slope 3.000'
   grep -q '"steps": \[3, 4, 5\]' "$examples"/traces/*.train-3.pt.trace.json
@@ -31,7 +31,7 @@ expect_no_gpu() {
   ((status == 3))
 }
 
-record_on_gpu() { "$prefix/bin/profsim" record tools/example/three-phases.yaml --device cuda --out "$scratch/gpu"; }
+record_on_gpu() { "$prefix/bin/profsim" record profiler/examples/three-phases.yaml --device cuda --out "$scratch/gpu"; }
 
 if command -v nvcc >/dev/null; then
   install_and_build_examples ON

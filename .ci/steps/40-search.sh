@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The safe policy under the fuzzer and the whole of `verify`, and then Spin's second opinion.
 set -euo pipefail
-# shellcheck source=tools/setup/common.sh
-source tools/setup/common.sh
+# shellcheck source=tools/dev/setup/common.sh
+source tools/dev/setup/common.sh
 
 require_packages spin
 build release profsim spin_agreement

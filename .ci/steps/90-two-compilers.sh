@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # GCC's optimised build and clang's sanitized one must simulate the same events.
 set -euo pipefail
-# shellcheck source=tools/setup/common.sh
-source tools/setup/common.sh
+# shellcheck source=tools/dev/setup/common.sh
+source tools/dev/setup/common.sh
 
 for preset in release sanitize; do
   build "$preset" event_log

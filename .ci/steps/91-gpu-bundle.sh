@@ -2,8 +2,8 @@
 # The GPU bundle, moved and run with an empty environment. With no GPU it must pass its simulated half and exit 3.
 # It comes last, with the machine to itself, since its stages have time limits.
 set -euo pipefail
-# shellcheck source=tools/setup/python.sh
-source tools/setup/python.sh
+# shellcheck source=tools/dev/setup/python.sh
+source tools/dev/setup/python.sh
 
 if ! command -v nvcc >/dev/null; then
   say "skipped: the GPU bundle, as there is no nvcc"

@@ -35,5 +35,5 @@ jobs:
       - run: .ci/run
       - uses: ./
         with:
-          paths: tools/bench/scripts/samples
+          paths: tools/dev/bench/scripts/samples
           command: build/release/bin/profsim

@@ -2,9 +2,9 @@
 
 #include <iostream>
 
-#include "check/check.hpp"
 #include "document/emit.hpp"
 #include "document/text_file.hpp"
+#include "job/check.hpp"
 #include "result/result_tree.hpp"
 #include "testing/test_run.hpp"
 

@@ -1,1 +1,1 @@
-profsim_test_program(profiler_tests profsim_profiler profsim_policy)
+profsim_add_folders(.)

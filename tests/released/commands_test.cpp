@@ -27,13 +27,14 @@ TEST(ReleasedCommands, KeepEveryFlagAndChoice) {
 
 TEST(ReleasedCommands, KeepEveryDocumentedScript) {
   const std::filesystem::path root = PROFSIM_SOURCE_DIR;
-  for (const char* script : {".ci/run", "tools/run", "tools/test", "tools/test-gpu", "tools/bench/run",
-                             "tools/conformance/run", "tests/hosts/record", "tests/reader_fuzz/run"}) {
+  for (const char* script :
+       {".ci/run", "tools/run", "tools/test", "tools/test-gpu", "tools/dev/bench/run",
+        "tools/dev/conformance/run", "tests/sim/hosts/recorded/record", "tests/sim/readers/fuzz/run"}) {
     EXPECT_EQ(access((root / script).c_str(), X_OK), 0) << script;
   }
-  for (const char* script : {"tools/conformance/sample.py", "tools/conformance/observe.py",
-                             "tools/conformance/conform.py", "tools/bench/recorder/beside_torch.py",
-                             "tools/bench/search/beside_peers.py", ".ci/steps/60-python.sh"}) {
+  for (const char* script : {"tools/dev/conformance/sample.py", "tools/dev/conformance/observe.py",
+                             "tools/dev/conformance/conform.py", "tools/dev/bench/recorder/beside_torch.py",
+                             "tools/dev/bench/search/beside_peers.py", ".ci/steps/60-python.sh"}) {
     EXPECT_TRUE(std::filesystem::is_regular_file(root / script)) << script;
   }
 }

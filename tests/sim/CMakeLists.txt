@@ -1,3 +1,1 @@
-if(TARGET profsim_sim)
-  profsim_test_program(sim_tests profsim_sim profsim_testing)
-endif()
+profsim_add_folders(.)

@@ -19,10 +19,10 @@ struct CorpusCase {
   std::string where;
 };
 
-/// Calls `visit(CorpusCase&)` for each line of a file in tests/corpus, and returns how many there were.
+/// Calls `visit(CorpusCase&)` for each line of a file in tests/data/corpus, and returns how many there were.
 template <class Visit>
 int for_each_case(const std::string& file, Visit visit) {
-  std::ifstream stream(source_folder / "tests/corpus" / file);
+  std::ifstream stream(source_folder / "tests/data/corpus" / file);
   int count = 0;
   for (std::string line; std::getline(stream, line); ++count) {
     Node record = parse_json(line, Position::in(file));

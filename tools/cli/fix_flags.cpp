@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "check/fix_job.hpp"
+#include "job/fix_job.hpp"
 #include "report/job_words.hpp"
 
 namespace profsim {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/job.hpp"
 #include "cli/command.hpp"
+#include "job/job.hpp"
 
 namespace profsim {
 

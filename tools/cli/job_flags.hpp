@@ -1,8 +1,8 @@
 #pragma once
 
-#include "check/job.hpp"
 #include "cli/command.hpp"
 #include "findings/finding.hpp"
+#include "job/job.hpp"
 
 namespace profsim {
 

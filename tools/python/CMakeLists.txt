@@ -20,5 +20,6 @@ if(NOT PROFSIM_STATIC)
   # Libraries from outside the system's folders, such as a conda environment's, are found where they were.
   set_target_properties(profsim profsim_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/profiler/python/profsim DESTINATION . PATTERN __pycache__ EXCLUDE)
 install(TARGETS profsim_native LIBRARY DESTINATION profsim)
 install(TARGETS profsim RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "check/notes.hpp"
-#include "check/origins.hpp"
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
 #include "hosts/terms.hpp"
+#include "job/notes.hpp"
+#include "job/origins.hpp"
 #include "report/escape.hpp"
 #include "report/fix_report.hpp"
 #include "report/job_words.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "check/check.hpp"
+#include "job/check.hpp"
 #include "report/terminal.hpp"
 
 namespace profsim {

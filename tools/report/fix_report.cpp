@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "check/edit_job.hpp"
 #include "document/spelling.hpp"
+#include "job/edit_job.hpp"
 #include "report/job_words.hpp"
 
 namespace profsim {

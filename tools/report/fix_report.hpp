@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "check/fix_job.hpp"
+#include "job/fix_job.hpp"
 #include "report/terminal.hpp"
 
 namespace profsim {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "check/notes.hpp"
 #include "document/spelling.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/terms.hpp"
+#include "job/notes.hpp"
 #include "report/escape.hpp"
 
 namespace profsim {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "check/job.hpp"
+#include "job/job.hpp"
 #include "report/terminal.hpp"
 #include "result/result.hpp"
 

@@ -6,7 +6,7 @@
 namespace profsim::hosts::lightning {
 namespace {
 
-/// tests/python/test_trainer_options.py holds these against the installed Lightning.
+/// tests/tools/python/test_trainer_options.py holds these against the installed Lightning.
 const std::vector<TrainerOption>& every_trainer_option() {
   using enum TrainerOption::Use;
   static const std::vector<TrainerOption> options{

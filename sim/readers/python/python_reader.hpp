@@ -8,7 +8,7 @@
 #include "document/edit/patch.hpp"
 #include "document/node.hpp"
 
-// The C++ side of the Python reader, tools/python/profsim_reader, which docs/development.md describes.
+// The C++ side of the Python reader, sim/readers/python/profsim_reader, which docs/development.md describes.
 namespace profsim {
 
 /// Whether a file is a Python program or a notebook, by its name or else by its text.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "check/job.hpp"
+#include "job/job.hpp"
 
 namespace profsim {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "check/check.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/simulate.hpp"
+#include "job/check.hpp"
 #include "scenario/profiler_setup.hpp"
 #include "search/verify/script_search.hpp"
 #include "search/verify/trainer_jobs.hpp"

@@ -1,13 +1,13 @@
-#include "check/check.hpp"
+#include "job/check.hpp"
 
 #include <iostream>
 #include <memory>
 
-#include "check/origins.hpp"
 #include "cli/fix_flags.hpp"
 #include "cli/job_flags.hpp"
 #include "document/emit.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "job/origins.hpp"
 #include "report/check_page.hpp"
 #include "report/check_report.hpp"
 #include "report/escape.hpp"

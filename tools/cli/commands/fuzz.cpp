@@ -7,10 +7,10 @@
 #include <memory>
 #include <random>
 
-#include "check/check.hpp"
 #include "cli/job_flags.hpp"
 #include "cli/search_flags.hpp"
 #include "document/values.hpp"
+#include "job/check.hpp"
 #include "report/commands/fuzz_report.hpp"
 #include "report/escape.hpp"
 #include "search/fuzz/any_job.hpp"

@@ -3,12 +3,12 @@
 #include <memory>
 #include <system_error>
 
-#include "check/check.hpp"
 #include "cli/command.hpp"
 #include "document/emit.hpp"
 #include "document/signals_held.hpp"
 #include "document/spelling.hpp"
 #include "hosts/simulate.hpp"
+#include "job/check.hpp"
 #include "profsim/input_error.hpp"
 #include "report/commands/record_report.hpp"
 

@@ -7,11 +7,11 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "cli/watch/run_folder.hpp"
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
 #include "report/commands/watch_report.hpp"
 #include "report/escape.hpp"
+#include "watch/run_folder.hpp"
 
 namespace profsim {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <iostream>
 
-#include "check/check.hpp"
 #include "document/emit.hpp"
 #include "document/text_file.hpp"
 #include "hosts/registry.hpp"
+#include "job/check.hpp"
 #include "python/native/python_policy.hpp"
 #include "report/check_report.hpp"
 #include "testing/test_run.hpp"

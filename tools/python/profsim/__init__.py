@@ -3,7 +3,8 @@
 This module needs no PyTorch. `profsim.lightning` has the parts that do.
 """
 
-from profsim._check import Finding, Prediction, ProfsimWarning, Trace, check
+from profsim._check import Finding, Prediction, Trace, check
 from profsim._native import InputError
+from profsim._safe.report import ProfsimWarning
 
 __all__ = ["Finding", "InputError", "Prediction", "ProfsimWarning", "Trace", "check"]

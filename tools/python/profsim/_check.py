@@ -4,15 +4,10 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Union
+from typing import Any
 
 from profsim import _native
-
-AnyPath = Union[str, "os.PathLike[str]"]
-
-
-class ProfsimWarning(UserWarning):
-    """A schedule will not do, or did not do, what it seems to ask for."""
+from profsim._safe.report import AnyPath
 
 
 @dataclass(frozen=True)

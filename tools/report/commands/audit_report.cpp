@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "check/check.hpp"
 #include "document/emit.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "job/check.hpp"
 #include "result/result_tree.hpp"
 
 namespace profsim {

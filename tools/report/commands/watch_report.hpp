@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "check/check.hpp"
+#include "job/check.hpp"
 #include "report/terminal.hpp"
 #include "testing/expectation.hpp"
 

@@ -9,9 +9,9 @@ from typing import Any
 import fsspec
 import torch
 
+from profsim._lightning.progress import validation_count
 from profsim._safe.report import cause_of
 from profsim.lightning._draft import Draft
-from profsim.lightning._progress import validation_count
 
 STEP_OR_EPOCH = "the checkpoint's global step (for one saved at an epoch's end, set resume_epoch)"
 

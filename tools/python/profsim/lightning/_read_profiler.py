@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 
+from profsim._lightning.profiler import ScheduledProfiler
 from profsim._safe.schedules import numbers_in
 from profsim.lightning._draft import Draft, NotModelled, is_a, overrides
-from profsim.lightning._profiler import ScheduledProfiler
 
 MOST_STEPS_SAMPLED = 10_000
 

@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from profsim._check import AnyPath, Prediction, ProfsimWarning, check_mapping
-from profsim._safe.report import cause_of
+from profsim._check import Prediction, check_mapping
+from profsim._safe.report import AnyPath, ProfsimWarning, cause_of
 from profsim.lightning._draft import NotModelled
 from profsim.lightning._read_checkpoint import read_checkpoint
 from profsim.lightning._scenario import draft_of

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import pytest
 
 from profsim import _native
-from profsim._check import Prediction, ProfsimWarning, Trace, check
+from profsim._check import Prediction, Trace, check
+from profsim._safe.report import ProfsimWarning
 
 
 class _Job(NamedTuple):

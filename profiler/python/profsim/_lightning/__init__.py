@@ -1,0 +1,1 @@
+"""Lightning's side of ScheduledProfiler."""

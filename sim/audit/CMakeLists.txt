@@ -1,6 +1,0 @@
-find_package(ZLIB REQUIRED)
-
-profsim_library(. profsim_sim profsim_check)
-target_link_libraries(profsim_audit PRIVATE profsim_rapidjson ZLIB::ZLIB)
-# RapidJSON inlines its loops only without assertions, and is then twice as fast.
-target_compile_definitions(profsim_audit PRIVATE $<$<NOT:$<CONFIG:Debug>>:NDEBUG>)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "findings/finding.hpp"
+#include "job/job.hpp"
+#include "profsim/verdict.hpp"
+#include "result/result.hpp"
+
+namespace profsim {
+
+/// All that `profsim check` has to say about one job.
+struct Check {
+  Result result;
+  Findings findings;
+  std::vector<std::string> notes;  ///< true and worth knowing, but nothing wrong
+  Position unknown_position;
+  std::vector<std::string> also_missing;  ///< keys that the job lacks, besides the one that stopped it
+  bool watching_would_tell = false;
+  std::vector<Code> ignored;
+
+  /// Takes out the findings with these codes.
+  void ignore(const std::vector<Code>& codes);
+
+  /// With `strict`, a warning fails too.
+  [[nodiscard]] Verdict verdict(bool strict = false) const;
+};
+
+Check check(const Job& job);
+
+/// Why the answer is "cannot tell", with the `--set` that would supply a missing fact.
+std::string describe(const Unknown& unknown);
+
+/// The same with every missing fact. The result must have an `unknown`.
+std::string describe_unknown(const Check& check);
+
+/// The result format, version 1, for `to_json`.
+Node check_tree(const Job& job, const Check& check);
+
+}  // namespace profsim

@@ -1,0 +1,156 @@
+#include "job/edit_job.hpp"
+
+#include <algorithm>
+
+#include "document/edit/text_scan.hpp"
+#include "document/parse.hpp"
+#include "document/text_file.hpp"
+#include "hosts/changes.hpp"
+#include "hosts/python_changes.hpp"
+#include "hosts/registry.hpp"
+#include "job/detect.hpp"
+#include "job/translate.hpp"
+#include "readers/edit/config_editor.hpp"
+#include "readers/python/python_reader.hpp"
+
+namespace profsim {
+namespace {
+
+/// Whether the source's text is what the file of its name holds.
+bool is_on_disk(const Source& source) {
+  std::error_code ignored;
+  const std::string name = source.origin.file();
+  return std::filesystem::is_regular_file(name, ignored) && read_text(name).text == source.text;
+}
+
+/// The fixes so far, with the text of each source that cannot be opened again, such as standard input.
+Patch patch_to_start_from(const JobInputs& inputs) {
+  Patch patch{.files = inputs.edits.files, .arguments = inputs.launch.arguments};
+  for (const Source& source : inputs.sources) {
+    if (!source.text.empty() && patch.find(source.origin.file()) == nullptr && !is_on_disk(source))
+      patch.files.emplace_back(source.origin.file(), source.text);
+  }
+  return patch;
+}
+
+void edit_configs(const Job& job, const Scenario& before, const Scenario& after, Patch& patch) {
+  std::vector<std::string> scripts;
+  std::vector<std::string> configs;
+  const auto is_source = [&job](const std::string& name) {
+    return std::ranges::any_of(job.inputs->sources,
+                               [&](const Source& source) { return source.origin.file() == name; });
+  };
+  for (const std::string& name : job.files) {
+    const bool is_config = std::ranges::any_of(words(".yaml", ".yml", ".json", ".toml"),
+                                               [&name](std::string_view end) { return name.ends_with(end); });
+    if (is_config && !is_source(name)) configs.push_back(name);
+  }
+  const Dialect& dialect = job.fix_dialect();
+  for (const Source& source : job.inputs->sources) {
+    const ParsedFile file = parse_file(source.text, source.origin, nullptr, argument_words(patch.arguments));
+    if (file.tree.is_null()) {
+      scripts.push_back(source.origin.file());
+    } else if (job.dialect == &scenario_dialect() || job.is_scenario() == overlays_scenario(file)) {
+      configs.push_back(source.origin.file());
+    }
+  }
+  if (job.is_scenario() && configs.empty()) throw CannotEdit("");
+  const auto is_launch = [&dialect](const ShellCommand& command) {
+    return dialect.reader && dialect.reader->claim_command(command) != Claim::none;
+  };
+  ConfigEditor editor(job.document, patch, std::move(configs), {patch, std::move(scripts), is_launch});
+  dialect.write(before, after, editor);
+  editor.finish();
+  // In a scenario that is laid over another, null takes a key away.
+  if (job.is_scenario()) patch.paste = settings_as_yaml(settings_for(before, after));
+}
+
+void edit_program(const Job& job, const Scenario& before, const Scenario& after,
+                  const std::string& object_key, Patch& patch) {
+  python::Edits edits(job.document, object_key);
+  if (const auto write = host_of(before).write_python; write != nullptr) {
+    write(before, after, edits);
+  } else {
+    if (Node arguments = edits.profiler_arguments(before, after); !arguments.items.empty())
+      edits.set_arguments("profiler", std::move(arguments));
+    edits.change_calls(before, after, job.python->step_hook);
+  }
+  if (edits.orders().items.empty()) return;
+  const Source& program = *std::ranges::find_if(job.inputs->sources, &Source::is_python);
+  edit_python({.origin = program.origin,
+               .text = program.text.empty() ? std::nullopt : std::optional(program.text),
+               .arguments = patch.arguments,
+               .interpreter = job.inputs->launch.interpreter,
+               .edits = edits.orders()},
+              patch);
+}
+
+}  // namespace
+
+EditedJob edit_job(const Job& job, const Scenario& before, const Scenario& after,
+                   const std::string& object_key) {
+  if (!job.inputs || std::ranges::any_of(job.inputs->sources, &Source::is_line)) throw CannotEdit("");
+  if (job.is_capture()) throw CannotEdit("this is a capture of a run, and the change belongs in the program");
+  try {
+    const auto patch = std::make_shared<Patch>(patch_to_start_from(*job.inputs));
+    const std::string earlier = patch->diff();
+    const StandIns stand_ins(*patch);
+    job.python ? edit_program(job, before, after, object_key, *patch)
+               : edit_configs(job, before, after, *patch);
+    if (patch->diff() != earlier || patch->changes_arguments) return {patch, read_back(job, *patch).scenario};
+    if (before == after) return {patch, before};
+    throw CannotEdit(job.python ? "no edit was found that would make it"
+                                : "what has to change is not set in the job's files");
+  } catch (const BadInput& error) {
+    throw CannotEdit("the edit that was tried could not be read back: " + error.cause);
+  }
+}
+
+Job read_back(const Job& job, const Patch& patch) {
+  JobInputs inputs = *job.inputs;
+  for (Source& source : inputs.sources) {
+    const EditedFile* file = patch.find(source.origin.file());
+    if (file != nullptr && !source.text.empty() && !file->hunks().empty()) source.text = file->text();
+  }
+  inputs.launch.arguments = patch.arguments;
+  const StandIns stand_ins(patch);
+  return load_job(inputs.sources, inputs.settings, inputs.launch);
+}
+
+void describe_patch(const Patch& patch, Node& map) {
+  map.set("paste", Node::string(patch.paste));
+  if (patch.changes_arguments) map.set("arguments", list_of(patch.arguments, Node::string));
+  if (!patch.given_up.empty()) map.set("gives_up", list_of(patch.given_up, Node::string));
+}
+
+std::string code_in(const std::string& file, std::string_view line) {
+  line = line.substr(0, line.find_first_of("\r\n"));
+  if (!folded(file).ends_with(".ipynb")) return std::string(line);
+  line = trimmed(line);
+  if (line.ends_with(',')) line.remove_suffix(1);
+  try {
+    const std::string text = parse_json(line, {}).text;
+    return text.substr(0, text.find('\n'));
+  } catch (const BadInput&) {
+    return "";
+  }
+}
+
+std::string source_line(const Job& job, const Position& position) {
+  if (!job.inputs || position.line < 1) return "";
+  const std::string name = position.file();
+  const auto line_in = [&](std::string_view text, int line) {
+    return code_in(name, text.substr(offset_of(text, {nullptr, line, 1})));
+  };
+  for (const Source& source : job.inputs->sources) {
+    if (source.origin.file() == name && !source.text.empty())
+      return line_in(source.text, position.line - source.origin.line);
+  }
+  try {
+    return line_in(Patch{job.inputs->edits}.file(name).text(), position.line);
+  } catch (const std::runtime_error&) {
+    return "";  // a capture may name a file that is gone
+  }
+}
+
+}  // namespace profsim

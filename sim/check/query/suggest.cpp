@@ -1,0 +1,233 @@
+#include "query/suggest.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "findings/diagnose.hpp"
+#include "findings/fixes.hpp"
+#include "findings/ignored_keys.hpp"
+#include "hosts/changes.hpp"
+#include "hosts/registry.hpp"
+#include "hosts/scenario_tree.hpp"
+#include "hosts/simulate.hpp"
+#include "hosts/terms.hpp"
+#include "job/check.hpp"
+#include "job/edit_job.hpp"
+#include "query/why.hpp"
+#include "result/result_tree.hpp"
+#include "scenario/profiler_setup.hpp"
+
+namespace profsim {
+namespace {
+
+/// The job with its profiler on and able to write, and with a schedule that waits for ever if it takes one.
+Scenario blank_job(Scenario job) {
+  ProfilerSpec& profiler = job.profiler;
+  profiler.enabled = true;
+  profiler.kind = ProfilerKind::pytorch;
+  host_of(job).advice.turn_on(job, {});
+  if (!places_own_window(job)) profiler.schedule = {ScheduleSpec::Kind::numbers, limits::number, 3, 1};
+  const Handler handler = effective_handler(job);
+  if (handler == Handler::uncalled || (handler == Handler::none && !exports_trace(job)))
+    profiler.set_handler(Handler::tensorboard);
+  std::erase_if(profiler.extra_arguments, [](const ExtraArgument& argument) {
+    return std::ranges::count(schedule_argument_names, argument.name) > 0;
+  });
+  std::erase_if(job.gaps, [&job](const Gap& gap) {
+    return gap.key == "profiler.enabled" || gap.key.starts_with("profiler.schedule") ||
+           is_schedule_key(job, gap.key);
+  });
+  if (job.refusal && job.refusal->error != JobError::unsupported_argument &&
+      job.refusal->error != JobError::invalid_trainer)
+    job.refusal.reset();
+  return job;
+}
+
+/// Schedules whose first window is `count` steps from `first`, the best first. The host can express each.
+std::vector<ScheduleSpec> schedules_for(const Scenario& job, std::int64_t first, std::int64_t count) {
+  const std::int64_t own_warmup =
+      job.profiler.schedule.kind == ScheduleSpec::Kind::numbers ? job.profiler.schedule.warmup : 1;
+  std::vector<ScheduleSpec> schedules;
+  for (const std::int64_t warmup : std::initializer_list<std::int64_t>{
+           std::clamp<std::int64_t>(own_warmup, 1, std::max<std::int64_t>(first, 1)), 1, 2, 3, 0}) {
+    if (warmup > first) continue;
+    Scenario trial = job;
+    trial.profiler.schedule = {ScheduleSpec::Kind::numbers, first - warmup, warmup, count, 1};
+    if (!host_can_express(trial)) trial.profiler.schedule.repeat.reset();
+    if (host_can_express(trial)) schedules.push_back(trial.profiler.schedule);
+  }
+  return schedules;
+}
+
+/// The blank job with each window that may hold those batches, the best first.
+std::vector<Scenario> windows_for(const Scenario& job, const Scenario& blank, const Span& wanted) {
+  std::vector<Scenario> trials;
+  if (places_own_window(blank)) {
+    host_of(blank).advice.place_window(trials.emplace_back(blank), wanted);
+    return trials;
+  }
+  const std::int64_t first = probe(blank, wanted.first()).fate.step;
+  const std::int64_t count = probe(blank, wanted.last()).fate.step - first + 1;
+  for (const ScheduleSpec& schedule : schedules_for(job, first, std::max<std::int64_t>(count, 1)))
+    trials.emplace_back(blank).profiler.schedule = schedule;
+  return trials;
+}
+
+bool holds_exactly(const Result& result, const Span& wanted) {
+  return std::ranges::any_of(
+      result.traces, [&wanted](const Trace& trace) { return trace.batches.spans == std::vector{wanted}; });
+}
+
+struct Attempt {
+  std::optional<Proposal> best;
+  std::string obstacle;
+};
+
+std::string obstacle_in(const Proposal& trial, const Span& wanted) {
+  for (const BatchId batch : {wanted.first(), wanted.last()}) {
+    const Why answer = why(trial.scenario, batch);
+    if (answer.fate.end != BatchFate::End::saved) return "with a window placed there, " + answer.text;
+  }
+  if (!trial.findings.empty() && trial.findings.front().level == Level::error)
+    return "with a window placed there, " + trial.findings.front().message;
+  const auto holder = std::ranges::find_if(trial.result.traces, [&wanted](const Trace& trace) {
+    return std::ranges::any_of(trace.batches.spans, [&wanted](const Span& span) {
+      return span.phase == wanted.phase && span.first_index <= wanted.first_index &&
+             wanted.first_index <= span.last().index;
+    });
+  });
+  return holder == trial.result.traces.end()
+             ? "no window holds those batches alone"
+             : "the nearest window holds " + holder->batches.text() +
+                   ", since the profiler cannot open and close at just those batches";
+}
+
+bool is_sound(const Proposal& trial, const Span& wanted) {
+  return !trial.result.unknown && std::ranges::count(trial.findings, Level::error, &Finding::level) == 0 &&
+         holds_exactly(trial.result, wanted);
+}
+
+/// Makes the change in the user's files. If what they are then read as does as well, the proposal becomes
+/// that.
+void write_proposal(const Job& job, const Span& wanted, Proposal& proposal) {
+  try {
+    EditedJob edited = edit_job(job, job.scenario, proposal.scenario, "profiler");
+    Proposal read{std::move(edited.scenario)};
+    read.result = simulate(read.scenario);
+    read.findings = diagnose(read.scenario, read.result);
+    if (!is_sound(read, wanted) || read.result.trace_count > proposal.result.trace_count)
+      throw CannotEdit("the edit that was tried did not capture those batches once read back");
+    proposal.result = std::move(read.result);
+    proposal.findings = std::move(read.findings);
+    proposal.paste = edited.patch->paste;
+    proposal.patch = std::move(edited.patch);
+  } catch (const CannotEdit& obstacle) {
+    proposal.why_no_patch = obstacle.what();
+    if (job.is_scenario()) proposal.paste = settings_as_yaml(proposal.settings);
+  }
+}
+
+Attempt search(const Job& job, const Scenario& blank, const Span& wanted) {
+  Attempt found{std::nullopt, "this release of the host has no keys for a window of that place and length"};
+  const auto cost = [](const Proposal& proposal) {
+    return std::pair(proposal.result.trace_count, proposal.findings.size());
+  };
+  bool tried = false;
+  for (Scenario& window : windows_for(job.scenario, blank, wanted)) {
+    Proposal trial{std::move(window)};
+
+    // Another class would refuse what this one drops.
+    if (trial.scenario.profiler.policy != job.scenario.profiler.policy) remove_ignored_keys(trial.scenario);
+    trial.result = simulate(trial.scenario);
+    trial.findings = diagnose(trial.scenario, trial.result);
+    if (is_sound(trial, wanted)) {
+      if (!found.best || cost(trial) < cost(*found.best)) found.best = std::move(trial);
+    } else if (!std::exchange(tried, true)) {
+      found.obstacle = obstacle_in(trial, wanted);
+    }
+  }
+  if (!found.best) return found;
+  found.best->settings = settings_for(job.scenario, found.best->scenario);
+  write_proposal(job, wanted, *found.best);
+  return found;
+}
+
+Node proposal_node(const Proposal& proposal) {
+  Node node = Node::map();
+  node.set("schedule", schedule_node(proposal.scenario.profiler.schedule));
+  if (auto keys = keys_for_schedule(proposal.scenario)) node.set("keys", std::move(*keys));
+  node.set("paste", Node::string(proposal.paste));
+  if (proposal.patch) describe_patch(*proposal.patch, node);
+  if (!proposal.why_no_patch.empty()) node.set("by_hand", Node::string(proposal.why_no_patch));
+  node.set("set", list_of(proposal.settings, Node::string));
+  const Node result = result_tree(proposal.result);
+  for (const std::string_view key : {"trace_count", "traces"}) node.set(key, *result.find(key));
+  node.set("findings", list_of(proposal.findings, [](const Finding& finding) {
+             Node item = Node::map();
+             item.set("code", name_node(finding.code));
+             item.set("level", name_node(finding.level));
+             item.set("message", Node::string(finding.message));
+             return item;
+           }));
+  return node;
+}
+
+}  // namespace
+
+Suggestion suggest(const Job& job, const std::string& wanted) {
+  const std::string kind = folded(wanted.substr(0, wanted.find(':')));
+  const bool by_steps = kind == "step" || kind == "iteration";
+  const std::optional<Span> span =
+      Span::parse(by_steps ? "train" + wanted.substr(std::min(wanted.size(), wanted.find(':'))) : wanted);
+  if (!span || span->last().index > limits::number / 2) {
+    reject({.kind = Node::Kind::scalar, .text = wanted, .key = "--want"},
+           "batches such as train:500-502, or steps of the log such as step:500-502");
+  }
+  Scenario blank = blank_job(job.scenario);
+  if (!job.dialect->holds_schedule) blank.profiler.policy = PolicyKind::safe;
+
+  Suggestion suggestion{by_steps ? batches_of(blank, {span->first_index, span->last().index}) : span};
+  const Probe reach = probe(blank, suggestion.wanted.value_or(*span).last());
+  if (reach.result.unknown) {
+    suggestion.cannot_tell = true;
+    suggestion.obstacle =
+        describe_unknown(check({.scenario = blank, .document = job.document, .python = job.python}));
+    return suggestion;
+  }
+  if (!suggestion.wanted || reach.fate.end == BatchFate::End::not_run) {
+    const bool fails = reach.result.failure && !reach.result.fails_with(JobError::no_profile);
+    suggestion.obstacle =
+        fails ? "the job fails first: " + reach.result.failure->cause
+              : fmt::format("the job does not run all of {}; its {} batches number {}", wanted,
+                            name(span->phase), grouped(reach.result.overview[span->phase].batch_count()));
+    if (!profiling_is_on(blank)) suggestion.obstacle = "this recipe has no profiler";
+    return suggestion;
+  }
+  Attempt found = search(job, blank, *suggestion.wanted);
+  suggestion.proposal = std::move(found.best);
+  if (suggestion.proposal) return suggestion;
+  suggestion.obstacle = found.obstacle;
+  if (!uses_lightning_wrapper(blank)) return suggestion;
+  blank.profiler.policy = PolicyKind::safe;
+  suggestion.drop_in = search(job, blank, *suggestion.wanted).best;
+  return suggestion;
+}
+
+Node suggestion_tree(const Suggestion& suggestion) {
+  Node tree = Node::map();
+  tree.set("format", Node::number(1));
+  tree.set("want", suggestion.wanted ? Node::string(suggestion.wanted->text()) : Node());
+  tree.set("schedule", Node());
+  if (suggestion.proposal) {
+    for (const Node& field : proposal_node(*suggestion.proposal).items) tree.set(field.key, field);
+  } else {
+    tree.set(suggestion.cannot_tell ? "cannot_tell" : "cannot_express", Node::map())
+        .set("message", Node::string(suggestion.obstacle));
+  }
+  if (suggestion.drop_in) tree.set("with_scheduled_profiler", proposal_node(*suggestion.drop_in));
+  return tree;
+}
+
+}  // namespace profsim

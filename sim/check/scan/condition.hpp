@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "job/check.hpp"
+
+namespace profsim {
+
+/// Loads the job again with more "a.b=value". Throws BadInput.
+using Reload = std::function<Job(const std::vector<std::string>& settings)>;
+
+/// For a job that lacks only lengths: what it does if they are long enough, found by simulating some. Else
+/// empty.
+std::string length_condition(const Check& check, const std::vector<Code>& ignored, const Reload& reload);
+
+/// "2 traces, the first of train:3-5", or what the job comes to instead.
+std::string describe_outcome(const Result& result);
+
+}  // namespace profsim

@@ -1,1 +1,0 @@
-profsim_library(. profsim_sim profsim_check)

@@ -1,0 +1,1 @@
+profsim_library(. profsim_sim profsim_job)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "watch/child.hpp"
+
+namespace profsim {
+
+/// What the command shares with the hook in each of the job's processes, for one run. It lies inside the
+/// output folder, so that other nodes see it wherever they see that. docs/watch.md describes what it holds.
+class RunFolder {
+ public:
+  /// Throws InputError.
+  RunFolder(std::filesystem::path out, const std::string& command_line);
+  ~RunFolder();
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+
+  /// What makes Python load the hook.
+  [[nodiscard]] Variables variables() const;
+
+  /// Once the job has ended: completes the captures of processes that died, writes those of ranks that had no
+  /// profiler, and returns the run's captures in the order of their ranks.
+  [[nodiscard]] std::vector<std::filesystem::path> collect_captures() const;
+
+ private:
+  void recover_journals() const;
+  void write_bare_capture(const std::string& name, bool was_watched) const;
+
+  std::filesystem::path out_;
+  std::filesystem::path path_;
+  std::string command_line_;
+};
+
+}  // namespace profsim

@@ -1,0 +1,1 @@
+from torch_fixtures import outside_the_checkout  # noqa: F401

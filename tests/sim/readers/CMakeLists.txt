@@ -1,0 +1,1 @@
+profsim_add_folders(.)

@@ -1,0 +1,71 @@
+"""The HTML report in a real browser: `page_test.py PROFSIM`. Exits with 77 where there is no Chromium."""
+
+import json
+import pathlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+
+from browser import Browser
+
+FILES = pathlib.Path(__file__).resolve().parents[2] / "data/configs"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+LOADERS = ["--set", "data.train=100", "--set", "data.val=20"]
+
+
+class Page(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = pathlib.Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, cls.folder, ignore_errors=True)
+        cls.browser = Browser(CHROMIUM, cls.folder / "profile")
+        cls.addClassCleanup(cls.browser.close)
+
+    def show(self, *arguments, width=1000):
+        page = self.folder / f"{self.id()}-{width}.html"
+        command = [sys.argv[1], "check", "--format", "html", *arguments]
+        page.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+        self.browser.open(page, width)
+        requests = [event["request"]["url"] for event in self.browser.seen("Network.requestWillBeSent")]
+        self.assertEqual(requests, [page.as_uri()])
+        return self.browser.each
+
+    def test_shows_the_timeline_traces_and_findings(self):
+        each = self.show(FILES / "cli-default.yaml", *LOADERS, "--why", "train:7")
+        self.assertEqual(each(".phase b"), ["sanity", "train", "val"])
+        self.assertEqual(each("#traces td:first-child"), ["train:0-4", "val:1-2"])
+        self.assertEqual([text.split()[1] for text in each("article h3")], ["short-trace", "long-trace"])
+        self.assertIn("train:7", each("#why p")[0])
+        shares = dict(each("#phase-val .bar span", "[e.title, e.offsetWidth / e.parentNode.offsetWidth]"))
+        self.assertAlmostEqual(shares["val:1 RECORD"], 1 / 40, delta=0.002)
+
+    def test_keeps_a_users_text_as_text(self):
+        text = "</title></pre><script>document.title=1</script><img src=x>&amp;\"'"
+        config = self.folder / "<b>.yaml"
+        original = (FILES / "cli-loose-numbers.yaml").read_text()
+        config.write_text(
+            original.replace("profiles\n", json.dumps(text) + "\n") + f"      {json.dumps(text)}: 1\n"
+        )
+        each = self.show(config, *LOADERS)
+        self.assertEqual(each("script, img, h1 b"), [])
+        self.assertEqual(each("h1"), [str(config)])
+        self.assertTrue(each("#traces code")[0].startswith(text))
+        self.assertIn(json.dumps(text), each("article pre")[0])
+
+    def test_a_long_job_fits_a_phone_and_shows_its_windows(self):
+        each = self.show(FILES / "torchtitan.toml", "--set", "torchtitan.steps=200000", width=380)
+        self.assertEqual(each("html", "e.scrollWidth <= e.clientWidth"), [True])
+        self.assertGreaterEqual(min(each(".bar .RECORD_AND_SAVE", "e.offsetWidth")), 1)
+        self.assertEqual(each("#traces h2"), ["Traces: 2,000"])
+
+    def test_says_when_it_cannot_tell(self):
+        self.assertIn("--set data.val=", self.show(FILES / "cli-default.yaml")("#verdict")[0])
+
+
+if __name__ == "__main__":
+    if not CHROMIUM:
+        print("skipped: the HTML report's tests need Chromium")
+        sys.exit(77)
+    unittest.main(argv=sys.argv[:1])

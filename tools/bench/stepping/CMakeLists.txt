@@ -1,3 +1,0 @@
-add_executable(stepping_benchmark)
-profsim_sources(stepping_benchmark .)
-target_link_libraries(stepping_benchmark PRIVATE profsim_sim profsim_check benchmark::benchmark_main)

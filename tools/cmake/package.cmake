@@ -1,4 +1,0 @@
-include(CMakePackageConfigHelpers)
-write_basic_package_version_file(profsimConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES tools/cmake/profsimConfig.cmake ${PROJECT_BINARY_DIR}/profsimConfigVersion.cmake
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/profsim)

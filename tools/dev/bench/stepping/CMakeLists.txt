@@ -1,0 +1,3 @@
+add_executable(stepping_benchmark)
+profsim_sources(stepping_benchmark .)
+target_link_libraries(stepping_benchmark PRIVATE profsim_sim profsim_job benchmark::benchmark_main)
