@@ -38,7 +38,7 @@ Prediction predict_file(const std::filesystem::path& path, const std::vector<std
 
 Prediction predict_text(std::string_view text, const std::vector<std::string>& settings) {
   const Position origin = Position::in("<text>");
-  return predict(load_job({{decode_text(std::string(text), origin).text, origin}}, settings));
+  return predict(load_job({{decode_text(text, origin).text, origin}}, settings));
 }
 
 std::vector<std::filesystem::path> find_scenarios(const std::filesystem::path& path) {

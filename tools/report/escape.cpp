@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include "document/controls.hpp"
 #include "document/text_file.hpp"
@@ -44,10 +45,17 @@ std::string escape_markup(std::string_view text) {
 
 std::string github_annotation(std::string_view level, const Position& position, std::string_view title,
                               std::string_view message) {
-  const std::string place =
-      position.line > 0 ? fmt::format("line={},col={},", position.line, position.column) : "";
-  return fmt::format("::{} file={},{}title={}::{}\n", level, percent_encoded(position.file(), "%:,"), place,
-                     percent_encoded(title, "%:,"), percent_encoded(message, "%"));
+  std::error_code absent;
+  std::string place;
+  if (std::filesystem::exists(position.file(), absent)) {
+    place = fmt::format("file={},", percent_encoded(position.file(), "%:,"));
+    if (position.line > 0) place += fmt::format("line={},col={},", position.line, position.column);
+  }
+  // Past a step's tenth annotation GitHub keeps only the message, in the log.
+  const std::string whole =
+      fmt::format("{}{}{}: {}", position.text(), position.source ? ": " : "", title, message);
+  return fmt::format("::{} {}title={}::{}\n", level, place, percent_encoded(title, "%:,"),
+                     percent_encoded(whole, "%"));
 }
 
 }  // namespace profsim

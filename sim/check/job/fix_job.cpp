@@ -1,11 +1,9 @@
 #include "job/fix_job.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
 
 #include "document/text_file.hpp"
+#include "document/write_file.hpp"
 #include "job/edit_job.hpp"
 
 namespace profsim {
@@ -70,14 +68,14 @@ void require_fixable(const Job& job, bool writes) {
 }
 
 void write_patch(const Patch& patch) {
+  std::vector<NewContent> files;
   for (const EditedFile* file : patch.changed_files()) {
-    const Position place = Position::in(file->name());
     if (read_bytes(file->name(), limits::jsonl_bytes) != file->original_bytes())
-      throw BadInput(place, "it changed while it was being checked, so nothing was written");
-    if (access(file->name().c_str(), W_OK) != 0)
-      throw BadInput(place, std::string("cannot write it, so nothing was changed: ") + std::strerror(errno));
+      throw BadInput(Position::in(file->name()),
+                     "it changed while it was being checked, so nothing was written");
+    files.push_back({file->name(), file->bytes()});
   }
-  for (const EditedFile* file : patch.changed_files()) write_file(file->name(), file->bytes());
+  write_files(files);
 }
 
 }  // namespace profsim

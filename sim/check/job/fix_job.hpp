@@ -26,8 +26,7 @@ bool is_in_files(const Job& job);
 /// Throws InputError for a job whose files are not the user's to fix, or with `writes`, cannot be written.
 void require_fixable(const Job& job, bool writes);
 
-/// Replaces each changed file in one rename. Throws BadInput, before any is written if one has changed on
-/// disk or is read-only.
+/// Writes all of the changed files or none. Throws BadInput, as when one has changed on disk.
 void write_patch(const Patch& patch);
 
 }  // namespace profsim

@@ -16,6 +16,16 @@ std::vector<std::string> parts_of(std::string_view path) {
   return parts;
 }
 
+std::vector<std::string> parts_of_pattern(std::string_view pattern) {
+  std::vector<std::string> parts = parts_of(pattern);
+  for (std::string& part : parts) {
+    const bool escapes_slash = &part != &parts.back() && part.ends_with('\\') && !part.ends_with("\\\\");
+    if (escapes_slash) part.pop_back();
+    if (part.size() > 2 && part.find_first_not_of('*') == std::string::npos) part = "**";
+  }
+  return parts;
+}
+
 /// Only the last `**` needs to be tried again, as with `*` in a name.
 bool parts_match(const std::vector<std::string>& pattern, const std::vector<std::string>& names) {
   std::size_t part = 0;
@@ -50,7 +60,7 @@ void PathPatterns::add(std::string_view line) {
   if (pattern.is_negated) line.remove_prefix(1);
   if (pattern.is_for_folders) line.remove_suffix(1);
   const bool is_anchored = line.find('/') != std::string_view::npos;
-  pattern.parts = parts_of(line.substr(line.starts_with('/') ? 1 : 0));
+  pattern.parts = parts_of_pattern(line.substr(line.starts_with('/') ? 1 : 0));
   if (!is_anchored) pattern.parts.insert(pattern.parts.begin(), "**");
   // `a/**` is what lies inside `a`, and not `a` itself.
   if (pattern.parts.back() == "**") pattern.parts.emplace_back("*");

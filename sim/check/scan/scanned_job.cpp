@@ -8,6 +8,7 @@
 #include "scan/capture.hpp"
 #include "scan/condition.hpp"
 #include "scan/ignore_comments.hpp"
+#include "scan/stored_facts.hpp"
 #include "scenario/values.hpp"
 
 namespace profsim {
@@ -77,6 +78,8 @@ ScannedJob scan_job(const Candidate& candidate, const JobSettings& settings) {
     blame_fact(error, settings, candidate.file);
     throw;
   }
+  require_facts_to_agree(job, settings.facts,
+                         [&](const auto& facts) { return load_job(sources, facts, launch); });
   Check outcome = check(job);
   const bool is_off = find_code(outcome.findings, Code::profiling_off) != nullptr;
   apply_ignore_comments(outcome);

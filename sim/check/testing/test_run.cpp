@@ -8,6 +8,7 @@
 
 #include "document/text_file.hpp"
 #include "document/values.hpp"
+#include "document/write_file.hpp"
 #include "findings/diagnose.hpp"
 #include "hosts/simulate.hpp"
 #include "job/check.hpp"

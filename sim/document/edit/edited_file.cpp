@@ -35,11 +35,8 @@ std::vector<EditedFile::Line> EditedFile::split(std::string_view text) {
 
 EditedFile::EditedFile(std::string name, std::string bytes)
     : name_(std::move(name)), original_bytes_(std::move(bytes)) {
-  const TextFile file = decode_text(original_bytes_, Position::in(name_));
-  byte_order_mark_ = file.byte_order_mark;
-  const bool is_utf16 = byte_order_mark_.size() == 2;
-  lines_ = split(is_utf16 ? encode_text({file.text, "", file.line_end})
-                          : original_bytes_.substr(byte_order_mark_.size()));
+  encoding_ = decode_text(original_bytes_, Position::in(name_)).encoding;
+  lines_ = split(decode(original_bytes_).value().text);
   for (std::size_t index = 0; index < lines_.size(); ++index) lines_[index].old_index = index;
   old_lines_ = lines_;
 }
@@ -53,7 +50,7 @@ std::string EditedFile::text() const {
 std::string EditedFile::bytes() const {
   std::string text;
   for (const Line& line : lines_) text.append(line.text).append(line.end);
-  return encode_text({text, byte_order_mark_});
+  return encode(text, encoding_);
 }
 
 void EditedFile::replace(std::string_view text) {
@@ -109,7 +106,7 @@ std::string EditedFile::diff() const {
   // The tab ends a name that holds a space.
   std::string text =
       fmt::format("--- {0}{1}\n+++ {0}{1}\n", name_, name_.find(' ') != std::string::npos ? "\t" : "");
-  const std::string mark = byte_order_mark_.size() == 2 ? "" : byte_order_mark_;
+  const std::string mark = encoding_.form == Encoding{}.form ? encode("", encoding_) : "";
   std::size_t old_index = 0;
   std::size_t new_index = 0;
   for (auto hunk = all.begin(); hunk != all.end();) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "document/encoding.hpp"
+
 namespace profsim {
 
 /// Lines of a file that go, and those that come in their place. Each has its own line end.
@@ -43,7 +45,7 @@ class EditedFile {
 
   std::string name_;
   std::string original_bytes_;
-  std::string byte_order_mark_;
+  Encoding encoding_;
   std::vector<Line> old_lines_;
   std::vector<Line> lines_;
 };

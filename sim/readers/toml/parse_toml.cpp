@@ -23,7 +23,6 @@
 #include <algorithm>
 
 #include "document/limits.hpp"
-#include "document/numbers.hpp"
 #include "document/text_file.hpp"
 #include "document/tree_builder.hpp"
 #include "document/values.hpp"
@@ -61,27 +60,11 @@ void limit_key_parts(std::string_view text, const Position& origin) {
   }
 }
 
-// toml++ refuses a byte that is not UTF-8, even in a comment. So each goes through it behind this private-use
-// character, as its number.
-constexpr std::string_view stray_mark = "\U0010FFFD";
-
-std::string hide_stray_byte(unsigned char byte) { return fmt::format("{}{:03}", stray_mark, byte); }
-
-std::string with_stray_bytes(std::string_view text) {
-  std::string bytes;
-  for (std::size_t at = 0; (at = text.find(stray_mark)) != std::string_view::npos;) {
-    const auto byte = parse_digits<unsigned char>(text.substr(at + stray_mark.size(), 3));
-    bytes.append(text.substr(0, at)).append(byte ? std::string(1, static_cast<char>(*byte)) : stray_mark);
-    text.remove_prefix(std::min(text.size(), at + stray_mark.size() + (byte ? 3 : 0)));
-  }
-  return bytes.append(text);
-}
-
 Node toml_scalar(const toml::node& value) {
   if (const auto* integer = value.as_integer()) return Node::number(integer->get());
   if (const auto* real = value.as_floating_point()) return to_node(real->get());
   if (const auto* flag = value.as_boolean()) return Node::boolean(flag->get());
-  return Node::string(value.is_string() ? with_stray_bytes(value.as_string()->get()) : "a date or time");
+  return Node::string(value.is_string() ? value.as_string()->get() : "a date or time");
 }
 
 void add_toml(TreeBuilder& builder, const toml::node& value, const Position& origin) {
@@ -91,7 +74,7 @@ void add_toml(TreeBuilder& builder, const toml::node& value, const Position& ori
   builder.open(std::move(node));
   if (const toml::table* table = value.as_table()) {
     for (const auto& [key, item] : *table) {
-      Node name = Node::string(with_stray_bytes(key.str()));
+      Node name = Node::string(key.str());
       name.position = toml_position(key.source(), origin);
       builder.add(std::move(name));
       add_toml(builder, item, origin);
@@ -108,7 +91,8 @@ Node parse_toml(std::string_view text, const Position& origin) {
   limit_key_parts(text, origin);
   try {
     TreeBuilder builder;
-    add_toml(builder, toml::parse(replace_stray_bytes(text, hide_stray_byte)), origin);
+    // toml++ refuses a stray byte even in a comment, and in a string it takes `\\` for one backslash.
+    add_toml(builder, toml::parse(valid_utf8(text, "\\")), origin);
     return builder.take_root();
   } catch (const toml::parse_error& error) {
     throw BadInput(toml_position(error.source(), origin),

@@ -11,6 +11,7 @@
 #include "document/numbers.hpp"
 #include "document/parse.hpp"
 #include "document/text_file.hpp"
+#include "document/write_file.hpp"
 #include "readers/python/embedded_sources.hpp"
 
 namespace profsim {

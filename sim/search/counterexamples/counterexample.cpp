@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "document/emit.hpp"
-#include "document/text_file.hpp"
+#include "document/write_file.hpp"
 #include "findings/diagnose.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "hosts/simulate.hpp"

@@ -9,6 +9,7 @@
 
 #include "cli/command.hpp"
 #include "document/emit.hpp"
+#include "document/text_file.hpp"
 #include "document/values.hpp"
 #include "findings/explanations.hpp"
 #include "findings/read_log.hpp"
@@ -42,23 +43,15 @@ std::string topic_text(const Topic& topic) {
 
 constexpr std::size_t most_log_bytes = limits::jsonl_bytes;
 
-/// A log may hold any bytes. Without its NULs, one that was saved as UTF-16 reads the same.
+/// A log may hold any bytes, such as the NULs that a crash leaves.
 std::string log_from(std::istream& stream, const std::string& name) {
-  std::string text;
-  std::array<char, 1 << 16> block{};
-  for (std::size_t size = 0; stream;) {
-    stream.read(block.data(), block.size());
-    text.append(block.data(), static_cast<std::size_t>(stream.gcount()));
-    size += static_cast<std::size_t>(stream.gcount());
-    if (size > most_log_bytes) {
-      throw BadInput(
-          Position::in(name),
-          fmt::format("larger than the limit of {} MiB; give its end, as with tail", most_log_bytes >> 20));
-    }
+  std::string bytes;
+  try {
+    bytes = read_bytes(stream, Position::in(name), most_log_bytes);
+  } catch (const TooLarge& error) {
+    throw BadInput(Position::in(name), error.cause + "; give its end, as with tail");
   }
-  if (!stream.eof()) throw BadInput(Position::in(name), "cannot read it");
-  std::erase(text, '\0');
-  return text;
+  return decode(bytes).value_or(Decoded{bytes}).text;
 }
 
 const Topic& topic_named(const std::vector<Topic>& topics, std::string_view code) {

@@ -6,7 +6,7 @@
 
 #include "cli/job_flags.hpp"
 #include "cli/search_flags.hpp"
-#include "document/text_file.hpp"
+#include "document/write_file.hpp"
 #include "report/scan/sarif.hpp"
 #include "report/scan/scan_report.hpp"
 #include "search/counterexamples/workers.hpp"
@@ -24,6 +24,12 @@ struct ScanFlags {
   bool strict = false;
 };
 
+constexpr OutputKind sarif_output{"a SARIF log", [](std::string_view start) {
+                                    return start.starts_with(R"({"$schema")") &&
+                                           start.find(R"("driver":{"name":"profsim")") !=
+                                               std::string_view::npos;
+                                  }};
+
 TreeScan scan_with_progress(const ScanFlags& flags) {
   const ProgressLine line;
   const std::size_t thread_count = thread_count_from(flags.thread_count);
@@ -40,6 +46,7 @@ TreeScan scan_with_progress(const ScanFlags& flags) {
 }
 
 Verdict run_scan(const ScanFlags& flags) {
+  require_replaceable(flags.sarif, sarif_output);
   const TreeScan found = scan_with_progress(flags);
   if (flags.format == "json") {
     print(scan_json(found));
@@ -50,7 +57,7 @@ Verdict run_scan(const ScanFlags& flags) {
   } else {
     print(scan_text(found, output_palette()));
   }
-  if (!flags.sarif.empty()) write_file(flags.sarif, sarif_log(found, PROFSIM_VERSION));
+  if (!flags.sarif.empty()) write_output(flags.sarif, sarif_output, sarif_log(found, PROFSIM_VERSION));
   return found.verdict(flags.strict);
 }
 

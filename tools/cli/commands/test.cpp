@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "document/overlay.hpp"
-#include "document/text_file.hpp"
+#include "document/write_file.hpp"
 #include "report/test_report.hpp"
 
 namespace profsim {
@@ -16,11 +16,18 @@ struct TestFlags {
   bool update = false;
 };
 
+constexpr OutputKind junit_output{"a JUnit report", [](std::string_view start) {
+                                    return start.starts_with("<?xml") &&
+                                           start.find(R"(<testsuite name="profsim")") !=
+                                               std::string_view::npos;
+                                  }};
+
 Verdict run_tests(const TestFlags& flags) {
   if (flags.update && !flags.settings.empty())
     throw InputError(
         "--update would write what holds only under --set into files that lack it; give one of the two");
   for (const std::string& setting : flags.settings) parse_setting(setting);
+  require_replaceable(flags.junit, junit_output);
   std::vector<TestRun> runs;
   Verdict verdict = Verdict::passed;
   for (const std::filesystem::path& file : find_scenario_files(flags.paths)) {
@@ -33,12 +40,7 @@ Verdict run_tests(const TestFlags& flags) {
   print(flags.format == "json"     ? test_json(runs)
         : flags.format == "github" ? test_annotations(runs)
                                    : test_text(runs, output_palette()));
-  if (!flags.junit.empty()) {
-    std::error_code reported_by_the_write;
-    std::filesystem::create_directories(std::filesystem::path(flags.junit).parent_path(),
-                                        reported_by_the_write);
-    write_file(flags.junit, test_junit(runs));
-  }
+  if (!flags.junit.empty()) write_output(flags.junit, junit_output, test_junit(runs));
   return verdict;
 }
 

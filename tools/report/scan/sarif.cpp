@@ -40,23 +40,34 @@ std::string uri_of(const std::string& file) {
   return uri;
 }
 
-/// SARIF reads `[a](b)` as a link, which a user's code must not become.
-Node sarif_text(std::string text) {
-  for (std::size_t at = 0; (at = text.find("](", at)) != std::string::npos; at += 3) text.insert(at, "\\");
-  return Node::string(text);
+/// SARIF reads `[a](b)` as a link and `{0}` as a placeholder, which a user's code must not become.
+Node sarif_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '(' && escaped.ends_with(']')) escaped.insert(escaped.size() - 1, "\\");
+    escaped.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+  }
+  return Node::string(escaped);
 }
 
-Node sarif_entry(std::string_view level, const std::string& message, const Position& position) {
+Node sarif_location(const Position& position) {
   Node location = Node::map();
   Node& physical = location.set("physicalLocation", Node::map());
   physical.set("artifactLocation", Node::map()).set("uri", Node::string(uri_of(position.file())));
   Node& region = physical.set("region", Node::map());
   region.set("startLine", Node::number(std::max(position.line, 1)));
   region.set("startColumn", Node::number(std::max(position.column, 1)));
+  return location;
+}
+
+Node sarif_entry(std::string_view level, const std::string& message, const Position& position) {
   Node entry = Node::map();
   entry.set("level", Node::string(level));
   entry.set("message", Node::map()).set("text", sarif_text(message));
-  entry.set("locations", Node::list()).push_back(std::move(location));
+  // A job that was given as flags or on standard input has no address.
+  if (std::error_code absent;
+      std::filesystem::exists(std::filesystem::symlink_status(position.file(), absent)))
+    entry.set("locations", Node::list()).push_back(sarif_location(position));
   return entry;
 }
 
@@ -64,9 +75,9 @@ Node rule_node(const std::string& code) {
   const Explanation explanation = explanation_of(code);
   Node rule = Node::map();
   rule.set("id", Node::string(code));
-  rule.set("shortDescription", Node::map()).set("text", Node::string(explanation.summary));
-  rule.set("fullDescription", Node::map()).set("text", Node::string(explanation.cause));
-  rule.set("help", Node::map()).set("text", Node::string(explanation.fix));
+  rule.set("shortDescription", Node::map()).set("text", sarif_text(explanation.summary));
+  rule.set("fullDescription", Node::map()).set("text", sarif_text(explanation.cause));
+  rule.set("help", Node::map()).set("text", sarif_text(explanation.fix));
   return rule;
 }
 

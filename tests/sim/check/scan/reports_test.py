@@ -93,6 +93,27 @@ class Reports(Tree):
         )
         self.assertTrue(lines[1].startswith("::notice file=c.py,line=3,"), lines)
 
+    def test_an_annotations_message_names_its_place_and_code(self):
+        self.write({"a.py": NEVER_STEPS})
+        for command in ("scan", "check"):
+            text = self.profsim(command, "a.py", "--format", "github", status=1).stdout
+            self.assertTrue(text.split("::")[2].startswith("a.py:6:6: step-never-called: "), text)
+
+    def test_a_flag_is_no_file(self):
+        launch = ["--", "vllm", "serve", "m", "--profiler-config", '{"profiler": "torch"}']
+        for words in (launch, ["--host", "loop", "--set", "loop.steps=5", "--set", "loop.step_call=never"]):
+            log = json.loads(self.command(PROFSIM, "check", "--format", "sarif", *words).stdout)
+            self.assertEqual({"locations" in result for result in log["runs"][0]["results"]}, {False})
+            text = self.command(PROFSIM, "check", "--format", "github", *words).stdout
+            self.assertRegex(text, r"\A::(error|warning) title=")
+
+    def test_sarif_doubles_braces(self):
+        self.write({"a.sh": """vllm serve m --profiler-config '{"profiler": "torch"}'\n"""})
+        log = json.loads(self.profsim("check", "a.sh", "--format", "sarif", status=1).stdout)
+        text = log["runs"][0]["results"][0]["message"]["text"]
+        self.assertIn("{{", text)
+        self.assertNotRegex(text.replace("{{", "").replace("}}", ""), "[{}]")
+
     def test_sarif(self):
         self.write({"my dir/é.py": NEVER_STEPS, "b.yaml": scenario(5), "c.py": HANDED_AWAY, "d.py": b"\0"})
         log = json.loads(

@@ -20,6 +20,28 @@ class Settings(Tree):
             self.assertEqual((batches(job), job["host"]["torch"]), ([["train:3-4"]], "2.5.1"), name)
         self.assertEqual(batches(self.jobs("--set", "data.train=9")["src/train.py"]), [["train:3-5"]])
 
+    def test_a_fact_that_contradicts_the_source_is_a_mistake(self):
+        fit = "seed_everything: 1\ntrainer: {max_epochs: 1, profiler: pytorch}\n"
+        titan = "[profiling]\nenable_profiling = true\nprofile_freq = 500\n[training]\nsteps = 20\n"
+        for name, text, facts, said in (
+            ("a.py", HEALTHY, "profiler.schedule.wait = 2", None),
+            ("a.py", HEALTHY, "profiler.schedule.wait = 5", r"a.py:5:\d+, which gives 2"),
+            ("a.py", HEALTHY, "profiler.schedule.skip_first = 5", "leaves it at its default"),
+            ("a.py", NO_LENGTH, "data.train = 9", None),
+            ("a.py", NO_LENGTH, "data.train = 9, profiler.schedule.wait = 1", "which gives 2"),
+            ("a.yaml", scenario(2), "loop.steps = 20", "which gives 2"),
+            ("a.yaml", fit, "data.train = 9, data.val = 0", None),
+            ("a.yaml", fit, "data.train = 9, data.val = 0, trainer.max_epochs = 3", "which gives 1"),
+            ("a.yaml", fit.replace("s: 1", "s: '${oc.env:N}'"), "trainer.max_epochs = 3", None),
+            ("a.toml", titan, "torchtitan.profile_freq = 10", "a.toml:3:.*which gives 500"),
+        ):
+            with self.subTest(facts):
+                self.write(
+                    {name: text, "profsim.toml": f'[[jobs]]\nfile = "{name}"\nfacts = {{ {facts} }}\n'}
+                )
+                run = self.profsim("scan", name, status=2 if said else 0)
+                self.assertRegex(run.stderr, f"profsim.toml:3:.* contradicts .*{said}" if said else r"\A\Z")
+
     def test_the_nearest_settings_count(self):
         self.write(dict.fromkeys(["a.yaml", "old/a.yaml", "sub/a.yaml", "sub/b.yaml"], scenario(2)))
         self.write(
