@@ -1,5 +1,4 @@
 #include <cupti_activity.h>
-#include <cupti_callbacks.h>
 #include <cupti_version.h>
 
 #include <array>
@@ -13,6 +12,7 @@
 #include "cupti_clock.hpp"
 #include "cupti_error.hpp"
 #include "driver.hpp"
+#include "other_tools.hpp"
 #include "profsim/profiler.h"
 #include "profsim/profiler.hpp"
 #include "recorder/collector.hpp"
@@ -30,21 +30,17 @@ constexpr std::array activity_kinds{CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION,
                                     CUPTI_ACTIVITY_KIND_MEMSET};
 
 /// This process's one use of CUPTI.
-class Subscription {
+class Claim {
  public:
-  explicit Subscription(std::size_t buffer_bytes) {
+  explicit Claim(std::size_t buffer_bytes) {
     constexpr std::uint32_t cuda_12_9 = 27;  // before it, declining a request for a buffer can crash CUPTI
     constexpr std::uint32_t cuda_13_0_0 = 130000;
     std::uint32_t version = 0;
     check_cupti(cuptiGetVersion(&version), "cuptiGetVersion");
+    require_no_other_tool();
     if (!BufferExchange::instance().claim(buffer_bytes, version >= cuda_12_9)) {
       throw std::runtime_error("another profiler in this process is using CUPTI; stop it first");
     }
-    // No callback is enabled. Subscribing is how a client learns that Nsight or the like is attached.
-    const CUptiResult result = cuptiSubscribe(
-        &subscriber_, [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {}, nullptr);
-    if (result != CUPTI_SUCCESS) BufferExchange::instance().release();
-    check_cupti(result, "cuptiSubscribe");
     // Not a Problem, which would make `stop` fail a job that came to no harm.
     if (version == cuda_13_0_0) {
       std::fputs(
@@ -55,21 +51,15 @@ class Subscription {
     }
   }
   // No cuptiFinalize: it races with other threads, and breaks CUDA graphs on some versions.
-  ~Subscription() {
-    cuptiUnsubscribe(subscriber_);
-    BufferExchange::instance().release();
-  }
-  Subscription(const Subscription&) = delete;
-  Subscription& operator=(const Subscription&) = delete;
-
- private:
-  CUpti_SubscriberHandle subscriber_ = nullptr;
+  ~Claim() { BufferExchange::instance().release(); }
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
 };
 
 class CuptiCollector final : public Collector {
  public:
   explicit CuptiCollector(std::size_t memory_cap_bytes)
-      : buffer_bytes_(memory_cap_bytes / 4), subscription_(buffer_bytes_) {
+      : buffer_bytes_(memory_cap_bytes / 4), claim_(buffer_bytes_) {
     check_cupti(cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "cuptiSetThreadIdType");
   }
   ~CuptiCollector() override { abandon(); }
@@ -112,7 +102,12 @@ class CuptiCollector final : public Collector {
 
   void stop() override {
     leave_step();
-    // Disabling comes first, so that no thread can launch recorded work that the wait does not cover.
+    // CUPTI does not say what becomes of work that is still queued when its kind is disabled.
+    try {
+      driver_.synchronize();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the second wait reports it
+    }
+    // The second wait covers whatever other threads launched during the first.
     or_warn([&] { check_cupti(disable_kinds(), "cuptiActivityDisable"); });
     // After a kernel has crashed, waiting fails, and the trace is wanted most.
     or_warn([&] { driver_.synchronize(); });
@@ -126,7 +121,7 @@ class CuptiCollector final : public Collector {
  private:
   static void flush(std::uint32_t flag) { check_cupti(cuptiActivityFlushAll(flag), "cuptiActivityFlushAll"); }
 
-  // Kineto does not subscribe, so it shows only by its buffers and its clock.
+  // Whether Kineto is recording shows only by its buffers and its clock.
   void check_for_another_client() const {
     if (!BufferExchange::instance().saw_another_client() && !clock_->was_replaced()) return;
     throw std::runtime_error(
@@ -190,7 +185,7 @@ class CuptiCollector final : public Collector {
 
   const Driver driver_;
   const std::size_t buffer_bytes_;
-  const Subscription subscription_;
+  const Claim claim_;
   const std::shared_ptr<CuptiClock> clock_ = std::make_shared<CuptiClock>();
   std::shared_ptr<BufferParser> parser_;
   std::optional<std::thread::id> pushing_thread_;

@@ -12,7 +12,7 @@ const char* cause_of(int result) {
     case 15: return "CUPTI cannot reach the NVIDIA driver, or the driver is older than this toolkit needs: ";
     case 23:
     case 39:
-      return "another profiler is attached (Nsight, cuda-gdb, compute-sanitizer or PyTorch's), and CUPTI "
+      return "another profiler is attached (Nsight, cuda-gdb or compute-sanitizer), and CUPTI "
              "serves only one: ";
     case 35:
     case 40: return "this user may not profile the GPU: ";

@@ -12,6 +12,8 @@ target_link_libraries(fake_cuda PUBLIC profsim_cupti CUDA::cupti ${CMAKE_DL_LIBS
 # The back end looks the driver's functions up by name.
 target_link_options(fake_cuda INTERFACE -rdynamic)
 
+add_library(torch_cpu SHARED libtorch/stand_in.cpp)
+
 add_subdirectory(suite)
 
 # A sanitizer's own memory would hide the recorder's.

@@ -1,5 +1,6 @@
 // Each test of OnDevice runs twice: on the simulated device, and as one of the GPU tests.
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <set>
 #include <thread>
@@ -162,6 +163,7 @@ TEST_P(OnDevice, AChildForkedInsideAWindowLeavesItWhole) {
       EXPECT_EQ(outcome_of_child([&] {
                   profiler.range("load").end();
                   profiler.stop();
+                  std::_Exit(0);  // as a loader's worker leaves, without CUDA's exit handlers
                 }),
                 "exit 0");
     }

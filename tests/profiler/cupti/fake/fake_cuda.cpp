@@ -52,7 +52,8 @@ std::uint64_t FakeCuda::ticks_since_boot() {
   return ticks += 3000;
 }
 
-void FakeCuda::start_another_client() {
+bool FakeCuda::start_another_client(bool subscribes) {
+  if (subscribes && std::exchange(subscribed, true)) return false;
   clock = ticks_since_boot;
   enabled.insert({CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL});
   request = [](std::uint8_t** bytes, std::size_t* size, std::size_t* most_records) {
@@ -62,6 +63,13 @@ void FakeCuda::start_another_client() {
     *most_records = 0;
   };
   complete = [](CUcontext, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {};
+  return true;
+}
+
+void FakeCuda::disable(CUpti_ActivityKind kind) {
+  const std::lock_guard lock(mutex);
+  enabled.erase(kind);
+  if (forgets_queued_work) running_.clear();
 }
 
 std::uint32_t FakeCuda::call(CUpti_CallbackId id, CUpti_ActivityKind kind) {

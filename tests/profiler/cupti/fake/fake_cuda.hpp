@@ -57,8 +57,9 @@ class FakeCuda {
   void deliver();
   /// By `clock`, if there is one. No two readings are the same.
   static std::uint64_t now_ns();
-  /// Takes over the callbacks and the clock without subscribing, as Kineto does.
-  void start_another_client();
+  /// Takes over the callbacks and the clock, as Kineto does. Most of its releases subscribe first, for good.
+  /// Returns false if that was refused, after which Kineto never records a GPU.
+  bool start_another_client(bool subscribes = true);
   static std::uint64_t ticks_since_boot();
 
   // How it behaves.
@@ -67,7 +68,8 @@ class FakeCuda {
   std::set<int> active_devices{0};
   static inline std::atomic<CUpti_TimestampCallbackFunc> clock;
   bool shuffle = false;
-  bool withhold = false;  // until a forced flush
+  bool withhold = false;             // until a forced flush
+  bool forgets_queued_work = false;  // when a kind is disabled, which CUPTI's documents leave open
   bool flush_on_another_thread = false;
   std::function<int(const std::string& function)> on_call;  // a result other than 0 fails the call
 
@@ -85,6 +87,7 @@ class FakeCuda {
 
   // For the stand-in functions.
   int enter(const std::string& function) const { return on_call ? on_call(function) : 0; }
+  void disable(CUpti_ActivityKind kind);
   void flush(bool forced);
   void synchronize(int device);
   static std::vector<std::uint64_t>& external_ids();  // this thread's stack

@@ -53,7 +53,7 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   CUPTI(if (fake.request != request) { fake.request = request; fake.complete = complete; });
 }
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) { CUPTI(LOCKED; fake.enabled.insert(kind)); }
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { CUPTI(LOCKED; fake.enabled.erase(kind)); }
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { CUPTI(fake.disable(kind)); }
 CUptiResult cuptiActivityFlushAll(uint32_t flag) {
   CUPTI(if (fake.request == nullptr) return CUPTI_ERROR_INVALID_OPERATION;
         fake.flush(flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);

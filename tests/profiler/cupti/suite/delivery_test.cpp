@@ -159,7 +159,7 @@ TEST_F(CuptiDelivery, NoLockIsHeldAcrossACall) {
   });
   EXPECT_THAT(probed, testing::IsSupersetOf({"cuptiActivityFlushAll", "cuptiActivityGetNextRecord",
                                              "cuptiActivityGetNumDroppedRecords", "cuptiGetCallbackName",
-                                             "cuptiGetTimestamp", "cuptiUnsubscribe"}));
+                                             "cuptiGetTimestamp", "cuptiActivityDisable"}));
   expect_kernels(folder.only_trace(), 1, 1);
 }
 

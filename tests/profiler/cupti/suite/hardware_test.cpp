@@ -125,6 +125,14 @@ TEST_F(CuptiHardware, ACallThatAnotherThreadIsStillInsideIsCutAtTheWindowsEnd) {
   EXPECT_EQ(trace.named("cudaStreamSynchronize").end_ns, trace.named("ProfilerStep#2").end_ns);
 }
 
+TEST_F(CuptiHardware, AKernelThatIsStillQueuedWhenAWindowClosesIsKept) {
+  cuda.forgets_queued_work = true;
+  Profiler profiler = profile();
+  run(profiler, [&](int step) { cuda.launch(name_for(step)); });
+  EXPECT_THAT(profiler.problems(), IsEmpty());
+  EXPECT_THAT(folder.only_trace().kernels(), ElementsAre("k1@1", "k2@2"));
+}
+
 TEST_F(CuptiHardware, AFlushIsForcedOnlyOnceCollectionHasEnded) {
   Profiler profiler = profile();
   run(profiler, [&](int step) { cuda.launch(name_for(step)); });
@@ -210,26 +218,6 @@ TEST_F(CuptiHardware, TimesCountFrom1970WhateverClockCuptiHad) {
   for (const std::uint64_t time_ns : {epoch_ns(traces[0], "k1"), epoch_ns(traces[1], "k3")}) {
     EXPECT_NEAR(static_cast<double>(time_ns) / 1e9, static_cast<double>(std::time(nullptr)), 600);
   }
-}
-
-TEST_F(CuptiHardware, PyTorchsProfilerStartingInsideAWindowIsNoticed) {
-  Profiler profiler = profile();
-  run(profiler, [&](int step) {
-    if (step == 1) cuda.start_another_client();
-    cuda.launch(name_for(step));
-  });
-  EXPECT_THAT(profiler.problems(), ElementsAre(problem(Kind::trace_incomplete, "such as PyTorch's")));
-  EXPECT_THAT(folder.only_trace().facts.at("profsim.warnings"), HasSubstr("such as PyTorch's"));
-}
-
-TEST_F(CuptiHardware, PyTorchsProfilerThatWasAlreadyRecordingIsNoticed) {
-  cuda.start_another_client();
-  cuda.withhold = true;
-  cuda.launch("PyTorch's");
-  cuda.deliver();
-  Profiler profiler = profile();
-  run(profiler, [&](int step) { cuda.launch(name_for(step)); });
-  EXPECT_THAT(profiler.problems(), ElementsAre(problem(Kind::trace_incomplete, "such as PyTorch's")));
 }
 
 TEST_F(CuptiHardware, TheReleaseThatCanDeadlockIsWarnedOf) {

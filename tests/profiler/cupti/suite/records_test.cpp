@@ -201,7 +201,7 @@ TEST_F(CuptiRecords, EveryDeviceInUseIsWaitedForAndNoOtherIsTouched) {
   });
   EXPECT_THAT(profiler.problems(), IsEmpty());
   EXPECT_EQ(folder.only_trace().named("k2").pid, 3);
-  EXPECT_THAT(cuda.synchronized_devices, ElementsAre(1, 3, 1, 3));
+  EXPECT_THAT(cuda.synchronized_devices, ElementsAre(1, 3, 1, 3, 1, 3));
   EXPECT_THAT(cuda.active_devices, ElementsAre(1, 3));
   EXPECT_EQ(FakeCuda::current_device(), 1);
   EXPECT_EQ(cuda.retained_context_count, 0);
