@@ -6,13 +6,13 @@ import functools
 import inspect
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from profsim._native import Phase
 from profsim._safe import arguments
 from profsim._safe.output import Output
-from profsim._safe.recording import Recording
+from profsim._safe.recordings import Recordings
 from profsim._safe.report import AnyPath
 from profsim._safe.session import Session
 from torch.profiler import ProfilerAction
@@ -26,11 +26,16 @@ _PASSES = {"evaluate": Phase.val, "predict": Phase.predict}
 _TRAINING = ("train", "_run_epoch", "get_batch_samples", "training_step", "_maybe_log_save_evaluate")
 
 
-def _calling_trainer() -> Trainer | None:
+def _calls() -> Iterator[tuple[str, object]]:
+    """The name and the `self` of each call on the stack, innermost first."""
     frame = inspect.currentframe()
-    while frame is not None and not isinstance(frame.f_locals.get("self"), Trainer):
+    while frame is not None:
+        yield frame.f_code.co_name, frame.f_locals.get("self")
         frame = frame.f_back
-    return frame.f_locals["self"] if frame is not None else None
+
+
+def _calling_trainer() -> Trainer | None:
+    return next((owner for _, owner in _calls() if isinstance(owner, Trainer)), None)
 
 
 class ProfilerCallback(TrainerCallback):
@@ -109,28 +114,35 @@ class ProfilerCallback(TrainerCallback):
         self._await(Phase.train)
 
     def on_prediction_step(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if self._pass is None:
+            self._join_pass()
         if self._pass is not None:
             self._await(self._pass)
-            return
-        self._session.stepper.warn_once(
-            "this evaluation began before the callback was attached, and is not profiled; "
-            "pass it as Trainer(callbacks=[...])"
-        )
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if self._joined_pass is not None:
+            self._end_pass(self._joined_pass)
+
+    def on_predict(self, args: Any, state: Any, control: Any, metrics: Any, **kwargs: Any) -> None:
+        self.on_evaluate(args, state, control)
 
     def on_train_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         self._end_call("train()")
+        self._recordings.finish()
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has the arguments and the counts of steps, and no part in the recording."""
-        return {**vars(self), "_session": self._session.steps()}
+        return {**vars(self), "_recordings": None, "_session": self._session.steps()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._open_session(state["_session"])
 
     def _open_session(self, steps: dict[str, int]) -> None:
-        make_recording = functools.partial(Recording, **self._options)
-        self._session = Session(_OWNER, self._schedule, make_recording, Output(**self._output_options), steps)
+        self._recordings = Recordings(self._options, has_schedule=not self._schedule.records_everything)
+        output = Output(**self._output_options)
+        self._session = Session(_OWNER, self._schedule, self._recordings.make, output, steps)
+        self._joined_pass: str | None = None
         self._is_training = False
         self._pass: Phase | None = None
         self._updates_before_step = 0
@@ -149,6 +161,8 @@ class ProfilerCallback(TrainerCallback):
     def _around(
         self, trainer: Any, name: str, method: Callable[..., Any], /, *values: Any, **named: Any
     ) -> Any:
+        if name in _PASSES and self._joined_pass is not None:  # which must have raised
+            self._pass = self._joined_pass = None
         if self not in trainer.callback_handler.callbacks:
             self._session.end_call()
             return method(*values, **named)
@@ -161,7 +175,7 @@ class ProfilerCallback(TrainerCallback):
             result = method(*values, **named)
         except BaseException:
             self._session.abort()
-            self._pass = None
+            self._pass = self._joined_pass = None
             self._is_training &= name not in ("train", "_run_epoch")
             raise
         if begins_pass:
@@ -181,14 +195,35 @@ class ProfilerCallback(TrainerCallback):
         self._pass = phase
         self._await(phase)
 
+    def _join_pass(self) -> None:
+        """A callback that is added to a finished Trainer hears of an evaluation after its first batch."""
+        trainer = _calling_trainer()
+        name = next((name for name, owner in _calls() if owner is trainer and name in _PASSES), None)
+        if trainer is None or name is None:
+            return self._session.stepper.warn_once(
+                "batches that run outside evaluate() and predict() are not profiled"
+            )
+        self._attach()
+        stepper, phase = self._session.stepper, _PASSES[name]
+        step = stepper.policy.step_of(phase)
+        if stepper.schedule.function is None and stepper.schedule.native().next_recorded_step(step) == step:
+            stepper.warn(
+                f"{phase.name} step {step} ran before the callback heard of {name}(), and is not recorded; "
+                "pass it as Trainer(callbacks=[...])"
+            )
+        stepper.set_step(phase, step + 1)
+        self._begin_pass(phase, trainer)
+        self._joined_pass = name
+
     def _end_pass(self, name: str) -> None:
-        self._pass = None
+        self._pass = self._joined_pass = None
         if self._is_training:
             self._await(Phase.train)
         else:
             self._end_call(f"{name}()")
 
     def _begin_call(self, args: Any) -> None:
+        self._recordings.template()
         self._session.begin_call()
         self._session.output.rank = args.process_index
         if self._output_options["folder"] is None:

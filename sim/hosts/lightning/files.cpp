@@ -33,9 +33,12 @@ std::string stock_file_name(const Scenario& job, const Trace& trace) {
 
 std::string drop_in_file_name(const Scenario& job, const Trace& trace) {
   const ExtraArgument* gzip = find_argument(job, "use_gzip");
-  return fmt::format("{}.rank<rank>.<time>.{}-{}.pt.trace.json{}",
-                     job.profiler.filename.value_or("<host>_<pid>"), name(trace.batches.spans.front().phase),
-                     trace.steps.front().first_step, gzip != nullptr && gzip->flag == true ? ".gz" : "");
+  const std::string given = job.profiler.filename.value_or("");
+  const std::string report =
+      given.empty() ? "" : fmt::format("{}-{}.", last_step_function(spec_of(job), trace).stage, given);
+  return fmt::format("{}.rank<rank>.<time>.{}{}-{}.pt.trace.json{}", given.empty() ? "<host>_<pid>" : given,
+                     report, name(trace.batches.spans.front().phase), trace.steps.front().first_step,
+                     gzip != nullptr && gzip->flag == true ? ".gz" : "");
 }
 
 }  // namespace

@@ -13,6 +13,15 @@ ProfilerUse profiler_of_kind(const Scenario& job) {
   return job.profiler.kind == ProfilerKind::pytorch ? ProfilerUse::wrapper : ProfilerUse::timing_only;
 }
 
+/// ScheduledProfiler does, where its default numbers would outlast the run.
+bool records_whole_dev_run(const Scenario& job) {
+  const ScheduleSpec& given = job.profiler.schedule;
+  const std::int64_t batch_count = spec_of(job).fast_dev_run;
+  return job.profiler.policy == PolicyKind::safe && batch_count > 0 && given.wait == 1 && given.warmup == 1 &&
+         given.active == 3 && given.repeat == 1 && given.skip_first.value_or(0) == 0 &&
+         given.skip_first_wait.value_or(0) == 0 && batch_count < given.wait + given.warmup + given.active;
+}
+
 /// Lightning drops what torch does not know, but two of its own arguments decide whether traces are written.
 std::optional<Unknown> obstacle_to_wrapper(const Scenario& job, const Behaviour& behaviour) {
   if (spec_of(job).accumulate_grad_batches > 1 && !behaviour.steps_every_training_batch) {
@@ -93,7 +102,8 @@ Host host() {
                 .batches_per_step = in_every_job<1>,
                 .first_schedule_step = in_every_job<0>,
                 .steps_before_batch = in_every_job<false>,
-                .step_in_path = StepInPath::no},
+                .step_in_path = StepInPath::no,
+                .sets_schedule_aside = records_whole_dev_run},
       .package = Package{.title = "Lightning",
                          .newest = newest_release,
                          .measured = std::vector<Version>{{1, 6, 3}, {2, 6, 6}, {2, 6, 6}}},

@@ -36,7 +36,6 @@ class Ledger final : public Observer {
   void job_ended() override;
   void profilers_nested() override { result_.profilers_nested = true; }
   void file_named(const std::string& name) override { file_name_ = name; }
-  void file_removed(const std::string& name) override { named_files_.erase(name); }
   void memory_timeline_exported() override { result_.memory_timeline_exported = true; }
   void moved(Action /*source*/, ActionEvent input) override { leaving_ = input == ActionEvent::leave; }
   void recorder_called(RecorderEvent call, bool succeeded) override;

@@ -49,6 +49,8 @@ struct HostModel {
   OfJob<std::int64_t> first_schedule_step;  ///< which it assigns to the profile after the start
   OfJob<bool> steps_before_batch;           ///< so that step 0 holds none
   Required<StepInPath> step_in_path;
+  /// Whether the job's profiler sets its schedule aside, and records every batch. Null if it never does.
+  bool (*sets_schedule_aside)(const Scenario&) = nullptr;
 };
 
 }  // namespace profsim

@@ -54,6 +54,8 @@ std::optional<ScheduleOptions> schedule_options(const Scenario& scenario) {
   const ScheduleSpec& spec = scenario.profiler.schedule;
   if (spec.kind == ScheduleSpec::Kind::not_passed) return scenario.host->default_schedule;
   if (spec.kind != ScheduleSpec::Kind::numbers) return std::nullopt;
+  if (const auto is_set_aside = scenario.host->sets_schedule_aside; is_set_aside && is_set_aside(scenario))
+    return std::nullopt;
   return ScheduleOptions{spec.wait,
                          spec.warmup,
                          spec.active,

@@ -72,8 +72,6 @@ class Observer {
   virtual void saved(Destination /*destination*/, const Window* /*window*/) {}
   /// Comes just before a save to `Destination::named_file`.
   virtual void file_named(const std::string& /*name*/) {}
-  /// The next save takes the place of this named file.
-  virtual void file_removed(const std::string& /*name*/) {}
   virtual void memory_timeline_exported() {}
   virtual void lost(const Window& /*window*/, Loss /*loss*/) {}
   /// `every_recording` is each one since the last `profile_created`.

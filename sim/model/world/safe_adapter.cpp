@@ -1,7 +1,6 @@
 #include "world/safe_adapter.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 namespace profsim {
@@ -12,9 +11,7 @@ SafeAdapter::SafeAdapter(Stage& stage, const Scenario& job, const Schedule& sche
       job_(job),
       handler_(effective_handler(job)),
       runs_handler_calls_(job.profiler.on_trace_ready && job.profiler.handler_calls),
-      exports_(safe_exports_work(job.profiler, script_of(stage.scenario))),
-      own_files_may_move_(exports_ && !calls_own_handler(job.profiler) &&
-                          any_entry(script_of(stage.scenario), std::mem_fn(&ScriptEntry::exports_trace))) {}
+      exports_(safe_exports_work(job.profiler, script_of(stage.scenario))) {}
 
 void SafeAdapter::key_averages() {
   const SummaryScope scope =
@@ -39,7 +36,6 @@ void SafeAdapter::export_memory_timeline() {
 void SafeAdapter::begin_anew() {
   policy.restore({});
   last_window_.reset();
-  own_file_.clear();
   stage_.tell<&Observer::profile_created>();
 }
 
@@ -52,12 +48,9 @@ bool SafeAdapter::may_export() {
 bool SafeAdapter::deliver(const Window& window) {
   last_window_ = window;
   is_saved_ = false;
-  own_file_.clear();
   if (stage_.device.fire(Fault::fail_handler)) return false;
   if (runs_handler_calls_) {
     std::ranges::for_each(*job_.profiler.handler_calls, [this](const ScriptEntry& call) { run(call); });
-  } else if (own_files_may_move_) {
-    save_under_own_name();
   } else if (handler_ != Handler::none) {
     save(handler_ == Handler::fixed_path ? Destination::fixed_path : Destination::new_file);
   }
@@ -70,17 +63,7 @@ void SafeAdapter::run(const ScriptEntry& call) {
   call.is(Call::key_averages) ? key_averages() : export_memory_timeline();
 }
 
-/// The name is one that no program's path can be.
-void SafeAdapter::save_under_own_name() {
-  const std::string pattern = '\0' + std::string(script::ExportTo::step_field);
-  if (const auto name = stage_.file_name(pattern, stage_.named_file_count)) {
-    save(Destination::named_file, *name);
-    own_file_ = *name;
-  }
-}
-
 void SafeAdapter::save(Destination destination, const std::string& name) {
-  if (!own_file_.empty()) stage_.tell<&Observer::file_removed>(std::exchange(own_file_, {}));
   if (destination == Destination::named_file) stage_.tell<&Observer::file_named>(name);
   const bool is_copy = std::exchange(is_saved_, true);
   stage_.tell<&Observer::saved>(destination, is_copy || !last_window_ ? nullptr : &*last_window_);

@@ -56,7 +56,6 @@ class SafeAdapter final : public Policy, private PolicyListener {
 
   bool may_export();
   void run(const ScriptEntry& call);
-  void save_under_own_name();
   void save(Destination destination, const std::string& name = "");
 
   bool deliver(const Window& window) override;
@@ -82,11 +81,9 @@ class SafeAdapter final : public Policy, private PolicyListener {
   Handler handler_;
   bool runs_handler_calls_;
   bool exports_;
-  bool own_files_may_move_;  // an export moves a file that the profiler named, and copies any other
 
   std::optional<Window> last_window_;
   bool is_saved_ = false;
-  std::string own_file_;
 };
 
 }  // namespace profsim

@@ -95,7 +95,7 @@ void SafeAdapter::list_state(StateList& list, const Schedule& schedule, const Sc
   };
   SafePolicyState state = policy.state();
   list.flags(state.phase, state.action, state.recorder, state.running, state.device_failed, is_saved_,
-             last_window_.has_value(), own_file_.empty());
+             last_window_.has_value());
   for (const Phase phase : data_phases) {
     list.flags(state.window_begun[phase]);
     list.step_of(schedule, cycle, state.step[phase]);

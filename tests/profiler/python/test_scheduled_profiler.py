@@ -27,6 +27,14 @@ def test_a_training_step_holds_its_loading_backward_pass_and_update():
             assert sum(name.startswith(part) for name in names) == 1, (label, part)
 
 
+def test_so_does_the_first_step_of_a_phase():
+    trainer(ScheduledProfiler("traces", wait=0, warmup=0, active=1)).fit(Model(), loader(2), loader(2))
+    assert batches_in() == ["train:0", "val:0"]
+    for path in Path("traces").iterdir():
+        (names,) = names_by_step(json.loads(path.read_text())).values()
+        assert sum(name.startswith("enumerate(DataLoader)") for name in names) == 1
+
+
 def test_a_window_cut_by_validation_goes_on_as_another_partial_trace():
     profiler = ScheduledProfiler("traces", wait=0, warmup=3, active=4)
     trainer(profiler, max_epochs=2).fit(Model(), loader(5), loader(1))

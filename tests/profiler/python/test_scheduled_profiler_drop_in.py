@@ -12,7 +12,7 @@ import torch
 from jobs import Model, batches_in, loader, only_trace, trainer
 from lightning.pytorch.profilers import PyTorchProfiler
 from lightning.pytorch.tuner import Tuner
-from loops import batches_in_table
+from loops import batch, batches_in_table
 from profsim import ProfsimWarning
 from profsim.lightning import ScheduledProfiler
 from torch.profiler import ProfilerActivity, schedule, tensorboard_trace_handler
@@ -167,46 +167,6 @@ def test_a_resumed_run_counts_from_there_or_warns_at_the_start():
     assert batches_in() == ["train:2-4", "val:2-4"]
 
 
-@pytest.fixture
-def device(monkeypatch):
-    """Makes PyTorch take its CPU for a CUDA device. Each wait for it is noted, or raises `device.fault`."""
-
-    class Device:
-        log, fault = [], None
-
-    def synchronize():
-        if Device.fault:
-            raise Device.fault
-        Device.log.append("recording" if torch._C._autograd._profiler_enabled() else "waited")
-
-    def prepare_trace(profile, prepare=torch.profiler.profile.prepare_trace):
-        prepare(profile)
-        profile.profiler.use_device = "cuda"
-
-    monkeypatch.setattr("torch.cuda.synchronize", synchronize)
-    monkeypatch.setattr(torch.profiler.profile, "prepare_trace", prepare_trace)
-    return Device
-
-
-def test_it_waits_for_the_device_before_a_window_opens(device):
-    trainer(ScheduledProfiler("traces", active=1)).fit(Model(device.log.append), loader(3))
-    assert device.log == ["train:0", "train:1", "waited", "train:2", "recording"]
-
-
-def test_after_a_devices_fault_the_trace_is_delivered_and_the_recorder_is_off(device):
-    def on_batch(name):
-        if name == "train:3":
-            device.fault = RuntimeError("CUDA error: device-side assert triggered")
-            raise device.fault
-
-    with (
-        pytest.raises(RuntimeError, match="CUDA error"),
-        pytest.warns(ProfsimWarning, match="device-side assert"),
-    ):
-        trainer(ScheduledProfiler("traces")).fit(Model(on_batch), loader(6))
-    assert batches_in() == ["train:2-3*"]
-
-
 def test_it_notices_another_profiler_that_is_only_warming_up():
     with torch.profiler.profile(schedule=schedule(wait=0, warmup=1, active=1)) as other:
         with pytest.warns(ProfsimWarning, match="another PyTorch profiler is warming up"):
@@ -223,3 +183,121 @@ def test_a_name_with_brackets_keeps_its_trace_which_holds_that_name(folder):
     files, inner = fsspec.core.url_to_fs(folder)
     (path,) = (each for each in files.ls(inner, detail=False) if not each.endswith(".txt"))
     assert json.loads(files.cat_file(path))["traceName"] == f"{folder}/{Path(path).name}"
+
+
+def names_of(events):
+    return {event.name for event in events}
+
+
+def test_the_inner_profile_takes_metadata_in_any_batch():
+    profiler = ScheduledProfiler("traces")
+    trainer(profiler).fit(Model(lambda name: profiler.profiler.add_metadata("last", name)), loader(8))
+    assert only_trace()["last"] == "train:4"
+
+
+def test_the_inner_profile_cannot_be_driven_by_hand():
+    profiler = ScheduledProfiler("traces")
+    with pytest.warns(ProfsimWarning, match="the trainer drives this profile"):
+        trainer(profiler).fit(Model(lambda _: profiler.profiler.stop()), loader(8))
+    assert batches_in() == ["train:2-4"]
+
+
+@pytest.mark.parametrize("validation", [None, loader(2)])
+def test_with_no_schedule_the_table_has_what_ran_outside_batches_too(validation):
+    hooks = ("setup", "on_fit_start", "on_train_start", "on_train_epoch_start", "on_train_end")
+
+    def profiled(hook):
+        def run_hook(model, *_, **__):
+            with model.trainer.profiler.profile(f"my {hook}"):
+                torch.ones(1)
+
+        return run_hook
+
+    profiler = ScheduledProfiler("traces", schedule=None, row_limit=-1)
+    with profiler.profile("my loading"):
+        model = type("Hooked", (Model,), {hook: profiled(hook) for hook in hooks})()
+    trainer(profiler, max_epochs=2).fit(model, loader(2), validation)
+    names = names_of(profiler.function_events)
+    assert {f"[pl][profile]my {hook}" for hook in (*hooks, "loading")} <= names
+    assert {f"batch/train:{index}" for index in range(4)} | {MODULE_RANGE} <= names
+    assert not any(name.startswith(("ProfilerStep", "batch/sanity")) for name in names)
+    assert all(part in profiler.summary() for part in ("my setup", "batch/train:0", "batch/train:3"))
+    split = ["train:0-1", "val:0-1", "train:2-3", "val:2-3"] if validation else ["train:0-3"]
+    assert [batches.rstrip("*") for batches in batches_in()] == split
+
+
+def test_with_no_schedule_only_the_jobs_own_actions_are_recorded_after_a_call():
+    job = trainer(ScheduledProfiler("traces", schedule=None))
+    job.fit(Model(), loader(2))
+    job.save_checkpoint("saved.ckpt")
+    assert not torch._C._autograd._profiler_enabled()
+    with job.profiler.profile("later"):
+        torch.empty(1)
+    job.profiler.describe()
+    assert names_of(job.profiler.function_events) == {"[pl][profile]later", "aten::empty"}
+
+
+def test_a_report_in_mid_call_costs_no_later_window():
+    class Reporting(Model):
+        def on_train_epoch_end(self):
+            self.trainer.profiler.describe()
+
+    trainer(ScheduledProfiler("traces", repeat=2), max_epochs=2).fit(Reporting(), loader(5))
+    assert batches_in() == ["train:2-4", "train:7-9"]
+
+
+@pytest.mark.parametrize("kind", [PyTorchProfiler, ScheduledProfiler])
+def test_it_profiles_blocks_without_a_trainer(kind):
+    profiler = kind("out", "report", schedule=None)
+    with profiler.profile("outer"), profiler.profile("inner"):
+        torch.empty(1)
+    profiler.describe()
+    assert names_of(profiler.function_events) == {"[pl][profile]outer", "[pl][profile]inner", "aten::empty"}
+    assert "[pl][profile]inner" in Path("out/report.txt").read_text()
+
+
+def test_without_a_trainer_an_action_named_for_a_step_function_is_a_batch():
+    profiler = ScheduledProfiler("traces")
+    for index in range(6):
+        with profiler.profile("training_step"):
+            batch(index)
+    profiler.describe()
+    assert batches_in() == ["train:2-4"]
+
+
+def test_without_a_trainer_or_a_batch_a_schedule_says_that_it_recorded_nothing():
+    profiler = ScheduledProfiler("traces")
+    with profiler.profile("block"):
+        torch.ones(1)
+    with pytest.warns(ProfsimWarning, match="no batch ran"):
+        profiler.describe()
+
+
+@pytest.mark.parametrize(
+    ("batch_count", "options", "traces"),
+    [
+        (True, {}, ["train:0", "val:0"]),
+        (4, {}, ["train:0-3", "val:0-3"]),
+        (5, {}, ["train:2-4", "val:2-4"]),
+        (4, {"active": 1}, ["train:2", "val:2"]),
+    ],
+)
+def test_a_fast_dev_run_that_is_too_short_for_the_defaults_is_recorded_whole(batch_count, options, traces):
+    job = trainer(ScheduledProfiler("traces", **options), fast_dev_run=batch_count)
+    job.fit(Model(), loader(9), loader(9))
+    assert batches_in() == traces
+
+
+def test_a_traces_name_holds_that_of_its_report():
+    trainer(ScheduledProfiler("traces", "perf")).fit(Model(), loader(6))
+    report, trace = sorted(path.name for path in Path("traces").glob("*fit-perf*"))
+    assert report == "fit-perf.txt" and trace.startswith("perf.rank0.")
+
+
+def test_an_execution_trace_from_the_environment(monkeypatch):
+    monkeypatch.setenv("ENABLE_PYTORCH_EXECUTION_TRACE", "1")
+    monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))
+    trainer(ScheduledProfiler("traces", active=1, repeat=2)).fit(Model(), loader(6))
+    (path,) = Path().glob("*.et.json")
+    names = {node["name"] for node in json.loads(path.read_text())["nodes"]}
+    assert {name for name in names if name.startswith("batch/")} == {"batch/train:2", "batch/train:5"}

@@ -92,17 +92,6 @@ def test_a_phase_that_is_entered_only_to_stop_writes_nothing():
     assert traces_in() == ["train:0 [0]"]
 
 
-def test_an_export_moves_the_profilers_own_file_and_a_second_copies_it():
-    with profile() as prof:
-        run(prof, 2)
-    assert traces_in("profsim_traces") == ["train:0-1 [0, 1]"]
-    prof.export_chrome_trace("out/a.json")
-    prof.export_chrome_trace(Path("out/b.json.gz"))
-    assert traces_in("out") == ["train:0-1 [0, 1]"] * 2
-    assert [path.name for path in Path().iterdir()] == ["out"]
-    assert Path("out/a.json").read_text().count('"profsim"') == 1
-
-
 @pytest.mark.parametrize(("acc_events", "batches"), [(False, [6, 7]), (True, [2, 3, 6, 7])])
 def test_results_are_those_of_the_last_window_though_another_has_begun(acc_events, batches):
     with window(repeat=0, acc_events=acc_events) as prof:

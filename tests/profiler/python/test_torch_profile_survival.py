@@ -1,6 +1,7 @@
 """What crashes PyTorch's own profiler, or loses its trace."""
 
 import copy
+import gc
 import pickle
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def test_a_range_around_step_is_closed_with_its_recording():
     assert traces_in() == [f"train:{index} [{index}]" for index in range(4)]
 
 
-def test_a_handler_or_schedule_that_raises_costs_its_own_steps():
+def test_a_handler_that_raises_costs_no_trace_and_a_schedule_only_its_own_steps():
     def function(step):
         return ProfilerAction.RECORD_AND_SAVE if step < 2 else [][step]
 
@@ -58,8 +59,9 @@ def test_a_handler_or_schedule_that_raises_costs_its_own_steps():
     with pytest.warns(ProfsimWarning) as caught, profile(schedule=function, on_trace_ready=handler) as prof:
         run(prof, 4)
     said = "".join(str(each.message) for each in caught)
-    assert "train step 0 is lost: ZeroDivisionError" in said and "schedule fails is not recorded" in said
-    assert traces_in() == ["train:1 [1]"]
+    assert "on_trace_ready failed for train step 0" in said and "ZeroDivisionError" in said
+    assert "schedule fails is not recorded" in said
+    assert (traces_in("profsim_traces"), traces_in()) == (["train:0 [0]"], ["train:1 [1]"])
 
 
 def test_an_export_that_pytorch_fails_in_silence_is_reported():
@@ -124,6 +126,35 @@ def test_it_leaves_alone_another_profiler_that_is_only_warming_up(options, steps
     with profile(dirpath="traces"):
         batch(70)
     assert traces_in() == ["train:70 [0]"]
+
+
+def test_it_leaves_alone_one_that_began_to_warm_up_before_the_import():
+    job = python(
+        "-c",
+        "import torch\n"
+        "other = torch.profiler.profile(schedule=torch.profiler.schedule(wait=0, warmup=1, active=1))\n"
+        "with other:\n"
+        "    from loops import *\n"
+        "    with profile():\n"
+        "        batch(50)\n"
+        "    other.step()\n"
+        "    batch(60)\n"
+        "other.export_chrome_trace('other.json')\n",
+        env=importing_jobs(),
+    )
+    assert "another PyTorch profiler is warming up" in job.stderr
+    assert traces_in(".") == ["train:60 [1]"]
+
+
+def test_a_window_opens_without_a_look_at_the_heap(monkeypatch):
+    with torch.profiler.profile() as earlier:
+        batch(9)
+    for search in ("get_objects", "get_referrers", "collect"):
+        monkeypatch.delattr(gc, search)
+    with window() as prof:
+        run(prof, 5)
+    monkeypatch.undo()
+    assert batches_in_table(prof.key_averages()) == ["train:2", "train:3"] and earlier.events()
 
 
 def test_a_model_that_holds_its_profiler_can_be_copied_and_compiled():

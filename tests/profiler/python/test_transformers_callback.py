@@ -135,3 +135,20 @@ def test_a_copy_works_and_a_removed_callback_records_nothing():
     assert traces_in() == []
     trainer(pickle.loads(pickle.dumps(copy.deepcopy(callback)))).evaluate()
     assert traces_in() == ["val:1 [1]"]
+
+
+@pytest.mark.filterwarnings("error::profsim.ProfsimWarning")
+@pytest.mark.parametrize(("call", "phase"), [("evaluate", "val"), ("predict", "predict")])
+def test_one_that_is_added_late_joins_an_evaluation_at_its_second_batch(call, phase):
+    job = trainer()
+    job.add_callback(ProfilerCallback("traces", wait=1, warmup=0, active=9))
+    getattr(job, call)(rows(3))
+    assert (traces_in(), only_trace()["profsim"]["phase"]) == (["val:1-2 [1, 2]*"], phase)
+
+
+def test_and_says_so_if_the_first_was_wanted():
+    job = trainer()
+    job.add_callback(ProfilerCallback("traces", wait=0, warmup=0, active=2))
+    with pytest.warns(ProfsimWarning, match="val step 0 ran before the callback heard of evaluate"):
+        job.evaluate()
+    assert traces_in() == ["val:1 [1]*"]

@@ -39,12 +39,13 @@ TEST(SafeProgram, AHandlerHoldsOnlyWhereItIsSaidToBeGiven) {
   EXPECT_EQ(prints.result.summary.value_or(BatchList{}).text(), "train:6-7");
 }
 
-TEST(SafeProgram, AnExportMovesTheProfilersOwnFileAndCopiesAnyOther) {
+TEST(SafeProgram, AnExportLeavesTheProfilersOwnFileWhereItIs) {
   EXPECT_THAT(
       traces_of(checked_safe_program(two_cycles, nine_batches + ", {export_to: a}, {export_to: b}").result),
-      ElementsAre("train:2-3", "train:6-7", "train:6-7"));
+      ElementsAre("train:2-3", "train:6-7", "train:6-7", "train:6-7"));
   const std::string each_epoch = "{repeat: 3, calls: [create, start, batch, leave, {export_to: a}]}";
-  EXPECT_THAT(traces_of(checked_safe_program("schedule: none", each_epoch).result), ElementsAre("train:2"));
+  EXPECT_THAT(traces_of(checked_safe_program("schedule: none", each_epoch).result),
+              ElementsAre("train:0", "train:1", "train:2", "train:2"));
   EXPECT_THAT(codes_of(checked_safe_program(two_cycles, "create, {export_to: a}, " + nine_batches)),
               Contains("ignored-call"));
 }

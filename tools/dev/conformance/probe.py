@@ -112,14 +112,15 @@ class Probe:
         ranges.__enter__, ranges.__exit__ = entered, left
 
     def _watch_safe_profilers(self) -> None:
-        """They name, move and copy files, and answer for an empty profile, without PyTorch."""
+        """They name and copy files, and answer for an empty profile, without PyTorch."""
         self._watch_summaries(sys.modules["profsim.torch"].profile)
         recording = sys.modules["profsim._safe.recording"]
         write = recording.write_trace
 
-        def watched(exported: str, path: str, window: Any) -> None:
-            write(exported, path, window)
+        def watched(exported: str, path: str, *facts: Any) -> Any:
+            saved = write(exported, path, *facts)
             self._note(exported=os.path.abspath(path))
+            return saved
 
         vars(recording)["write_trace"] = watched
 

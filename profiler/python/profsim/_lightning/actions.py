@@ -21,6 +21,14 @@ PHASES = {
     "test": Phase.test,
     "predict": Phase.predict,
 }
+FIRST_PHASES = {"fit": Phase.train, **PHASES}
+# With no Trainer, these alone tell of a batch.
+STEP_FUNCTIONS = {
+    "training_step": Phase.train,
+    "validation_step": Phase.val,
+    "test_step": Phase.test,
+    "predict_step": Phase.predict,
+}
 LOOPS = ("train", "validation", "test", "predict")
 # A step that takes `dataloader_iter` has no transfer to the device.
 BATCH_STARTS = {"batch_to_device", *(f"on_{loop}_batch_start" for loop in LOOPS)}
@@ -49,9 +57,18 @@ def hook_of(action: str) -> str:
     return action.rpartition(".")[2] if action.startswith(TRAINER_ACTIONS) else ""
 
 
+def is_trainers(action: str) -> bool:
+    return action.startswith(TRAINER_ACTIONS) or action == "save_checkpoint"
+
+
+def _phase_stepped_by(action: str) -> Phase | None:
+    return next((phase for name, phase in STEP_FUNCTIONS.items() if action.endswith(name)), None)
+
+
 class Actions:
     def __init__(self, session: Session, count_from_resume: bool) -> None:
         self.session = session
+        self.has_trainer = False
         self.only_tuned = False
         """Whether the batches of this Trainer call have all been a tuner's trials."""
         self._count_from_resume = count_from_resume
@@ -59,31 +76,22 @@ class Actions:
         self._will_resume: bool | None = False  # None until a fit has shown whether it has a checkpoint
         self._earlier_epochs: tuple[int, int] | None = None  # before the checkpoint's, and their batches
 
-    def begin_call(self, is_fit: bool) -> None:
+    def begin_call(self, stage: str | None) -> None:
+        """With no stage, the job uses the profiler without a Trainer."""
         self.session.begin_call()
+        self.has_trainer = stage is not None
         self.only_tuned = False
         self._open.clear()
-        self._will_resume = None if is_fit else False
+        self._will_resume = None if stage == "fit" else False
+        if self.session.stepper.schedule.records_everything:
+            self.session.enter_phase(FIRST_PHASES.get(stage or "", Phase.train))
 
-    def started(self, action: str, trainer: Trainer) -> None:
-        hook, session = hook_of(action), self.session
-        if self._will_resume is None and hook == "on_fit_start":
-            self._will_resume = trainer.ckpt_path is not None  # before a tuner restores a file of its own
-        if self._will_resume and hook in AFTER_RESTORE and not self._in_trial():
-            self._resume(trainer)
-        if hook in BATCH_STARTS:
-            if (phase := self._phase_of(trainer)) is not None:
-                self.only_tuned = self._in_trial()
-                if phase == Phase.val and self._earlier_epochs is not None:
-                    self._count_earlier_validation(trainer, *self._earlier_epochs)
-                session.begin_step(phase)
-        elif hook.endswith("_next") and self._phase_of(trainer) == session.policy.phase:
-            session.recorder.open_step()  # loading a batch is part of its step
-        elif hook in EPOCH_ENDS:
-            session.end_step()
-        elif hook == "on_exception":
-            session.abort()
-        opened = session.recorder.open_range("[pl][profile]" + action)
+    def started(self, action: str, trainer: Trainer | None) -> None:
+        if trainer is not None:
+            self._follow(hook_of(action), trainer)
+        elif (phase := _phase_stepped_by(action)) is not None:
+            self.session.begin_step(phase)
+        opened = self.session.recorder.open_range("[pl][profile]" + action)
         self._open.append(OpenAction(action, opened, sys.exc_info()[1]))
 
     def stopped(self, action: str) -> None:
@@ -94,11 +102,46 @@ class Actions:
         self.session.recorder.close_range(stopped.range)
         # Lightning stops actions in `finally` blocks, and with no callbacks tells a profiler nothing more.
         raised = sys.exc_info()[1]
-        if raised is None or raised is stopped.handled or isinstance(raised, StopIteration):
+        if not self.has_trainer:
+            if _phase_stepped_by(action) is not None:
+                self.session.end_step()
+        elif raised is None or raised is stopped.handled or isinstance(raised, StopIteration):
             if action.startswith("[LightningModule]") and hook_of(action) in BATCH_ENDS:
                 self.session.end_step()
         elif not any(each.name.startswith(TRAINER_ACTIONS) for each in self._open):
             self.session.abort()  # no user code is left that could catch it
+
+    def _follow(self, hook: str, trainer: Trainer) -> None:
+        session = self.session
+        if self._will_resume is None and hook == "on_fit_start":
+            self._will_resume = trainer.ckpt_path is not None  # before a tuner restores a file of its own
+        if self._will_resume and hook in AFTER_RESTORE and not self._in_trial():
+            self._resume(trainer)
+        if hook in BATCH_STARTS or hook.endswith("_next"):
+            if (phase := self._phase_of(trainer)) is not None:
+                self._begin_batch_or_loading(hook, phase, trainer)
+        elif hook in EPOCH_ENDS:
+            session.end_step()
+        elif hook == "on_exception":
+            session.abort()
+        elif self._waits_after_sanity_check() and self._phase_of(trainer) == Phase.train:
+            session.enter_phase(Phase.train)
+
+    def _waits_after_sanity_check(self) -> bool:
+        """With no schedule, the hooks before the first training batch are recorded too."""
+        policy, schedule = self.session.policy, self.session.stepper.schedule
+        return schedule.records_everything and policy.running and policy.phase == Phase.sanity
+
+    def _begin_batch_or_loading(self, hook: str, phase: Phase, trainer: Trainer) -> None:
+        session = self.session
+        if phase == Phase.val and self._earlier_epochs is not None:
+            self._count_earlier_validation(trainer, *self._earlier_epochs)
+        if hook in BATCH_STARTS:
+            self.only_tuned = self._in_trial()
+            return session.begin_step(phase)
+        if phase != session.policy.phase or not session.policy.running:
+            session.enter_phase(phase)
+        session.recorder.open_step()  # loading a batch is part of its step
 
     def _in_trial(self) -> bool:
         """A tuner runs the trainer's loops from inside a callback's hook."""

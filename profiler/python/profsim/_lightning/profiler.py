@@ -8,36 +8,32 @@ from pathlib import Path
 from typing import Any, Optional, Union
 
 import torch
-from profsim._lightning.actions import Actions
+from profsim._lightning.actions import Actions, is_trainers
 from profsim._lightning.base import Profiler
 from profsim._lightning.module_ranges import compiled_graph_count, module_ranges
-from profsim._lightning.table import Table
+from profsim._lightning.table import Table, events_of
 from profsim._safe import arguments
-from profsim._safe.output import Output
+from profsim._safe.output import Output, current_rank
 from profsim._safe.recording import NvtxRecording, Recording
+from profsim._safe.recordings import Recordings
 from profsim._safe.report import cause_of, warn
+from profsim._safe.schedules import NUMBER_DEFAULTS, GivenSchedule
 from profsim._safe.session import Session
 from torch.profiler import ProfilerAction, ProfilerActivity
 
 OWNER = "ScheduledProfiler"
-
-
-def _make_recording(kind: type[Recording], options: dict[str, Any]) -> Recording:
-    recording = kind(**options)
-    recording.preset_metadata = {"Framework": json.dumps("pytorch-lightning")}
-    return recording
+DEFAULT_CYCLE_LENGTH = sum(NUMBER_DEFAULTS[name] for name in ("wait", "warmup", "active"))
 
 
 def _take_older_arguments(options: dict[str, Any]) -> None:
     """`PyTorchProfiler` takes these of `torch.autograd.profiler.profile` too."""
-    use_cpu, use_cuda = options.pop("use_cpu", True), options.pop("use_cuda", torch.cuda.is_available())
+    use_cpu, use_cuda = options.pop("use_cpu", True), options.pop("use_cuda", True)
     options.pop("use_kineto", None)
     options.pop("use_device", None)
     if not options.get("activities"):
-        unwanted = {ProfilerActivity.CPU: not use_cpu, ProfilerActivity.CUDA: not use_cuda}
-        options["activities"] = [
-            each for each in torch.profiler.supported_activities() if not unwanted.get(each)
-        ]
+        wanted = {ProfilerActivity.CPU: use_cpu, ProfilerActivity.CUDA: use_cuda}
+        # None leaves it to PyTorch, which asks the drivers, and so must wait until the trainer has forked.
+        options["activities"] = None if all(wanted.values()) else [each for each in wanted if wanted[each]]
 
 
 class ScheduledProfiler(Profiler):
@@ -153,6 +149,9 @@ class ScheduledProfiler(Profiler):
         self._record_module_names = record_module_names
         self._count_from_resume = count_from_resume
         self._steps: dict[str, int] = {}
+        self._recordings: Recordings | None = None
+        self._is_in_call = False
+        self._unscheduled: list[Recording] = []  # with no schedule, all of this call's, with a batch or not
         self._lightning_module: Any = None  # the trainer sets it
 
     @property
@@ -162,43 +161,42 @@ class ScheduledProfiler(Profiler):
 
     @property
     def profiler(self) -> torch.profiler.profile | None:
-        """PyTorch's profile of the last window."""
-        return self._actions.session.output.last if self._actions else None
+        """PyTorch's profile of the window that is under way, or else of the last."""
+        if self._actions is None or self._recordings is None:
+            return None
+        recorder, last = self._actions.session.recorder, self._actions.session.output.last
+        if recorder.is_engaged:
+            return recorder.recording
+        return last or (self._recordings.template() if self._is_in_call else None)
 
     @property
     def function_events(self) -> Any:
-        """The events of the last window."""
-        return self.profiler.events() if self.profiler and not self._emit_nvtx else None
+        """The events of the last window. With no schedule, those of the whole Trainer call."""
+        if everything := self._everything_recorded():
+            return events_of(everything)
+        last = self._actions.session.output.last if self._actions else None
+        return last.events() if last and not self._emit_nvtx else None
 
     def key_averages(self, phase: str | None = None, **options: Any) -> Any:
         """`torch.profiler.profile.key_averages` for the last window, or a phase's last, or None."""
         if self._actions is None or self._emit_nvtx:
             return None
-        recording = self.profiler if phase is None else self._actions.session.output.latest.get(phase)
+        output = self._actions.session.output
+        recording = output.last if phase is None else output.latest.get(phase)
         return recording.key_averages(**options) if recording else None
 
     def setup(self, stage: str, local_rank: int | None = None, log_dir: str | None = None) -> None:
         super().setup(stage, local_rank, log_dir)
-        if self._lightning_module is None:
-            return
-        if self._actions is None:
-            kind = NvtxRecording if self._emit_nvtx else Recording
-            make = functools.partial(_make_recording, kind, self._options)
-            session = Session(OWNER, self._schedule, make, Output(**self._output_options), self._steps)
-            self._actions = Actions(session, self._count_from_resume)
-        self._actions.begin_call(is_fit=stage == "fit")
-        output, recorder = self._actions.session.output, self._actions.session.recorder
-        output.folder = None if self.dirpath is None else str(self.dirpath)
-        output.worker, output.rank = self.filename, self._lightning_module.trainer.global_rank
-        if self._record_module_names:
-            model, graph_count = self._lightning_module, compiled_graph_count()
-            recorder.while_recording = functools.partial(module_ranges, model, recorder, graph_count)
+        if self._lightning_module is not None:
+            self._begin_call(self._lightning_module.trainer)
 
     # Manual optimization calls these two from inside a compiled step.
     @torch.compiler.disable  # type: ignore[untyped-decorator]
     def start(self, action_name: str) -> None:
-        if self._actions is not None and self._trainer is not None:
-            self._actions.started(action_name, self._trainer)
+        if not self._is_in_call and self._begins_use_by_itself(action_name):
+            self._begin_call(None)
+        if self._actions is not None and (self._is_in_call or self._actions.has_trainer):
+            self._actions.started(action_name, self._trainer if self._actions.has_trainer else None)
 
     @torch.compiler.disable  # type: ignore[untyped-decorator]
     def stop(self, action_name: str) -> None:
@@ -209,30 +207,33 @@ class ScheduledProfiler(Profiler):
         if self._actions is None:
             return ""
         session, sections = self._actions.session, {}
-        if self._table is not None:
+        if self._table is not None and (everything := self._everything_recorded()):
+            sections["records"] = self._table.of(everything)
+        elif self._table is not None:
             for recording in session.windows_of_call():
                 earlier = " and earlier windows" if session.output.accumulates else ""
-                sections[f"records of {recording.window}{earlier}"] = self._table.of(recording)
+                if not recording.is_trace_only:
+                    sections[f"records of {recording.window}{earlier}"] = self._table.of([recording])
         if session.output.written:
             sections["traces"] = "\n".join(session.output.written)
         return self._stats_to_str(sections) + "\n" if sections else ""
 
     def describe(self) -> None:
         """Lightning calls this at the end of each Trainer call that did not raise."""
-        if self._actions is not None:
+        if self._actions is not None and (self._is_in_call or self._actions.has_trainer):
             self._actions.session.end_call()
-            if not self._actions.only_tuned:
-                self._actions.session.explain_silence(str(getattr(self._stage, "value", self._stage)))
+            if not (self._actions.only_tuned or self._everything_recorded()):
+                self._actions.session.explain_silence(self._stage_name() or "this profiler")
         try:
             super().describe()
         except Exception as error:  # each remote file system has errors of its own
             warn(f"{OWNER}: cannot write the report: {cause_of(error)}")
 
     def teardown(self, stage: str | None) -> None:
-        if self._actions is not None:
+        if self._actions is not None and self._recordings is not None:
             self._actions.session.end_call()
-            if observer := self._options.get("execution_trace_observer"):
-                observer.cleanup()
+            self._recordings.finish()
+        self._is_in_call = False
         super().teardown(stage)
 
     def __del__(self) -> None:
@@ -241,8 +242,64 @@ class ScheduledProfiler(Profiler):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has the arguments and the counts of steps, and no part in the recording."""
-        live = dict.fromkeys(("_actions", "_lightning_module", "_output_file", "_write_stream"))
-        return {**self.__dict__, **live, "_steps": self._step_counts()}
+        live = dict.fromkeys(
+            ("_actions", "_recordings", "_lightning_module", "_output_file", "_write_stream")
+        )
+        return {**vars(self), **live, "_is_in_call": False, "_unscheduled": [], "_steps": self._step_counts()}
+
+    def _schedule_under(self, trainer: Any) -> GivenSchedule:
+        """Like `PyTorchProfiler`, it records all of a `fast_dev_run` too short for the default schedule."""
+        is_short = 0 < getattr(trainer, "fast_dev_run", 0) < DEFAULT_CYCLE_LENGTH
+        return GivenSchedule() if is_short and self._schedule.numbers == NUMBER_DEFAULTS else self._schedule
+
+    def _open_session(self, schedule: GivenSchedule) -> Actions:
+        if self._actions is not None:
+            self._actions.session.abort()
+        kind = NvtxRecording if self._emit_nvtx else Recording
+        framework = json.dumps("pytorch-lightning")
+        recordings = Recordings(self._options, not schedule.records_everything, kind, Framework=framework)
+        self._recordings, unscheduled = recordings, self._unscheduled
+
+        def make() -> Recording:
+            recording = recordings.make()
+            if schedule.records_everything:
+                unscheduled.append(recording)
+            return recording
+
+        session = Session(OWNER, schedule, make, Output(**self._output_options), self._step_counts())
+        return Actions(session, self._count_from_resume)
+
+    def _begins_use_by_itself(self, action: str) -> bool:
+        """A Trainer reports a few actions outside its calls too, and those must start no recording."""
+        if is_trainers(action) or (self._trainer is not None and self._trainer.state.status == "running"):
+            return False
+        return self._lightning_module is None or self._schedule.records_everything
+
+    def _begin_call(self, trainer: Any) -> None:
+        schedule = self._schedule_under(trainer)
+        # What the job profiled by itself just before a Trainer call goes into that call's table.
+        if not self._is_in_call or (self._actions is not None and self._actions.has_trainer):
+            self._unscheduled.clear()
+        if self._actions is None or self._actions.session.stepper.schedule != schedule:
+            self._actions = self._open_session(schedule)
+        if trainer is not None and self._recordings is not None:
+            self._recordings.template()
+        self._is_in_call = True
+        output, recorder = self._actions.session.output, self._actions.session.recorder
+        output.folder = None if self.dirpath is None else str(self.dirpath)
+        output.worker, output.rank = self.filename, current_rank() if trainer is None else trainer.global_rank
+        stage = self._stage_name()
+        output.report = f"{stage}-{self.filename}" if stage and self.filename else None
+        if self._record_module_names and trainer is not None:
+            model, graph_count = self._lightning_module, compiled_graph_count()
+            recorder.while_recording = functools.partial(module_ranges, model, recorder, graph_count)
+        self._actions.begin_call(None if trainer is None else stage)
+
+    def _everything_recorded(self) -> list[Recording]:
+        return [each for each in self._unscheduled if each.results is not None and not each.is_trace_only]
+
+    def _stage_name(self) -> str | None:
+        return None if self._stage is None else str(getattr(self._stage, "value", self._stage))
 
     def _prepare_filename(self, *values: Any, **named: Any) -> str:
         """Older releases leave a slash in the report's name."""
@@ -254,6 +311,6 @@ class ScheduledProfiler(Profiler):
     @property
     def _trainer(self) -> Any:
         try:
-            return self._lightning_module._trainer
+            return getattr(self._lightning_module, "_trainer", None)
         except ReferenceError:  # the trainer hands over a weak reference
             return None

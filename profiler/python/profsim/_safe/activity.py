@@ -1,69 +1,106 @@
-"""Find the steps in which work ran, for a loop that does not say where its batches are."""
+"""Find the steps in which work ran, for a loop that does not say where its batches are.
+
+A step that is wrongly kept costs a few bytes, and one that is wrongly dropped is lost. So this lists what is
+known to be no work, and takes everything else for work.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from profsim._safe.labels import LABEL, Span, is_on_host, own_labels, span_of
 from profsim._safe.recording import Recording
-from torch.profiler import DeviceType, ProfilerActivity
+from torch.profiler import ProfilerActivity
 
-LABEL = "ProfilerStep#"
 # What with_stack records. Older releases mark it by nothing but its name.
-PYTHON_CALL = re.compile(r"<built-in |nn\.Module: |.*\(-?\d+\): ")
-LOADING = "enumerate(DataLoader)"
+PYTHON_FUNCTION = re.compile(r".*\(-?\d+\): ")
+PYTHON_CALL = re.compile(rf"<built-in |nn\.Module: |{PYTHON_FUNCTION.pattern}")
+PROFILERS_FUNCTION = re.compile(r"(.*/)?profsim(_watch)?/")
+# PyTorch's profiler and NCCL's watchdog call the runtime too, but queue nothing.
+RUNTIME_CALL = re.compile(r"(cuda|cu|hip|__hip)[A-Z]")
+QUEUES_WORK = re.compile(r"Launch|Memcpy|Memset|MemPrefetch")
+# Kineto's names for CUPTI's own overhead, and for a wait as the device sees it.
+NO_WORK = {
+    *("Activity Buffer Request", "Buffer Flush", "Command Buffer Full", "Driver Compiler", "Force Int"),
+    *("Instrumentation", "Lazy Function Loading", "Resource", "Runtime Triggered Module Loading"),
+    *("Unknown", "Unrecognized", "Context Sync", "Event Sync", "Stream Sync", "Stream Wait Event"),
+}
+MEMORY = "[memory]"
 # A loop's last step() is often followed by a loader that finds its end, or by printing or saving.
-BOOKKEEPING = re.compile(
-    r"(aten::)?(item|_local_scalar_dense|is_nonzero|detach_?|to|empty|set_|lift_fresh|resolve_(conj|neg))"
-)
+CHORE = re.compile(r"enumerate\(DataLoader\).*|(aten::)?(item|_local_scalar_dense|is_nonzero)")
+BOOKKEEPING = re.compile(r"(aten::)?(detach_?|to|empty|set_|lift_fresh|resolve_(conj|neg))")
 
 
 def sees_operators(recording: Recording) -> bool:
-    config = recording.experimental_config
     return (
         ProfilerActivity.CPU in recording.activities
-        and not getattr(config, "trace_only", False)
-        and hasattr(getattr(recording.profiler, "kineto_results", None), "events")
+        and not getattr(recording, "activity_filters", None)
+        and not recording.is_trace_only
+        and not recording.uses_cupti_monitor  # which keeps the runtime's calls to itself
+        and hasattr(recording.results, "events")
     )
-
-
-def _span(event: Any) -> tuple[int, int]:
-    if hasattr(event, "start_ns"):
-        return event.start_ns(), event.start_ns() + event.duration_ns()
-    return event.start_us(), event.start_us() + event.duration_us()
 
 
 def _is_work(event: Any) -> bool:
     name: str = event.name()
-    if event.device_type() != DeviceType.CPU or PYTHON_CALL.match(name):
+    if name.startswith(LABEL):
         return False
-    # A call of the runtime has no operator around it only when it is the profiler's own, or a launch.
-    if name.startswith(("cuda", "cuLaunch", "hip")):
-        return "Launch" in name
-    return not name.startswith((LABEL, "[memory]", "Activity Buffer", "Runtime Triggered", "Lazy Function"))
+    if hasattr(event, "is_user_annotation") and event.is_user_annotation():
+        return True
+    if RUNTIME_CALL.match(name) and is_on_host(event):
+        return QUEUES_WORK.search(name) is not None
+    return name not in NO_WORK and name != MEMORY and not PYTHON_CALL.match(name)
+
+
+def _begins_in(event: Any, spans: Sequence[Span]) -> bool:
+    start = span_of(event).start
+    return any(span.start <= start <= span.end for span in spans)
+
+
+def _without_chores(work: list[Any], since: int) -> list[Any]:
+    late = [event for event in work if span_of(event).start >= since]
+    chores = [span_of(event) for event in late if CHORE.fullmatch(event.name())]
+    kept = [event for event in late if not (BOOKKEEPING.fullmatch(event.name()) or _begins_in(event, chores))]
+    return kept or [event for event in work if span_of(event).start < since]
+
+
+def _own_python_calls(events: Sequence[Any], during: Span) -> list[Any]:
+    """The job's, as opposed to those of its profiler."""
+    calls = [event for event in events if PYTHON_FUNCTION.match(event.name())]
+    profilers = [span_of(call) for call in calls if PROFILERS_FUNCTION.match(call.name())]
+    for call in reversed(calls):
+        if during.start < span_of(call).start < during.end and not _begins_in(call, profilers):
+            return [call]
+    return []
 
 
 def last_busy_step(
     recording: Recording, steps: range, last_is_finished: bool, last_is_first: bool
 ) -> int | None:
     """`last_is_finished`: step() ended the last step. `last_is_first`: no step() began it."""
-    inner: Any = recording.profiler
-    events = inner.kineto_results.events()
-    if not any(map(_is_work, events)):
-        return None
-    if last_is_finished:
+    events = recording.results.events()
+    if last_is_finished and any(map(_is_work, events)):
         return steps[-1]
 
-    starts = {event.name(): _span(event)[0] for event in events if event.name().startswith(LABEL)}
-    work = [(_span(event), event.name()) for event in events if _is_work(event)]
-    if not last_is_first:
-        last_start = starts.get(f"{LABEL}{steps[-1]}", 0)
-        loads = [span for span, name in work if name.startswith(LOADING) and span[0] >= last_start]
-        work = [
-            (span, name)
-            for span, name in work
-            if span[0] < last_start
-            or not (BOOKKEEPING.fullmatch(name) or any(start <= span[0] <= end for start, end in loads))
-        ]
-    latest = max((span[0] for span, _ in work), default=-1)
-    return next((step for step in reversed(steps) if starts.get(f"{LABEL}{step}", 0) <= latest), None)
+    # The device runs behind the host, so only the host's times say which step it was.
+    work = [event for event in events if is_on_host(event) and _is_work(event)]
+    spans = {label.name(): span_of(label) for label in own_labels(events)}
+    labels = [spans.get(f"{LABEL}{step}") for step in steps]
+    if not work and any(map(_is_work, events)):
+        return steps[-1]
+    if labels[0] is None or labels[-1] is None:
+        return steps[-1] if work else None
+    if last_is_first:
+        work += [event for event in events if event.name() == MEMORY]
+    elif not last_is_finished:
+        work = _without_chores(work, labels[-1].start)
+    if recording.with_stack:
+        finished_end = labels[-1].end if last_is_finished else labels[-1].start
+        work += _own_python_calls(events, Span(labels[0].start, finished_end))
+    if not work:
+        return None
+    latest = max(span_of(event).start for event in work)
+    begun = [step for step, label in zip(steps, labels) if label is None or label.start <= latest]
+    return steps[-1] if last_is_finished else max(begun, default=steps[0])

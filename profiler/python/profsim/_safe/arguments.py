@@ -5,14 +5,23 @@ from __future__ import annotations
 import inspect
 import numbers
 import os
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import torch
+from profsim._safe.guard import why_recorder_is_taken
 from profsim._safe.report import warn
 from profsim._safe.schedules import NUMBER_DEFAULTS, GivenSchedule
+from torch.autograd.profiler import profile as AutogradProfile  # noqa: N812
+from torch.profiler import ProfilerActivity
+from torch.profiler.profiler import _KinetoProfile
+from torch.profiler.profiler import profile as TorchProfile  # noqa: N812
 
 Handler = Callable[[Any], object]
+TORCH_PARAMETERS = inspect.signature(TorchProfile).parameters
+# Those that PyTorch hands on, and looks at only as a window opens.
+_CHECKED_LATE = set(TORCH_PARAMETERS) & set(inspect.signature(AutogradProfile).parameters) - {"use_cuda"}
 
 
 def require(owner: str, kind: Any, wanted: str, **arguments: object) -> None:
@@ -53,13 +62,32 @@ def usable_handler(owner: str, handler: Any) -> Handler | None:
 
 
 def recorder_options(owner: str, options: dict[str, Any]) -> dict[str, Any]:
-    """What each recording passes to `torch.profiler.profile`, once PyTorch has accepted it."""
-    known = inspect.signature(torch.profiler.profile.__init__).parameters
+    """For `torch.profiler.profile`. Making one would start the CUDA driver, which a fork does not survive."""
     for name in options:
-        if name not in known or name == "self":
+        if name not in TORCH_PARAMETERS:
             raise TypeError(f"{owner} got an unexpected keyword argument {name!r}")
     checked = dict(options)
+    activities = [ProfilerActivity.CPU]
     if checked.get("activities") is not None:
-        checked["activities"] = list(checked["activities"])
-    torch.profiler.profile(**checked)
+        activities = checked["activities"] = list(checked["activities"])
+    callback = checked.get("custom_trace_id_callback")
+    require(owner, (Callable, type(None)), "a function", custom_trace_id_callback=callback)
+    if late := {name: checked[name] for name in _CHECKED_LATE & set(checked)}:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # PyTorch gives them again
+            _KinetoProfile(activities=activities, **late)
+            AutogradProfile(use_kineto=True, **late).config()
     return checked
+
+
+def check_filters(profile: Any) -> None:
+    """Only Kineto knows the names in `activities=[{CUDA: [...]}]`, so it is turned on and off to ask."""
+    filters = getattr(profile, "activity_filters", None)
+    if not filters or why_recorder_is_taken():
+        return
+    config = AutogradProfile(use_kineto=True).config()
+    activities = set(filters) & torch.profiler.supported_activities()
+    if activities:
+        torch.autograd._prepare_profiler(config, activities, activity_filter=filters)
+        torch.autograd._enable_profiler(config, activities)
+        torch.autograd._disable_profiler()

@@ -12,73 +12,106 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.autograd.profiler import record_function
-from torch.profiler import ProfilerAction
+from torch.autograd.profiler import KinetoStepTracker, record_function
+from torch.autograd.profiler import profile as AutogradProfile  # noqa: N812
 
 _holder: Guard | None = None
 
 
-def _with_subclasses(base: type) -> list[type]:
-    return [base, *(each for child in type.__subclasses__(base) for each in _with_subclasses(child))]
+class _Warming:
+    """The profile that last prepared the recorder. PyTorch has no call that tells of a warm-up."""
+
+    last: _Warming | None = None
+
+    def __init__(self, profile: Any) -> None:
+        self._profile = weakref.ref(profile)
+        self._thread = threading.get_ident()
+        # With acc_events, a profile still holds these from its last cycle.
+        self._earlier_results = id(profile.kineto_results)
+        self._earlier_start = getattr(profile, "profiling_start_time_ns", 0)
+
+    def goes_on(self) -> bool:
+        """A recording on this thread is left for PyTorch to tell of, since Lightning may end it by force."""
+        profile = self._profile()
+        if profile is None or id(profile.kineto_results) != self._earlier_results:
+            return False
+        has_started = getattr(profile, "profiling_start_time_ns", 0) != self._earlier_start
+        return not has_started or self._thread != threading.get_ident()
 
 
-def _is_warming_up(profile: Any) -> bool:
-    inner = vars(profile).get("profiler")
-    if not getattr(inner, "entered", False) or type(profile).__module__.startswith("profsim."):
-        return False
-    # With acc_events a later cycle still holds the results of the one before.
-    in_step = getattr(profile, "acc_events", False) and profile.step_rec_fn is not None
-    return profile.current_action == ProfilerAction.WARMUP and (inner.kineto_results is None or in_step)
+def _watch_preparations() -> None:
+    prepare: Callable[[Any], None] = AutogradProfile._prepare_trace
+
+    @functools.wraps(prepare)
+    def _prepare_trace(self: Any) -> None:
+        if _holder is not None and _holder.is_on_this_thread() and _holder.give_way is not None:
+            _holder.give_way()
+        prepare(self)
+        _Warming.last = _Warming(self) if _holder is None else None
+
+    AutogradProfile._prepare_trace = _prepare_trace  # type: ignore[method-assign]
+    if KinetoStepTracker._step_dict.get("ProfilerStep") is not None:  # a profile is older than this import
+        for each in gc.get_objects():
+            if type(each) is AutogradProfile and vars(each).get("entered") and each.kineto_results is None:
+                _Warming.last = _Warming(each)
 
 
-def _any_is_warming_up() -> bool:
-    """PyTorch has no call that tells, so its profile objects are asked."""
-    classes = _with_subclasses(torch.profiler.profile)
-    return any(type(each) in classes and _is_warming_up(each) for each in gc.get_referrers(*classes))
+_watch_preparations()
 
 
-def _require_free_recorder() -> None:
+def _another_is_warming_up() -> bool:
+    return _Warming.last is not None and _Warming.last.goes_on()
+
+
+def why_recorder_is_taken() -> str | None:
     if _holder is not None:
-        raise RuntimeError("another PyTorch profiler is warming up or recording, and only one can")
+        return "another PyTorch profiler is warming up or recording, and only one can"
     if torch._C._autograd._profiler_enabled():
-        raise RuntimeError("another PyTorch profiler is recording, and only one can")
-    if _any_is_warming_up():
+        return "another PyTorch profiler is recording, and only one can"
+    if _another_is_warming_up():
         gc.collect()  # one that a failed job left behind is in nobody's way
-        if _any_is_warming_up():
-            raise RuntimeError("another PyTorch profiler is warming up, and only one can")
+        if _another_is_warming_up():
+            return "another PyTorch profiler is warming up, and only one can"
+    return None
+
+
+@functools.lru_cache(maxsize=1)
+def _noting_enter(enter: Callable[[Any], Any], may_compile: bool) -> Callable[[Any], Any]:
+    @functools.wraps(enter)
+    def wrapper(self: Any) -> Any:
+        entered = enter(self)
+        if _holder is not None and _holder.is_on_this_thread():
+            _holder.note_range(self)
+        return entered
+
+    return torch.compiler.disable(wrapper) if may_compile else wrapper
 
 
 class Guard:
-    """Holds the recorder from a warm-up to its window's end, and wraps two of PyTorch's methods meanwhile."""
+    """Holds the recorder from a warm-up to its window's end."""
 
     def __init__(self) -> None:
         global _holder
-        _require_free_recorder()
+        if reason := why_recorder_is_taken():
+            raise RuntimeError(reason)
         _holder = self
+        self.give_way: Callable[[], None] | None = None
+        """Called before any other profiler begins."""
         self._thread = threading.get_ident()
-        self._wrapped: list[tuple[type, str, Any, Any]] = []
+        self._enter = self._wrapper = vars(record_function)["__enter__"]
+        self._numbers = itertools.count()
         self._ranges: weakref.WeakValueDictionary[int, record_function] = weakref.WeakValueDictionary()
 
-    def give_way_by(self, stop: Callable[[], None]) -> None:
-        """Call `stop` before any other profiler begins."""
-
-        def prepare(original: Any, profile: Any) -> Any:
-            if self._is_holder():
-                stop()
-            return original(profile)
-
-        self._wrap(torch.autograd.profiler.profile, "_prepare_trace", prepare)
+    def is_on_this_thread(self) -> bool:
+        return threading.get_ident() == self._thread
 
     def note_ranges(self) -> None:
-        numbers = itertools.count()
+        self._enter = vars(record_function)["__enter__"]
+        self._wrapper = _noting_enter(self._enter, "torch._dynamo" in sys.modules)
+        record_function.__enter__ = self._wrapper  # type: ignore[method-assign]
 
-        def enter(original: Any, opened: Any) -> Any:
-            entered = original(opened)
-            if self._is_holder():
-                self._ranges[next(numbers)] = opened
-            return entered
-
-        self._wrap(record_function, "__enter__", enter)
+    def note_range(self, opened: record_function) -> None:
+        self._ranges[next(self._numbers)] = opened
 
     def close_ranges(self) -> None:
         """PyTorch ends a range once, so its owner's own exit, earlier or later, does nothing."""
@@ -89,20 +122,5 @@ class Guard:
     def release(self) -> None:
         global _holder
         _holder = None
-        for owner, name, original, wrapper in self._wrapped:
-            if vars(owner)[name] is wrapper:
-                setattr(owner, name, original)
-
-    def _is_holder(self) -> bool:
-        return _holder is self and threading.get_ident() == self._thread
-
-    def _wrap(self, owner: type, name: str, around: Callable[[Any, Any], Any]) -> None:
-        original = vars(owner)[name]
-
-        @functools.wraps(original)
-        def wrapper(self: Any) -> Any:
-            return around(original, self)
-
-        uncompiled = torch.compiler.disable(wrapper) if "torch._dynamo" in sys.modules else wrapper
-        setattr(owner, name, uncompiled)
-        self._wrapped.append((owner, name, original, uncompiled))
+        if vars(record_function)["__enter__"] is self._wrapper:
+            record_function.__enter__ = self._enter  # type: ignore[method-assign]

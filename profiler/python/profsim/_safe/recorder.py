@@ -9,6 +9,7 @@ from typing import Any
 from profsim._native import Window
 from profsim._safe import activity
 from profsim._safe.guard import Guard
+from profsim._safe.labels import LABEL
 from profsim._safe.recording import Recording
 from profsim._safe.report import cause_of
 from profsim._safe.trace_file import WindowFacts
@@ -30,12 +31,17 @@ class Recorder:
         make_recording: Callable[[], Recording],
         hand_over: Callable[[Recording], None],
         told_of_batches: bool,
+        profile: Any = None,
     ) -> None:
+        """`profile` gets the recorder's three calls, and passes them on, so that its subclass sees them."""
         self.problems: list[str] = []
         self.window_count = 0
         """How many were delivered or lost."""
         self.recording: Recording | None = None
         self.while_recording: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext
+        self.is_calling_profile = False
+        self.device_has_stopped = False
+        """Whether Kineto gave up in this window, which therefore ended early."""
         self.step_is_ending = False
         self.has_stepped = False
         self.is_blind = False
@@ -43,8 +49,10 @@ class Recorder:
         self._make_recording = make_recording
         self._hand_over = hand_over
         self._told_of_batches = told_of_batches
+        self._profile = profile
         self._guard: Guard | None = None
-        self._extras = contextlib.ExitStack()
+        self._extras: contextlib.ExitStack | None = None
+        self._has_had_batch = False
         self._is_on = False
         self._stopped_well = False
         self._failure = ""
@@ -54,22 +62,31 @@ class Recorder:
         self._step_range: record_function | None = None
         self._last_busy_step: int | None = None
 
+    @property
+    def is_engaged(self) -> bool:
+        """Whether it is warming up or recording."""
+        return self._guard is not None
+
     # What the policy calls.
 
     def prepare(self) -> bool:
-        self._gave_way = False
+        self._gave_way = self.device_has_stopped = False
         return self._attempt(self._prepare)
 
     def start(self) -> bool:
         self._steps, self._last_busy_step = range(0), None
-        return not self._gave_way and self._attempt(self._start)
+        return not self._gave_way and self._attempt(self._start_with_room)
 
     def stop(self) -> bool:
-        if not self._gave_way:
+        if self.is_engaged:
             self._stopped_well = self._attempt(self._stop)
+            if self._steps and self._current().device_has_stopped:
+                self._note_full_buffers()
         return self._stopped_well
 
     def enter_step(self, step: int) -> None:
+        if self._is_on and self._steps and self._current().device_has_stopped:
+            self.stop()
         if self._is_on:
             self.close_step()
             self._steps = range(self._steps[0] if self._steps else step, step + 1)
@@ -79,7 +96,7 @@ class Recorder:
             return self._last_busy_step
         recording = self._current()
         with contextlib.suppress(Exception):  # where it cannot be seen, every step is taken to hold work
-            if not self.is_blind and activity.sees_operators(recording):
+            if not (self.is_blind or self.device_has_stopped) and activity.sees_operators(recording):
                 return activity.last_busy_step(
                     recording, self._steps, self.step_is_ending, not self.has_stepped
                 )
@@ -87,10 +104,12 @@ class Recorder:
 
     def deliver(self, window: Window) -> bool:
         recording, facts = self._current(), facts_of(window)
-        if self._gave_way or recording.device_fault is not None:
-            steps = range(facts.steps[0], min(facts.steps.stop, self._steps.stop))
+        is_cut = self._gave_way or recording.device_fault is not None
+        if is_cut:
             cause = INTRUDED if recording.device_fault is None else cause_of(recording.device_fault)
             self.problems.append(f"the trace of {facts} holds only what came before this: {cause}")
+        if is_cut or self.device_has_stopped:
+            steps = range(facts.steps[0], min(facts.steps.stop, self._steps.stop))
             facts = WindowFacts(facts.phase, facts.cycle, steps, partial=True)
         recording.window = facts
         recording.step_num = self._steps[-1] + self.step_is_ending
@@ -118,15 +137,18 @@ class Recorder:
     def open_step(self) -> None:
         """The policy enters a step before anyone knows that a batch will come, so its label may wait."""
         if self._is_on and self._step_range is None:
-            self._step_range = self.open_range(f"{activity.LABEL}{self._steps[-1]}")
+            self._current().labelled_steps.append(self._steps[-1])
+            self._step_range = self.open_range(f"{LABEL}{self._steps[-1]}")
 
     def close_step(self) -> None:
         self.close_range(self._step_range)
         self._step_range = None
 
     def begin_batch(self) -> None:
-        self.open_step()
+        self._has_had_batch = True
         if self._is_on:
+            self._enter_extras()
+            self.open_step()
             self._last_busy_step = self._steps[-1]
 
     def _current(self) -> Recording:
@@ -136,15 +158,36 @@ class Recorder:
     def _prepare(self) -> None:
         self._guard = Guard()
         self.recording = self._make_recording()
-        self.recording.prepare_trace()
-        self._guard.give_way_by(self._give_way)
+        self._call("prepare_trace")
+        self._guard.give_way = self._give_way
+
+    def _call(self, method: str) -> None:
+        self.is_calling_profile = True
+        try:
+            getattr(self._current() if self._profile is None else self._profile, method)()
+        finally:
+            self.is_calling_profile = False
+
+    def _start_with_room(self) -> None:
+        """A warm-up that filled the device's buffers would cost the window, and preparing empties them."""
+        if self._current().device_has_stopped:
+            self._start()
+            self._stop()
+            self._prepare()
+        self._start()
 
     def _start(self) -> None:
         assert self._guard is not None
         self._guard.note_ranges()
-        self._extras.enter_context(self.while_recording())
-        self._current().start_trace()
+        self._enter_extras()
+        self._call("start_trace")
         self._is_on = True
+
+    def _enter_extras(self) -> None:
+        """Before the first batch a trainer may not have built its model."""
+        if self._has_had_batch and self._extras is None:
+            self._extras = contextlib.ExitStack()
+            self._extras.enter_context(self.while_recording())
 
     def _stop(self) -> None:
         assert self._guard is not None
@@ -153,11 +196,20 @@ class Recorder:
             self._guard.close_ranges()
         finally:
             self._ranges.clear()
-            self._current().stop_trace()
+            self._call("stop_trace")
         self._release()
 
+    def _note_full_buffers(self) -> None:
+        self.device_has_stopped = True
+        self.problems.append(
+            f"the device's buffers filled up in step {self._steps[-1]} and PyTorch stopped collecting, "
+            "so the window ends there and its trace is partial; record fewer steps at a time"
+        )
+
     def _release(self) -> None:
-        self._extras.close()
+        if self._extras is not None:
+            self._extras.close()
+            self._extras = None
         if self._guard is not None:
             self._guard.release()
             self._guard = None

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import torch
 from profsim._native import Action, Schedule
 from torch.profiler import ProfilerAction
 
@@ -16,7 +15,7 @@ NUMBER_DEFAULTS = {"wait": 1, "warmup": 1, "active": 3, "repeat": 1, "skip_first
 
 def numbers_in(function: object) -> dict[str, Any] | None:
     """The arguments of the `torch.profiler.schedule` call that made this function, if one did."""
-    if not inspect.isfunction(function) or function.__module__ != torch.profiler.profile.__module__:
+    if not inspect.isfunction(function) or function.__module__ != ProfilerAction.__module__:
         return None
     enclosed = inspect.getclosurevars(function).nonlocals
     return {name: enclosed.get(name, 0) for name in NUMBER_DEFAULTS} if "active" in enclosed else None
@@ -67,6 +66,10 @@ class GivenSchedule:
         if numbers is not None and all(isinstance(count, int) for count in numbers.values()):
             return GivenSchedule.of_numbers(numbers)
         return GivenSchedule(function=schedule, first_action=action_from(schedule, 0))
+
+    @property
+    def records_everything(self) -> bool:
+        return self.numbers is None and self.function is None
 
     def native(self) -> Schedule:
         """For a function this only stands in, until the stepper has asked it."""

@@ -9,7 +9,7 @@ from profsim._safe.output import Output
 from profsim._safe.recorder import Recorder
 from profsim._safe.recording import Recording
 from profsim._safe.schedules import GivenSchedule
-from profsim._safe.stepper import Stepper
+from profsim._safe.stepper import Stepper, count_step_for_daemon
 
 
 class Session:
@@ -82,6 +82,7 @@ class Session:
             self._in_step = False
             self.recorder.close_step()
             self.stepper.step()
+            count_step_for_daemon()
 
     def leave_step(self) -> None:
         """The step is not over, and goes on when its phase does."""

@@ -13,6 +13,7 @@ from profsim._native import Action, Phase, SafePolicy, Schedule
 from profsim._safe.recorder import Recorder
 from profsim._safe.report import cause_of, warn
 from profsim._safe.schedules import GivenSchedule, action_from
+from torch.autograd.profiler import KinetoStepTracker
 from torch.profiler import ProfilerAction
 
 LONGER_THAN_ANY_JOB = 10**17
@@ -27,6 +28,14 @@ def _stop_at_exit() -> None:
     for stepper, process in list(_running.items()):
         if process == os.getpid():
             stepper.stop(failed=hasattr(sys, "last_value"))
+
+
+def count_step_for_daemon() -> None:
+    """dynolog starts a trace at a step, which it counts as PyTorch's own profiler does."""
+    # Asking os.environ for what it lacks takes longer than all the rest of an idle step.
+    encoded = getattr(os.environ, "_data", None)
+    if (encoded is None or b"KINETO_USE_DAEMON" in encoded) and os.environ.get("KINETO_USE_DAEMON"):
+        KinetoStepTracker.increment_step("ProfilerStep")
 
 
 class Stepper:
@@ -127,7 +136,7 @@ class Stepper:
             return (
                 f"{phase.name} had used up repeat={self.schedule.numbers['repeat']} before step {steps.start}"
             )
-        if first is not None and first >= steps.stop:
+        if first is not None and first >= steps.stop and self.schedule.numbers:
             return (
                 f"{phase.name} ended before step {steps.stop}, and the schedule next records step {first} "
                 "(lower skip_first, wait or warmup)"

@@ -51,6 +51,18 @@ TEST(LightningConfig, ReadsEverySpellingOfTheProfiler) {
   EXPECT_EQ(answer({"seed_everything: 1\ntrainer: trainer.yaml\n"}), "cannot tell");
 }
 
+TEST(LightningConfig, ScheduledProfilerRecordsAllOfADevRunThatIsTooShortForItsDefaults) {
+  const auto answer_for = [](const std::string& arguments, const std::string& batch_count) {
+    const Strings settings{"data.train=100", "data.val=0", "trainer.fast_dev_run=" + batch_count};
+    return answer({with_profiler("{_target_: profsim.lightning.ScheduledProfiler" + arguments + "}")},
+                  settings);
+  };
+  EXPECT_EQ(answer_for("", "true"), "train:0");
+  EXPECT_EQ(answer_for("", "4"), "train:0-3");
+  EXPECT_EQ(answer_for("", "5"), "train:2-4");
+  EXPECT_EQ(answer_for(", active: 1", "4"), "train:2");
+}
+
 TEST(LightningConfig, ReadsScheduledProfilerAsTheSafePolicy) {
   EXPECT_EQ(answer({with_profiler("profsim.lightning.ScheduledProfiler")}, hundred), "train:2-4");
   const std::string cli = with_profiler(

@@ -27,7 +27,7 @@ def test_the_safe_profile_with_phases(tmp_path):
     ("arguments", "after", "batches"),
     [
         ("on_trace_ready=lambda p: p.export_chrome_trace('t.json')", "prof.stop()", [["train:6-7"]]),
-        ("", "prof.stop(); prof.export_chrome_trace('t.json')", [["train:2-3"], ["train:6-7"]]),
+        ("", "prof.stop(); prof.export_chrome_trace('t.json')", [["train:2-3"], *[["train:6-7"]] * 2]),
         ("", "prof.step(); prof.step(); train()", [["train:2-3"], ["train:6-7"], ["train:8"]]),
     ],
     ids=["a handler", "an export", "never stopped"],
@@ -51,6 +51,16 @@ def test_the_scheduled_profiler(tmp_path):
     run = watch_lightning(source, tmp_path)
     assert run.batches == [["train:2-3"], ["val:2-3"]]
     assert "predicted to write 2 traces, holding train:2-3; val:2-3" in run.output
+
+
+def test_the_scheduled_profiler_in_a_short_dev_run(tmp_path):
+    source = """
+        from profsim.lightning import ScheduledProfiler
+        trainer(profiler=ScheduledProfiler("traces"), fast_dev_run=2).fit(Net(), rows(5), rows(4))
+        """
+    run = watch_lightning(source, tmp_path)
+    assert run.batches == [["train:0-1"], ["val:0-1"]]
+    assert "predicted to write 2 traces, holding train:0-1; val:0-1" in run.output
 
 
 def test_the_callback_for_hugging_face(tmp_path):

@@ -42,7 +42,7 @@ def _stretches(function: Callable[[int], Any], draft: Draft) -> dict[str, Any]:
 
 
 def _own_handler(handler: Any, draft: Draft) -> str:
-    if getattr(handler, "__module__", "") != torch.profiler.profile.__module__:
+    if getattr(handler, "__module__", "") != torch.profiler.schedule.__module__:
         draft.notes.append("this takes your on_trace_ready to write a new file each time")
     return "tensorboard"
 

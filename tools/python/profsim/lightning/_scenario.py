@@ -112,6 +112,8 @@ def draft_of(trainer: Any, model: Any, train: Any, val: Any, datamodule: Any) ->
     options = {name: getattr(trainer, name) for name in TRAINER_OPTIONS}
     if options["num_sanity_val_steps"] == math.inf:
         options["num_sanity_val_steps"] = -1
+    if trainer.fast_dev_run:
+        options["fast_dev_run"] = trainer.fast_dev_run
     if trainer.min_epochs or trainer.min_steps:
         options.update(min_epochs=trainer.min_epochs, min_steps=trainer.min_steps)
     compiled = is_a(model, "OptimizedModule")

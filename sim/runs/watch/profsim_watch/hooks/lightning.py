@@ -169,7 +169,7 @@ class Trainers:
     def _predict_safe_fit(self, trainer: Any) -> None:
         """Its capture is the script of its policy's calls, which can say nothing in advance."""
         profiler = trainer.profiler
-        spec = safe_spec(profiler._schedule, self._sites.get(trainer))
+        spec = safe_spec(profiler._actions.session.stepper.schedule, self._sites.get(trainer))
         capture = self._new_job(spec).journal.capture
         lightning_job.read_call(capture, trainer, trainer.lightning_module)
         lightning_job.read_data(capture, trainer, "train")

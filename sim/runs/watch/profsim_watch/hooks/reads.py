@@ -105,9 +105,6 @@ class Reads:
         error = (yield).error
         self._is_reading = False
         if is_export and error is None and (watched.has_window or not watched.spec.is_safe):
-            if watched.own_file is not None and not os.path.exists(watched.own_file):
-                watched.journal.capture.outcome.remove_trace(watched.recording)
-                watched.own_file = None
             self.note_trace(watched, path, read)
         if call is not None:
             call.is_eventful = error is None

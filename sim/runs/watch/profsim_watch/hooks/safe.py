@@ -49,9 +49,11 @@ class SafeProfilers:
             observe(stepper, name, functools.partial(self._observe_call, name))
         observe(stepper, "_ask", self._observe_answer)
         observe(module.Recorder, "lost", self._observe_loss)
+        observe(module.Recorder, "_note_full_buffers", self._observe_loss)
 
     def install_on_output(self, module: ModuleType) -> None:
         self._session.patches.observe(module.Output, "take", self._observe_window)
+        self._session.patches.observe(module.Output, "_rescue", self._observe_rescue)
 
     def install_on_torch(self, module: ModuleType) -> None:
         patches, profile = self._session.patches, module.profile
@@ -59,6 +61,7 @@ class SafeProfilers:
         patches.replace(
             profile, "step", functools.partial(wrap_step, self._session)
         )  # an idle step never reaches the stepper
+        patches.observe(profile, "_call_by_hand", self._observe_call_by_hand)
         self._profiles.reads.install(profile)
 
     def _observe_creation(self, stepper: Any, owner: str, schedule: Any, *_: Any) -> None:
@@ -102,15 +105,22 @@ class SafeProfilers:
             watched.step_calls.clear()
             self._session.batches.safe_phase = watched.phase if watched.is_started else None
 
+    def _observe_call_by_hand(self, *_: Any) -> None:
+        self._session.script.give_up("the job calls the recorder's own methods", user_site(sys._getframe()))
+
     def _observe_answer(self, stepper: Any, _: Any, step: int) -> Observation:
         watched, answer = self._profiles.objects.get(id(stepper)), (yield).value
         if watched is not None and answer is not None:
             self._profiles.observe_action(watched, step, answer.name, None)
 
-    def _observe_loss(self, recorder: Any, _: Any) -> Observation:
+    def _observe_loss(self, recorder: Any, *_: Any) -> Observation:
         yield
         call = self._profiles.call
         self._session.script.give_up(recorder.problems[-1], call.site if call else None)
+
+    def _observe_rescue(self, *_: Any) -> None:
+        call = self._profiles.call
+        self._session.script.give_up("on_trace_ready raised an exception", call.site if call else None)
 
     def _observe_window(self, output: Any, recording: Any, /, *_: Any, **__: Any) -> Observation:
         if self._profiles.call is None:
@@ -119,10 +129,9 @@ class SafeProfilers:
         # The label of a step in which nothing ran is taken out of the file.
         watched.recording = self._session.recorder.last_recording
         watched.recording.steps = [step for step in watched.recording.steps if step in recording.window.steps]
-        watched.has_window, watched.own_file = True, None
+        watched.has_window = True
         if output.handler is not None or not output.writes_traces:
             watched.spec.handler = watched.spec.handler or ObservedHandler()
             yield from self._profiles.reads.observe_handler(watched, recording.step_num)
         elif (yield).error is None:
             self._profiles.reads.note_trace(watched, recording.file, Read(""))
-            watched.own_file = recording.file

@@ -29,8 +29,6 @@ class Watched:
         # Under the safe policy.
         self.phase: str | None = None
         self.has_window = False
-        self.own_file: str | None = None
-        """The last window's file, while the profiler is the one that named it. An export moves it."""
 
 
 class Call:
