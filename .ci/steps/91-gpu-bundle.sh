@@ -37,4 +37,5 @@ if ((status != expected)); then
 fi
 (($(grep -c '^PASSED .* on the simulated device' "$log") == 4))
 grep -q '^PASSED Python: lightning_profiler' "$log"
+grep -q '^PASSED Python: windows_that_stop_closes' "$log"
 grep -q '"cat":"kernel"' "$log"

@@ -6,6 +6,7 @@ Usage: main.py cpu|cuda FOLDER
 from __future__ import annotations
 
 import multiprocessing
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -14,6 +15,8 @@ from pathlib import Path
 # Before profsim, which would load the bundle's C++ library in place of the newer one that PyTorch may need.
 import torch  # isort: skip
 
+import kineto
+import lagging
 import overhead
 import profilers
 from training import CannotRunError, make_model
@@ -23,12 +26,19 @@ CHECKS: list[Check] = [
     profilers.safe_profile,
     profilers.embedded_recorder,
     profilers.lightning_profiler,
+    lagging.windows_that_stop_closes,
+    lagging.kernels_in_flight_as_a_window_closes,
+    lagging.graphs_that_the_host_runs_ahead_of,
+    lagging.work_on_a_second_gpu,
+    kineto.full_buffers,
+    kineto.cupti_monitor,
     overhead.overhead_of_torch,
     overhead.overhead_of_safe_profile,
     overhead.overhead_of_embedded_recorder,
     profilers.recorders_in_turn,
     profilers.recorders_at_once,
     profilers.transformers_callback,
+    kineto.fork_after_making_a_profiler,
 ]
 SECONDS_PER_CHECK = 60
 SKIPPED = 3
@@ -48,6 +58,7 @@ def main(device: str, folder: str) -> int:
     print(f"Python {sys.version.split()[0]}, torch {torch.__version__}")
     warnings.filterwarnings("ignore", "Profiler won't be using warmup")
     torch.set_num_threads(1)
+    os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"  # so that asking for a GPU does not start the driver
     # The first optimizer imports for seconds. This process must not touch the GPU, or no child could.
     torch.optim.SGD(make_model().parameters())
     verdicts = set()

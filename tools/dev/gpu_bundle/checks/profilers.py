@@ -10,7 +10,7 @@ from typing import Any
 import profsim.torch
 import torch
 from embedded import EmbeddedProfiler
-from training import WIDTH, CannotRunError, expect_windows, make_batch_runner, make_model
+from training import WIDTH, CannotRunError, expect_windows, make_batch_runner, make_model, require_gpu
 
 SCHEDULE: dict[str, Any] = {"wait": 1, "warmup": 1, "active": 2, "repeat": 2}
 STEP_COUNT = 8
@@ -45,15 +45,14 @@ def embedded_recorder(device: str, folder: Path) -> None:
 
 
 def recorders_in_turn(device: str, folder: Path) -> None:
-    """Each gives CUPTI its own clock, and must take it back from the other."""
+    """Each gives CUPTI its own clock, and PyTorch stays subscribed once it has run."""
     safe_profile(device, folder / "before")
     embedded_recorder(device, folder / "embedded")
     safe_profile(device, folder / "after")
 
 
 def recorders_at_once(device: str, folder: Path) -> None:
-    if device != "cuda":
-        raise CannotRunError("only on a GPU do they share CUPTI")
+    require_gpu(device)
     run_batch = make_batch_runner(device)
     profiler = EmbeddedProfiler(device, folder, active=1, repeat=1)
     with torch.profiler.profile():
@@ -61,6 +60,8 @@ def recorders_at_once(device: str, folder: Path) -> None:
     profiler.step()
     profiler.stop()
     assert any("PyTorch's" in problem for problem in profiler.problems), profiler.problems
+    # A PyTorch that found the subscription taken would never record the GPU again.
+    safe_profile(device, folder / "after")
 
 
 def lightning_profiler(device: str, folder: Path) -> None:

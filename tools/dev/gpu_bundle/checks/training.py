@@ -16,6 +16,11 @@ class CannotRunError(Exception):
     """This machine lacks what the check needs."""
 
 
+def require_gpu(device: str) -> None:
+    if device != "cuda":
+        raise CannotRunError("it needs a GPU")
+
+
 def make_model() -> torch.nn.Module:
     layers = [(torch.nn.Linear(WIDTH, WIDTH), torch.nn.ReLU()) for _ in range(LAYER_COUNT)]
     return torch.nn.Sequential(*(part for layer in layers for part in layer))
