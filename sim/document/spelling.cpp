@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "document/controls.hpp"
+#include "document/quoting.hpp"
 #include "document/text_file.hpp"
 
 namespace profsim {
@@ -59,7 +60,8 @@ std::string printable(std::string_view text) {
   return escape_wide_controls(std::move(shown));
 }
 
-std::string in_quotes(std::string_view text) {
+std::string in_quotes(std::string_view whole) {
+  const std::string text = without_credentials(whole);
   constexpr std::size_t longest = 60;
   if (text.size() <= longest) return "'" + printable(text) + "'";
   std::size_t cut = longest;

@@ -18,8 +18,8 @@ std::string folded(std::string_view word);
 /// Valid UTF-8 on one line, with escapes in place of the control characters that a terminal would obey.
 std::string printable(std::string_view text);
 
-/// The user's text for a message: in quotes, on one line, and cut if it is long.
-std::string in_quotes(std::string_view text);
+/// The user's text for a message: in quotes, on one line, with no URL's credentials, and cut if it is long.
+std::string in_quotes(std::string_view whole);
 
 /// The known word that `word` is most likely a slip for.
 std::optional<std::string_view> nearest_word(std::string_view word, Words known);

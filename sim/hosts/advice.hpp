@@ -15,8 +15,15 @@ using Edit = void (*)(Scenario& scenario, const Result& result);
 
 /// A change that may cure a finding. It is only offered once a simulation shows that it does.
 struct Remedy {
+  enum class Kind : std::uint8_t {
+    profiling,
+    root_cause,  ///< if it cures, the later remedies would only hide the fault
+    changes_run  ///< it is said in words, and never made
+  };
+
   std::string_view advice;
   Edit apply;
+  Kind kind = Kind::profiling;
 };
 using Remedies = std::vector<Remedy>;
 
@@ -56,7 +63,6 @@ struct Advice {
   Edit turn_on = no_change;
   Edit skip_sanity_check = no_change;
   Edit skip_validation = no_change;
-  Edit train_one_more_epoch = no_change;
   Edit run_to_end_of_window = no_change;
   Edit count_from_resume = no_change;
   Edit drop_export = no_change;
@@ -68,6 +74,9 @@ struct Advice {
   /// Sets the trainer's keys to capture these batches, or the nearest that it can. It is for a trainer that
   /// starts and stops the profiler in mid-run, so that a schedule alone does not say where the window lies.
   void (*place_window)(Scenario& job, const Span& batches) = nullptr;
+
+  /// The steps that such a trainer is asked to capture, or 0 if it is not told.
+  std::int64_t (*window_size)(const Scenario& job) = nullptr;
 
   /// True and worth knowing, for a job whose profiling is on. `document` says which keys were given.
   std::vector<std::string> (*notes)(const Scenario& job, const Node& document,

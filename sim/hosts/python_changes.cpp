@@ -142,7 +142,7 @@ Node Edits::profiler_arguments(const Scenario& before, const Scenario& after) {
     arguments.set("schedule", Node::string(schedule_expression(spec.schedule)));
   }
   if (spec.handler != old.handler || spec.handler_calls != old.handler_calls)
-    arguments.set("on_trace_ready", Node::string(R"({torch.profiler.tensorboard_trace_handler}("traces"))"));
+    arguments.set("on_trace_ready", Node::string("{torch.profiler.tensorboard_trace_handler}(FOLDER)"));
   if (spec.acc_events != old.acc_events)
     arguments.set("acc_events", spec.acc_events ? Node::string("True") : Node());
   if (spec.record_module_names != old.record_module_names)

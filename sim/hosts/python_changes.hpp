@@ -8,7 +8,7 @@
 #include "scenario/scenario.hpp"
 
 // A fix for Python source, as orders to profsim_reader's editor. In an expression, `{a.b.c}` stands for that
-// name as the file imports it.
+// name as the file imports it, and `FOLDER` for where the program already puts its output.
 namespace profsim::python {
 
 /// `key=value` for each scalar of a map.

@@ -20,11 +20,6 @@ bool is_short_flag(const Word& word) {
   return word.text.size() == 2 && word.text[0] == '-' && word.text[1] > '9';
 }
 
-bool awaits_value(const Word& word, Words switches) {
-  return is_flag(word) && word.text.find('=') == std::string::npos &&
-         std::ranges::count(switches, word.text) == 0;
-}
-
 /// What two launches must share to have the same answer.
 std::vector<std::string> telling_words(const ShellCommand& command) {
   std::vector<std::string> texts;
@@ -189,37 +184,6 @@ void apply_overrides(const ShellCommand& command, Node& config) {
 
 ShellCommand::const_iterator find_python_file(const ShellCommand& command) {
   return std::ranges::find_if(command, [](const Word& word) { return word.text.ends_with(".py"); });
-}
-
-const Word* find_hidden_flags(const ShellCommand& command, Words switches) {
-  const auto program = find_python_file(command);
-  for (auto word = program == command.end() ? command.begin() : program; word != command.end(); ++word) {
-    if (word == command.begin() || !word->unresolved || !word->text.starts_with('$')) continue;
-    if (word->text.starts_with("$((")) continue;
-    const std::string name = folded(word->text);
-    const bool named_so =
-        std::ranges::any_of(words("args", "opts", "options", "flags", "[@]"),
-                            [&name](std::string_view part) { return name.find(part) != std::string::npos; });
-    if (named_so || (!awaits_value(*(word - 1), switches) && !(word - 1)->unresolved &&
-                     (name.starts_with("$(") || name.find('/') == std::string::npos)))
-      return &*word;
-  }
-  return nullptr;
-}
-
-void note_hidden_flags(const ShellCommand& command, Draft& draft) {
-  const Word* hidden = find_hidden_flags(command);
-  if (hidden == nullptr) return;
-  const Node source{.position = hidden->position};
-  if (draft.may_profile()) {
-    draft.notes.push_back(in_quotes(hidden->text) +
-                          " comes from outside the script, and is taken to change none of this");
-  } else {
-    draft.lacks("profiler.enabled",
-                fmt::format("whether {}, which comes from outside the script, turns profiling on",
-                            in_quotes(hidden->text)),
-                &source);
-  }
 }
 
 void read_ranks(const Node& flags, Draft& draft) {

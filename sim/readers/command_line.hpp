@@ -27,11 +27,6 @@ Node read_flags(const ShellCommand& command, std::string_view yaml_prefix = "");
 /// Applies overrides in the style of Hydra and OmegaConf: `a.b=v`, `+a.b=v`, `++a.b=v` and `~a.b`.
 void apply_overrides(const ShellCommand& command, Node& config);
 
-/// A word from outside the script that may stand for any number of flags. `switches` take no value.
-const Word* find_hidden_flags(const ShellCommand& command, Words switches = {});
-/// Notes that such a word is taken to change nothing, but asks whether it turns on profiling that is off.
-void note_hidden_flags(const ShellCommand& command, Draft& draft);
-
 /// Sets `ranks` where torchrun's flags give it.
 void read_ranks(const Node& flags, Draft& draft);
 

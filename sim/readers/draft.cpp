@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "document/quoting.hpp"
 #include "document/values.hpp"
 
 namespace profsim {
@@ -101,7 +102,11 @@ void Draft::lacks(std::string_view key, const std::string& what, const Node* sou
 void Draft::lacks_value(std::string_view key, const Node& source) {
   std::string why = "which has the tag " + in_quotes(source.tag);
   if (source.tag == conditional_tag) why = "which the script sets on only some of its paths";
-  if (source.tag == unresolved_tag) why = "which is " + in_quotes(source.text);
+  if (source.tag == unresolved_tag) {
+    const bool runs_command =
+        source.text.find("$(") != std::string::npos || source.text.find('`') != std::string::npos;
+    why = "which is " + in_quotes(runs_command ? shown_word(source.text) : source.text);
+  }
   lacks(key, fmt::format("{}, {}", in_quotes(source.key), why), &source);
 }
 
@@ -124,8 +129,9 @@ std::optional<Version> Draft::pinned_release(std::string_view package) const {
   return release != nullptr ? Version::parse(release->text) : std::nullopt;
 }
 
-void Draft::refuse(JobError error, const std::string& cause, const Node& source) {
+void Draft::refuse(JobError error, const std::string& cause, const Node& source, Mend cure) {
   if (tree.find("refused") != nullptr) return;
+  mend = std::move(cure);
   section("refused", &source);
   set("refused.error", Node::string(name(error)), &source);
   set("refused.cause", Node::string(cause), &source);

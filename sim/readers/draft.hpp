@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "document/node.hpp"
+#include "readers/mend.hpp"
 #include "scenario/choices.hpp"
 #include "stack/version.hpp"
 
@@ -49,7 +50,7 @@ class Draft {
   /// No setting can make up for this.
   void cannot_tell(const std::string& reason, const Node* source);
   /// The trainer itself rejects `source`.
-  void refuse(JobError error, const std::string& cause, const Node& source);
+  void refuse(JobError error, const std::string& cause, const Node& source, Mend cure = {});
 
   /// Whether profiling is on in what has been read so far, or a setting turns it on.
   [[nodiscard]] bool may_profile() const;
@@ -61,6 +62,7 @@ class Draft {
   Node tree = Node::map();
   Node settings = Node::map();       ///< the scenario keys that will be laid over the tree
   bool is_of_other_trainer = false;  ///< one that is not modelled, so that the tree only says so
+  Mend mend;                         ///< for what is refused
   std::vector<std::string> notes;
   std::vector<std::string> files;  ///< that the given files led to
   bool may_resume = false;         ///< the job loads a checkpoint if it finds one

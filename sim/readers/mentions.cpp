@@ -10,13 +10,6 @@
 namespace profsim {
 namespace {
 
-bool speaks_of_profiler(std::string_view name) {
-  const std::vector<std::string> parts = name_parts(name);
-  return std::ranges::any_of(parts, [](const std::string& part) {
-    return part == "prof" || part == "kineto" || part.find("profil") != std::string::npos;
-  });
-}
-
 /// `no_profile: false` turns one on.
 bool is_negation(std::string_view name) { return has_part(name, words("no", "disable", "disabled", "skip")); }
 

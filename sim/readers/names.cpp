@@ -22,6 +22,13 @@ bool has_part(std::string_view name, Words parts) {
                              [parts](const std::string& part) { return is_among(part, parts); });
 }
 
+bool speaks_of_profiler(std::string_view name) {
+  const std::vector<std::string> parts = name_parts(name);
+  return std::ranges::any_of(parts, [](const std::string& part) {
+    return part == "prof" || part == "kineto" || part.find("profil") != std::string::npos;
+  });
+}
+
 bool speaks_of_length(std::string_view name) {
   const bool counts =
       has_part(name, words("steps", "step", "iters", "iter", "iterations", "iteration", "epochs", "epoch",

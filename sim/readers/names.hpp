@@ -15,6 +15,8 @@ inline bool is_among(std::string_view word, Words list) { return std::ranges::co
 std::vector<std::string> name_parts(std::string_view name);
 bool has_part(std::string_view name, Words parts);
 
+bool speaks_of_profiler(std::string_view name);
+
 /// Whether it may say how long a run is, or where it starts.
 bool speaks_of_length(std::string_view name);
 

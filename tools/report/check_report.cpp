@@ -7,7 +7,7 @@
 #include "document/emit.hpp"
 #include "document/spelling.hpp"
 #include "hosts/terms.hpp"
-#include "job/edit_job.hpp"
+#include "job/excerpt.hpp"
 #include "job/origins.hpp"
 #include "report/escape.hpp"
 #include "report/fix_report.hpp"

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 #include "document/spelling.hpp"
-#include "job/edit_job.hpp"
+#include "job/excerpt.hpp"
 #include "report/job_words.hpp"
 
 namespace profsim {
@@ -22,15 +24,14 @@ std::string given_up_text(const Patch& patch) {
 }
 
 /// Tabs are kept, since they are the file's own indent.
-std::string shown_line(const std::string& file, const std::string& line) {
-  const std::string code = code_in(file, line);
+std::string shown_line(const Patch& patch, const std::string& file, const std::string& line) {
+  const std::string code = shown_new_code(patch, code_in(file, line));
   const std::size_t indent = std::min(code.find_first_not_of('\t'), code.size());
   return std::string(4 * indent, ' ') + printable(code.substr(indent));
 }
 
-}  // namespace
-
-std::string patch_text(const Patch& patch, const std::string& shown_file, const Palette& palette) {
+std::vector<std::string> program_lines(const Patch& patch, const std::string& shown_file,
+                                       const Palette& palette) {
   std::vector<std::string> lines;
   const std::vector<const EditedFile*> files = patch.changed_files();
   for (const EditedFile* file : files) {
@@ -42,24 +43,38 @@ std::string patch_text(const Patch& patch, const std::string& shown_file, const 
       new_index += hunk.old_index - old_index;
       old_index = hunk.old_index;
       const auto add = [&](Ink ink, char sign, std::size_t number, const std::string& line) {
-        lines.push_back(
-            fmt::format("  {:>3} {}\n", number,
-                        palette.paint(ink, fmt::format("{} {}", sign, shown_line(file->name(), line)))));
+        lines.push_back(fmt::format(
+            "  {:>3} {}\n", number,
+            palette.paint(ink, fmt::format("{} {}", sign, shown_line(patch, file->name(), line)))));
       };
       for (const std::string& line : hunk.removed) add(Ink::red, '-', ++old_index, line);
       for (const std::string& line : hunk.added) add(Ink::green, '+', ++new_index, line);
     }
   }
+  return lines;
+}
+
+/// Only the keys and flags that change, since the rest of their lines may hold a secret.
+std::vector<std::string> config_lines(const Patch& patch, const Palette& palette) {
+  const std::vector<std::string> names = changed_names(patch);
+  std::vector<std::string> lines{
+      names.empty() ? "  launch it with:\n" : fmt::format("  in {}:\n", printable(joined(names, " and ")))};
+  std::istringstream paste(patch.paste);
+  for (std::string line; std::getline(paste, line);)
+    lines.push_back("      " + palette.paint(Ink::green, printable(line)) + "\n");
+  return lines;
+}
+
+}  // namespace
+
+std::string patch_text(const Patch& patch, const std::string& shown_file, const Palette& palette) {
+  std::vector<std::string> lines;
+  if (patch.is_of_program) lines = program_lines(patch, shown_file, palette);
+  if (!patch.is_of_program && !patch.paste.empty()) lines = config_lines(patch, palette);
   if (lines.size() > most_patch_lines + 1) {
     const std::size_t hidden_count = lines.size() - most_patch_lines;
     lines.resize(most_patch_lines);
     lines.push_back(fmt::format("  and {} more lines, which --diff prints\n", hidden_count));
-  }
-  if (patch.changes_arguments) {
-    std::vector<std::string> arguments;
-    arguments.reserve(patch.arguments.size());
-    for (const std::string& argument : patch.arguments) arguments.push_back(shell_word(argument));
-    lines.push_back("  launch it with:\n" + indented_lines(joined(arguments, " ") + "\n", 6));
   }
   return joined(lines, "") + given_up_text(patch);
 }
@@ -72,12 +87,13 @@ std::string fixes_text(const FixedJob& fixed, bool is_written, const Palette& pa
   std::string text;
   for (const Finding& finding : fixed.fixed) {
     const std::string label = fmt::format("{}[{}]", is_written ? "fixed" : "would fix", name(finding.code));
-    text += wrapped(palette.paint(Ink::green, label) + ": ",
-                    finding.help.substr(0, finding.help.find(". Or ")), 2) +
-            given_up_text(*finding.patch);
+    text += wrapped(palette.paint(Ink::green, label) + ": ", finding.offers.front(), 2) +
+            (is_written && !fixed.patch.is_of_program ? patch_text(*finding.patch, "", palette)
+                                                      : given_up_text(*finding.patch));
   }
   if (!is_written) return text.empty() ? "There is no change to make in the files.\n" : text;
-  return text + patch_text({.files = fixed.patch.files}, "", palette);
+  return text +
+         patch_text({.files = fixed.patch.files, .is_of_program = fixed.patch.is_of_program}, "", palette);
 }
 
 std::string left_after_fixes_text(const Check& check) {
@@ -99,7 +115,7 @@ Node edit_tree(const Patch& patch, const Findings& fixed, bool is_written) {
   Node tree = Node::map();
   tree.set("written", Node::boolean(is_written && !patch.changed_files().empty()));
   tree.set("files", list_of(changed_names(patch), Node::string));
-  tree.set("diff", Node::string(patch.diff()));
+  if (!is_written) tree.set("diff", Node::string(patch.diff()));
   tree.set("gives_up", list_of(patch.given_up, Node::string));
   tree.set("fixed", list_of(fixed, [](const Finding& finding) {
              Node node = Node::map();

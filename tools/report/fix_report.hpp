@@ -10,7 +10,7 @@ namespace profsim {
 inline constexpr std::string_view fix_hint =
     "Add --fix to make the change, or --diff to see it as a patch.\n";
 
-/// The lines that go and those that come, and what is given up. A file other than `shown_file` is named.
+/// What changes, and what is given up. A Python file other than `shown_file` is named.
 std::string patch_text(const Patch& patch, const std::string& shown_file, const Palette& palette);
 
 /// Why --fix leaves a change to the user, or nothing.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "document/limits.hpp"
+#include "findings/call_edits.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::edit {
@@ -23,6 +24,22 @@ void adopt_meant_numbers(ScheduleSpec& spec) {
 
 std::int64_t room(const Scenario& scenario, const Result& result) {
   return host_of(scenario).training.room_for_window(scenario, result);
+}
+
+void fit_early_window(Scenario& scenario, std::int64_t steps, bool keeps_size) {
+  if (steps < 1) return;
+  const ScheduleOptions own = schedule_options(scenario).value_or(usual_schedule);
+  ScheduleOptions options{.active =
+                              keeps_size ? own.active : std::clamp<std::int64_t>(steps - 2, 1, own.active)};
+  const std::int64_t spare = steps - options.active;
+  // The user's own numbers stay where they fit.
+  options.warmup = own.warmup > 0 && own.warmup <= spare ? own.warmup : std::min<std::int64_t>(steps - 1, 1);
+  options.wait = own.wait <= spare - options.warmup ? own.wait : spare > options.warmup ? 1 : 0;
+  options.repeat = std::max<std::int64_t>(std::min(own.repeat, steps / cycle_length(options)), 1);
+  options.skip_first = loop_resume_step(scenario);
+  if (options.skip_first > 0 && options.wait == 0 && spare <= options.warmup) return;
+  if (options.skip_first > 0) options.wait = std::max<std::int64_t>(options.wait, 1);
+  scenario.profiler.schedule = to_spec(options);
 }
 
 }  // namespace
@@ -52,14 +69,19 @@ void capture_once(Scenario& scenario, const Result& /*result*/) {
 }
 
 void start_window_early(Scenario& scenario, const Result& result) {
-  const std::int64_t steps = room(scenario, result);
-  if (steps < 1) return;
-  ScheduleOptions options{.wait = steps > 2 ? 1 : 0, .warmup = steps > 1 ? 1 : 0, .repeat = 1};
-  options.active = std::min(schedule_options(scenario).value_or(usual_schedule).active,
-                            steps - options.wait - options.warmup);
-  options.skip_first = loop_resume_step(scenario);
-  if (options.skip_first > 0 && options.wait == 0) return;
-  scenario.profiler.schedule = to_spec(options);
+  const bool has_own_size = scenario.profiler.schedule.kind == ScheduleSpec::Kind::numbers;
+  fit_early_window(scenario, room(scenario, result), has_own_size);
+}
+
+void shorten_window(Scenario& scenario, const Result& result) {
+  fit_early_window(scenario, room(scenario, result), false);
+}
+
+void step_and_start_window_early(Scenario& scenario, const Result& result) {
+  Result stepped = result;
+  stepped.call_counts[Call::step] = result.batch_count();
+  step_after_each_batch(scenario, stepped);
+  start_window_early(scenario, stepped);
 }
 
 void record_from_first_batch(Scenario& scenario, const Result& result) {

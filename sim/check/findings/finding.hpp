@@ -36,6 +36,7 @@ struct Finding {
   std::optional<Code> caused_by;
   Position position;
   std::string help;
+  std::vector<std::string> offers;  ///< the simulated changes that `help` lists, the fix first
   /// The `--set` values under which the job was simulated without this finding.
   std::vector<std::string> fix;
   /// The same change in the user's own files, which were read back with it. Null if it could not be made.

@@ -11,8 +11,10 @@
 #include "findings/rule.hpp"
 #include "findings/wording.hpp"
 #include "hosts/changes.hpp"
+#include "hosts/registry.hpp"
 #include "hosts/simulate.hpp"
 #include "readers/names.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim {
 namespace {
@@ -30,7 +32,30 @@ struct Trial {
   Findings findings;
   std::shared_ptr<const Patch> patch;
   std::string why_no_patch;
+  bool is_called_for = true;
 };
+
+/// Which remedies a search is among.
+enum class Reach : std::uint8_t { fixes, users_choices };
+
+std::int64_t window_size(const Scenario& scenario) {
+  if (const auto own = host_of(scenario).advice.window_size) return own(scenario);
+  const ScheduleSpec& spec = scenario.profiler.schedule;
+  return spec.kind == ScheduleSpec::Kind::numbers ? spec.active : 0;
+}
+
+/// Why only the user may make the change, or nothing.
+std::string why_users_choice(const Remedy& remedy, const Scenario& before, const Scenario& after) {
+  if (remedy.kind == Remedy::Kind::changes_run) return "it changes more than how the job is profiled";
+  const bool resizes = window_size(before) > 0 && window_size(after) != window_size(before);
+  return resizes ? "it changes the size of your window" : "";
+}
+
+bool turns_profiling_off(const Scenario& before, const Result& result, const Trial& trial) {
+  const bool records_nothing = trial.result.is_conclusive() && trial.result.recorded_batch_count == 0;
+  return (profiling_is_on(before) && !trial.scenario.profiler.enabled) ||
+         (result.recorded_batch_count > 0 && uses_recorder(trial.scenario) && records_nothing);
+}
 
 std::string outcome_of(const Trial& trial) {
   const Result& result = trial.result;
@@ -100,20 +125,25 @@ void try_on_text(Trial& trial, Code code, const Result& result, const Findings& 
     if (!trial.patch->advice.empty()) trial.advice = trial.patch->advice;
   } catch (const CannotEdit& obstacle) {
     trial.why_no_patch = obstacle.what();
+    trial.is_called_for = dynamic_cast<const NothingToEdit*>(&obstacle) == nullptr;
   }
 }
 
 /// Of the cures with the fewest side effects, the first that can be made in the files, or else the first.
 std::optional<Trial> best_cure(Code code, const Remedies& remedies, const Scenario& scenario,
-                               const Result& result, const Findings& findings, const FixWriter& writer) {
+                               const Result& result, const Findings& findings, const FixWriter& writer,
+                               Reach reach = Reach::fixes) {
   std::optional<Trial> best;
+  bool has_root_cause = false;
   int least = 0;
   int edit_count = 0;
   const auto is_settled = [&] {
-    return best->patch || best->why_no_patch.empty() || writer.takes_settings ||
+    return best->patch || best->why_no_patch.empty() || writer.takes_settings || !writer.edit ||
            edit_count >= most_edits_tried;
   };
   for (const Remedy& remedy : remedies) {
+    const bool is_root_cause = remedy.kind == Remedy::Kind::root_cause;
+    if (has_root_cause && !is_root_cause) break;
     Trial trial{std::string(remedy.advice), scenario};
     try {
       remedy.apply(trial.scenario, result);
@@ -123,12 +153,17 @@ std::optional<Trial> best_cure(Code code, const Remedies& remedies, const Scenar
       continue;  // or it takes a number past the limit
     }
     if (trial.scenario == scenario || !writer.dialect.can_write(scenario, trial.scenario)) continue;
+    trial.why_no_patch = why_users_choice(remedy, scenario, trial.scenario);
+    if (trial.why_no_patch.empty() != (reach == Reach::fixes)) continue;
     trial.result = simulate(trial.scenario, {.budget = trial_budget});
+    if (turns_profiling_off(scenario, result, trial)) continue;
     trial.findings = diagnose(trial.scenario, trial.result);
     const std::optional<int> weight = side_effects(trial, code, result, findings);
     if (!weight || (best && (*weight > least || (*weight == least && is_settled())))) continue;
     if (writer.edit) try_on_text(trial, code, result, findings, writer);
     ++edit_count;
+    if (is_root_cause && !trial.is_called_for) continue;
+    has_root_cause = is_root_cause;
     if (!best || *weight < least || trial.patch) best = std::move(trial);
     least = *weight;
     if (least == 0 && is_settled()) break;
@@ -155,7 +190,7 @@ std::string describe_settings(const std::vector<std::string>& settings) {
     const std::string key = setting.substr(0, setting.find('='));
     const std::string name = key.substr(key.rfind('.') + 1);
     if (is_among(split_key(key).front(), words("script", "refused", "unknown")) ||
-        is_among(name, words("handler", "policy", "enabled")))
+        is_among(name, words("profiler", "handler", "policy", "enabled")))
       continue;
     values.push_back(setting.ends_with("=null") ? "no " + name : name + setting.substr(key.size()));
   }
@@ -167,21 +202,28 @@ void offer_fixes(const Scenario& scenario, const Result& result, Findings& findi
   const Dialect& dialect = writer.dialect;
   for (Finding& finding : findings) {
     if (finding.caused_by) continue;
-    std::optional<Trial> cure = best_cure(finding.code, rule_of(finding.code).remedies({scenario, result}),
-                                          scenario, result, findings, writer);
-    if (cure) finding.fix = settings_for(scenario, cure->scenario);
-    if (cure && !cure->patch && !writer.takes_settings && !describe_settings(finding.fix).empty())
-      cure->advice += fmt::format(" ({})", describe_settings(finding.fix));
-    // No setting takes a key out of a trainer's own config.
-    if (cure && !writer.takes_settings && scenario.refusal) finding.fix.clear();
-    const std::optional<Trial> safe = safe_cure(finding.code, scenario, result, findings, dialect);
-    std::vector<std::string> offers;
-    for (const std::optional<Trial>* trial : {&std::as_const(cure), &safe}) {
-      if (*trial) offers.push_back(fmt::format("{}. Simulated: {}", (*trial)->advice, outcome_of(**trial)));
+    const Remedies remedies = rule_of(finding.code).remedies({scenario, result});
+    std::optional<Trial> cure = best_cure(finding.code, remedies, scenario, result, findings, writer);
+    std::optional<Trial> safe = safe_cure(finding.code, scenario, result, findings, dialect);
+    std::optional<Trial> choice =
+        best_cure(finding.code, remedies, scenario, result, findings, {dialect}, Reach::users_choices);
+    for (std::optional<Trial>* trial : {&cure, &safe, &choice}) {
+      if (!*trial) continue;
+      const bool needs_values =
+          !(*trial)->patch && trial != &safe && (!writer.takes_settings || (trial == &choice && cure));
+      const std::string values =
+          needs_values ? describe_settings(settings_for(scenario, (*trial)->scenario)) : "";
+      finding.offers.push_back(fmt::format("{}{}. Simulated: {}", (*trial)->advice,
+                                           values.empty() ? "" : " (" + values + ")", outcome_of(**trial)));
     }
-    finding.help = offers.empty() ? fmt::format("no simple change cures this; 'profsim explain {}' says more",
-                                                name(finding.code))
-                                  : joined(offers, ". Or ");
+    finding.help =
+        finding.offers.empty()
+            ? fmt::format("no simple change cures this; 'profsim explain {}' says more", name(finding.code))
+            : joined(finding.offers, ". Or ");
+    if (!cure) cure = std::move(choice);
+    // No setting takes a key out of a trainer's own config.
+    if (cure && (writer.takes_settings || !scenario.refusal))
+      finding.fix = settings_for(scenario, cure->scenario);
     if (!cure) continue;
     finding.patch = cure->patch;
     finding.why_no_patch = cure->why_no_patch;

@@ -37,7 +37,8 @@ constexpr Remedy later_by_two{"open the window two steps later", delay_window<2>
 constexpr Remedy later_window{"open the window later", edit::delay_by_window};
 constexpr Remedy earlier_window{"open the window earlier", advance_window};
 constexpr Remedy fitted_window{"move the window to where it fits the run", fit_window};
-constexpr Remedy longer_job{"run to the end of the window", edit::by_host<&Advice::run_to_end_of_window>};
+constexpr Remedy longer_job{"run to the end of the window", edit::by_host<&Advice::run_to_end_of_window>,
+                            Remedy::Kind::changes_run};
 constexpr Remedy one_warmup_step{
     "warm up for one step", [](Scenario& scenario, const Result&) { scenario.profiler.schedule.warmup = 1; }};
 

@@ -25,11 +25,13 @@ void keep_arguments_safely(Scenario& scenario, const Result& /*result*/) {
 }
 
 constexpr Remedy whole_cycles{"set repeat to the cycles that the run completes", edit::limit_to_whole_cycles};
-constexpr Remedy longer_run{"run to the end of the first window", edit::run_to_end_of_window};
+constexpr Remedy longer_run{"run to the end of the first window", edit::run_to_end_of_window,
+                            Remedy::Kind::changes_run};
 constexpr Remedy skip_sanity{"turn the sanity check off, since its batches count as validation steps",
-                             edit::by_host<&Advice::skip_sanity_check>};
+                             edit::by_host<&Advice::skip_sanity_check>, Remedy::Kind::changes_run};
 constexpr Remedy no_fault{"profile a run that gets past the fault, or a window that ends before it",
-                          [](Scenario& scenario, const Result&) { scenario.faults = {}; }};
+                          [](Scenario& scenario, const Result&) { scenario.faults = {}; },
+                          Remedy::Kind::changes_run};
 constexpr Remedy count_anew{
     "pass count_from_resume=True, so that the schedule starts at the checkpoint",
     [](Scenario& scenario, const Result&) {
@@ -37,7 +39,21 @@ constexpr Remedy count_anew{
       if (resumes && scenario.host->counts_each_phase && scenario.profiler.policy == PolicyKind::safe)
         scenario.profiler.count_from_resume = true;
     }};
-constexpr Remedy more_epochs{"train for one more epoch", edit::by_host<&Advice::train_one_more_epoch>};
+constexpr Remedy shorter_window{"shorten the window, and move it to the start of the run",
+                                edit::shorten_window};
+constexpr Remedy step_each_batch{"call step() once after each batch", edit::step_after_each_batch,
+                                 Remedy::Kind::root_cause};
+constexpr Remedy step_and_move{
+    "call step() once after each batch, and move the window to the start of the run",
+    edit::step_and_start_window_early, Remedy::Kind::root_cause};
+
+/// Whether a program's steps are so long or so few that step() is likely called once an epoch.
+bool steps_too_seldom(const Diagnosis& job) {
+  const std::optional<ScheduleOptions> options = schedule_options(job.scenario);
+  if (!options || !makes_objects(script_of(job.scenario)) || job.script.batches_per_step < 2) return false;
+  const std::int64_t window = options->warmup + options->active;
+  return job.script.batches_per_step > window || job.result.call_counts[Call::step] < options->wait + window;
+}
 
 }  // namespace
 
@@ -52,9 +68,12 @@ const Remedy save_each_window{"end each run of RECORD with RECORD_AND_SAVE",
                               edit::save_before_leaving_record};
 const Remedy one_window{"pass a schedule with a warm-up and repeat=1", edit::capture_once};
 const Remedy early_window{"move the window to the start of the run, where it fits", edit::start_window_early};
-const Remedy early_window_alone{"move the window to the start of a run with no validation",
-                                in_turn<edit::start_window_early, edit::by_host<&Advice::skip_validation>>};
-const Remedy skip_validation{"profile in a run with no validation", edit::by_host<&Advice::skip_validation>};
+const Remedy skip_validation{"profile in a run with no validation", edit::by_host<&Advice::skip_validation>,
+                             Remedy::Kind::changes_run};
+const Remedy step_and_early_window{step_and_move.advice, step_and_move.apply};
+const Remedy own_file_names{
+    "have your handler export each window to a file of its own, with prof.step_num in its name",
+    file_per_cycle};
 const Remedy new_files{
     "pass on_trace_ready=tensorboard_trace_handler(folder), which writes a file for each cycle",
     in_turn<file_per_cycle, edit::drop_exports>};
@@ -82,21 +101,27 @@ Remedies safe_replacements(const Scenario& scenario) {
 
 Remedies window_changes(Remedies first) {
   first.insert(first.end(), {count_anew, save_each_window, skip_sanity, whole_cycles, longer_run,
-                             early_window, skip_validation, early_window_alone, ordered_calls, one_window,
-                             drop_in, early_drop_in, more_epochs, no_fault});
+                             early_window, skip_validation, ordered_calls, one_window, drop_in, early_drop_in,
+                             shorter_window, no_fault});
   return first;
 }
 
-Remedies for_any_window(const Diagnosis& job) { return in_host_terms(job, window_changes()); }
+Remedy file_for_each_window(const Scenario& scenario) {
+  const ProfilerSpec& spec = scenario.profiler;
+  const bool is_own = spec.handler_calls || spec.handler == Handler::fixed_path;
+  return is_own && makes_objects(script_of(scenario)) ? own_file_names : new_files;
+}
+
+Remedies for_any_window(const Diagnosis& job) {
+  return in_host_terms(
+      job, window_changes(steps_too_seldom(job) ? Remedies{step_each_batch, step_and_move} : Remedies{}));
+}
 
 Remedies for_lost_batches(const Diagnosis& job) {
-  // A step for each epoch is the likelier slip, where one step outlasts a whole cycle of the schedule.
-  const std::optional<ScheduleOptions> options = schedule_options(job.scenario);
-  if (options && makes_objects(script_of(job.scenario)) &&
-      job.script.batches_per_step > options->wait + options->warmup + options->active)
-    return window_changes({call_step});
-  if (!job.result.never_written && !job.result.overwritten) return for_any_window(job);
-  return in_host_terms(job, window_changes({new_files}));
+  Remedies remedies = for_any_window(job);
+  if (!job.result.never_written && !job.result.overwritten) return remedies;
+  remedies.insert(remedies.begin(), file_for_each_window(job.scenario));
+  return in_host_terms(job, std::move(remedies));
 }
 
 }  // namespace profsim::remedy

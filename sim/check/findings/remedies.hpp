@@ -11,8 +11,9 @@ extern const Remedy no_export;
 extern const Remedy save_each_window;
 extern const Remedy one_window;
 extern const Remedy early_window;
-extern const Remedy early_window_alone;
+extern const Remedy step_and_early_window;
 extern const Remedy skip_validation;
+extern const Remedy own_file_names;
 extern const Remedy new_files;
 extern const Remedy drop_in;
 extern const Remedy early_drop_in;
@@ -26,6 +27,9 @@ Remedies window_changes(Remedies first = {});
 Remedies window_moves(Remedies first = {});
 /// `usual`, unless the host spells its schedule in keys of its own: then the changes that those keys allow.
 Remedies in_host_terms(const Diagnosis& job, Remedies usual);
+
+/// A change to the handler of a program that has its own, and else a new handler.
+Remedy file_for_each_window(const Scenario& scenario);
 
 Remedies for_any_window(const Diagnosis& job);
 /// The same, after a handler that keeps each cycle if the job lacks one.

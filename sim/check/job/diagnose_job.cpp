@@ -26,7 +26,7 @@ void rename_object(std::string& key, const std::string& object_key) {
 
 /// What a reader of Python source is told where no change was found that cures the finding.
 void help_without_fix(const Scenario& view, const Result& result, Finding& finding) {
-  if (finding.help.find("Simulated:") != std::string::npos) return;
+  if (!finding.offers.empty()) return;
   if (finding.code == Code::profiling_off && runs_script(view)) {
     finding.help = "there is nothing to predict; the note below says why";
   } else if (finding.code == Code::job_fails) {

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
-#include "document/edit/text_scan.hpp"
-#include "document/parse.hpp"
+#include "document/quoting.hpp"
 #include "document/text_file.hpp"
 #include "hosts/changes.hpp"
 #include "hosts/python_changes.hpp"
 #include "hosts/registry.hpp"
 #include "job/detect.hpp"
+#include "job/excerpt.hpp"
+#include "job/shared_files.hpp"
 #include "job/translate.hpp"
 #include "readers/edit/config_editor.hpp"
 #include "readers/python/python_reader.hpp"
@@ -58,9 +59,11 @@ void edit_configs(const Job& job, const Scenario& before, const Scenario& after,
   const auto is_launch = [&dialect](const ShellCommand& command) {
     return dialect.reader && dialect.reader->claim_command(command) != Claim::none;
   };
-  ConfigEditor editor(job.document, patch, std::move(configs), {patch, std::move(scripts), is_launch});
+  ConfigEditor editor(job.document, patch, std::move(configs), {patch, std::move(scripts), is_launch},
+                      job.mend);
   dialect.write(before, after, editor);
   editor.finish();
+  require_own_files(job, patch);
   // In a scenario that is laid over another, null takes a key away.
   if (job.is_scenario()) patch.paste = settings_as_yaml(settings_for(before, after));
 }
@@ -83,6 +86,23 @@ void edit_program(const Job& job, const Scenario& before, const Scenario& after,
                .interpreter = job.inputs->launch.interpreter,
                .edits = edits.orders()},
               patch);
+  patch.is_of_program = true;
+  patch.paste = shown_new_code(patch, patch.paste);
+  for (std::string& code : patch.given_up) code = shown_new_code(patch, code);
+}
+
+std::vector<std::string> new_arguments(const std::vector<std::string>& before,
+                                       const std::vector<std::string>& after) {
+  std::vector<std::string> words;
+  for (auto first = after.begin(), end = first; first != after.end(); first = end) {
+    const auto is_named = [](const std::string& word) {
+      return word.starts_with("--") || word.find('=') != std::string::npos;
+    };
+    end = std::find_if(first + 1, after.end(), is_named);
+    if (std::ranges::search(before, std::ranges::subrange(first, end)).empty())
+      std::transform(first, end, std::back_inserter(words), without_credentials);
+  }
+  return words;
 }
 
 }  // namespace
@@ -97,10 +117,12 @@ EditedJob edit_job(const Job& job, const Scenario& before, const Scenario& after
     const StandIns stand_ins(*patch);
     job.python ? edit_program(job, before, after, object_key, *patch)
                : edit_configs(job, before, after, *patch);
+    patch->paste = without_credentials(patch->paste);
+    patch->new_arguments = new_arguments(job.inputs->launch.arguments, patch->arguments);
     if (patch->diff() != earlier || patch->changes_arguments) return {patch, read_back(job, *patch).scenario};
     if (before == after) return {patch, before};
-    throw CannotEdit(job.python ? "no edit was found that would make it"
-                                : "what has to change is not set in the job's files");
+    throw NothingToEdit(job.python ? "no edit was found that would make it"
+                                   : "what has to change is not set in the job's files");
   } catch (const BadInput& error) {
     throw CannotEdit("the edit that was tried could not be read back: " + error.cause);
   }
@@ -119,38 +141,8 @@ Job read_back(const Job& job, const Patch& patch) {
 
 void describe_patch(const Patch& patch, Node& map) {
   map.set("paste", Node::string(patch.paste));
-  if (patch.changes_arguments) map.set("arguments", list_of(patch.arguments, Node::string));
+  if (patch.changes_arguments) map.set("arguments", list_of(patch.new_arguments, Node::string));
   if (!patch.given_up.empty()) map.set("gives_up", list_of(patch.given_up, Node::string));
-}
-
-std::string code_in(const std::string& file, std::string_view line) {
-  line = line.substr(0, line.find_first_of("\r\n"));
-  if (!folded(file).ends_with(".ipynb")) return std::string(line);
-  line = trimmed(line);
-  if (line.ends_with(',')) line.remove_suffix(1);
-  try {
-    const std::string text = parse_json(line, {}).text;
-    return text.substr(0, text.find('\n'));
-  } catch (const BadInput&) {
-    return "";
-  }
-}
-
-std::string source_line(const Job& job, const Position& position) {
-  if (!job.inputs || position.line < 1) return "";
-  const std::string name = position.file();
-  const auto line_in = [&](std::string_view text, int line) {
-    return code_in(name, text.substr(offset_of(text, {nullptr, line, 1})));
-  };
-  for (const Source& source : job.inputs->sources) {
-    if (source.origin.file() == name && !source.text.empty())
-      return line_in(source.text, position.line - source.origin.line);
-  }
-  try {
-    return line_in(Patch{job.inputs->edits}.file(name).text(), position.line);
-  } catch (const std::runtime_error&) {
-    return "";  // a capture may name a file that is gone
-  }
 }
 
 }  // namespace profsim

@@ -16,10 +16,4 @@ Job read_back(const Job& job, const Patch& patch);
 /// Adds `paste`, `arguments` and `gives_up` to a map of the JSON result.
 void describe_patch(const Patch& patch, Node& map);
 
-/// The text of that line of one of the job's files, or nothing if it cannot be had.
-std::string source_line(const Job& job, const Position& position);
-
-/// A notebook keeps each line of a cell as one JSON string. Any other file's line is returned as it is.
-std::string code_in(const std::string& file, std::string_view line);
-
 }  // namespace profsim

@@ -29,6 +29,7 @@ bool make_next_fix(FixedJob& state, const Recheck& check_again) {
     if (brings_back(next, state.fixed)) continue;
     state.fixed.push_back(finding);
     state.patch.files = finding.patch->files;
+    state.patch.is_of_program = finding.patch->is_of_program;
     state.patch.given_up.insert(state.patch.given_up.end(), finding.patch->given_up.begin(),
                                 finding.patch->given_up.end());
     state.job = std::move(job);

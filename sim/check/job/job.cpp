@@ -1,5 +1,6 @@
 #include "job/job.hpp"
 
+#include "document/quoting.hpp"
 #include "job/python_job.hpp"
 #include "readers/python/python_reader.hpp"
 
@@ -119,6 +120,14 @@ void follow_origins(Job& job) {
     return &node == origins || &node == expect || node.position.file() != capture;
   });
   job.python.emplace();
+  // The first release stored the job's whole command line there.
+  if (job.scenario.description.starts_with("Captured from ")) job.scenario.description.clear();
+}
+
+/// Every report is made from the scenario and the notes, so none of them can then quote a URL's password.
+void keep_credentials_out(Job& job) {
+  for (std::string& note : job.notes) note = without_credentials(note);
+  if (Node document = job.document; drop_credentials(document)) job.scenario = read_scenario(document);
 }
 
 }  // namespace
@@ -190,12 +199,14 @@ static Job load_config_job(const std::vector<Source>& sources, const std::vector
   job.document = std::move(draft.tree);
   job.notes = std::move(draft.notes);
   job.files = std::move(draft.files);
+  job.mend = std::move(draft.mend);
   for (ParsedFile& file : files) {
     if (is_scenario || overlays_scenario(file)) supply(job.document, std::move(file.tree));
   }
   for (Node& setting : overlays) supply(job.document, std::move(setting));
   if (sources.empty()) job.document.position = Position::in("<command line>");
   job.scenario = read_scenario(job.document);
+  keep_credentials_out(job);
   follow_origins(job);
   if (draft.may_resume && job.document.find("resume_step") == nullptr && job.scenario.profiler.enabled) {
     job.notes.emplace_back(
@@ -209,6 +220,7 @@ Job load_job(const std::vector<Source>& sources, const std::vector<std::string>&
              const Launch& launch) {
   Job job = std::ranges::any_of(sources, &Source::is_python) ? load_python_job(sources, settings, launch)
                                                              : load_config_job(sources, settings, launch);
+  if (job.python && !job.is_capture()) keep_credentials_out(job);
   const Patch* edits = StandIns::current();
   job.inputs =
       std::make_shared<JobInputs>(JobInputs{sources, settings, launch, edits != nullptr ? *edits : Patch{}});

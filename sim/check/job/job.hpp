@@ -29,6 +29,7 @@ struct Job {
   std::optional<PythonOrigin> python;
   std::vector<std::string>
       files;  ///< that the given ones led to: Hydra's groups, what a script reads in or names
+  Mend mend;  ///< for what its trainer refuses
   std::shared_ptr<const JobInputs> inputs;  ///< null for a job that was not read by `load_job`
 
   /// Whether `watch` wrote it, from a program that is the user's real file.

@@ -15,6 +15,12 @@ class CannotEdit : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The editor looked at the text, and found that the change is not called for.
+class NothingToEdit : public CannotEdit {
+ public:
+  using CannotEdit::CannotEdit;
+};
+
 /// A change to a job's own files, in memory.
 struct Patch {
   /// The file as edited so far, from disk if this is its first use. Throws BadInput.
@@ -27,9 +33,11 @@ struct Patch {
   std::list<EditedFile> files;
   std::vector<std::string> arguments;  ///< the job's own, after `--`, changed or not
   bool changes_arguments = false;
-  std::string paste;                  ///< the new lines, to lay over the old ones
-  std::string advice;                 ///< where the edit says more than the remedy that asked for it
-  std::vector<std::string> given_up;  ///< settings of the user's that no longer hold
+  std::vector<std::string> new_arguments;  ///< those that are new or changed, each value with its flag
+  bool is_of_program = false;              ///< its files are Python
+  std::string paste;                       ///< the new lines, to lay over the old ones
+  std::string advice;                      ///< where the edit says more than the remedy that asked for it
+  std::vector<std::string> given_up;       ///< settings of the user's that no longer hold
 };
 
 }  // namespace profsim

@@ -146,21 +146,28 @@ std::vector<std::string> notes(const Scenario& job, const Node& /*document*/, co
 }  // namespace
 
 Advice advice() {
-  return {.why_profiling_is_off = why_profiling_is_off,
-          .why_nothing_is_recorded = why_nothing_is_recorded,
-          .how_ranks_share_names = how_ranks_share_names,
-          .how_window_is_cut = how_window_is_cut,
-          .how_window_overruns = how_window_overruns,
-          .turn_on = turn_on,
-          .for_window = {{"ask for 2 steps, which captures one", capture_one_step},
-                         {"add the checkpoint's steps to profiler_steps_start", count_from_resume},
-                         {"move the window to where it fits the run", fit_window},
-                         {"open the window after that", start_later},
-                         {"close the window before that", stop_sooner}},
-          .for_rank_names = {{"profile on one GPU, since Axolotl has no key that names the file",
-                              [](Scenario& job, const Result&) { job.ranks = 1; }}},
-          .place_window = place_window,
-          .notes = notes};
+  return {
+      .why_profiling_is_off = why_profiling_is_off,
+      .why_nothing_is_recorded = why_nothing_is_recorded,
+      .how_ranks_share_names = how_ranks_share_names,
+      .how_window_is_cut = how_window_is_cut,
+      .how_window_overruns = how_window_overruns,
+      .turn_on = turn_on,
+      .for_window = {{"ask for 2 steps, which captures one", capture_one_step},
+                     {"add the checkpoint's steps to profiler_steps_start", count_from_resume},
+                     {"move the window to where it fits the run", fit_window},
+                     {"open the window after that", start_later},
+                     {"close the window before that", stop_sooner}},
+      .for_rank_names = {{"profile on one GPU, since Axolotl has no key that names the file",
+                          [](Scenario& job, const Result&) { job.ranks = 1; }, Remedy::Kind::changes_run}},
+      .place_window = place_window,
+      .window_size =
+          [](const Scenario& job) {
+            return stops_in_time(spec_of(job)) && spec_of(job).profiler_steps > 0
+                       ? window_length(spec_of(job))
+                       : 0;
+          },
+      .notes = notes};
 }
 
 }  // namespace profsim::hosts::axolotl

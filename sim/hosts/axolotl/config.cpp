@@ -7,6 +7,7 @@
 #include "readers/command_line.hpp"
 #include "readers/mentions.hpp"
 #include "readers/names.hpp"
+#include "readers/outside_flags.hpp"
 
 namespace profsim::hosts::axolotl {
 namespace {
@@ -212,7 +213,7 @@ void read(Config given, Draft& draft) {
   Mentions unread = mentions_in(config) + mentions_in(given.environment);
   std::erase_if(unread, [](const Mention& mention) { return is_among(mention.name, numbers); });
   doubt_profiling_off(unread, draft);
-  note_hidden_flags(given.command, draft);
+  doubt_hidden_flags(given.command, draft);
   draft.tree.find("profiler")->erase("enabled");
 }
 

@@ -7,7 +7,7 @@
 namespace profsim::hosts::axolotl {
 
 void write(const Scenario& before, const Scenario& after, ConfigEditor& editor) {
-  if (mends_refusal(before, after)) editor.mend_refusal(before.refusal->cause);
+  if (mends_refusal(before, after)) editor.mend_refusal();
   for (const Node& item : changes_in("axolotl", before, after).items) {
     std::string flag = "--" + item.key;
     std::ranges::replace(flag, '_', '-');

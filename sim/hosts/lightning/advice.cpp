@@ -23,11 +23,6 @@ void skip_validation(Scenario& job, const Result& result) {
   spec_of(job).limit_batches[Phase::val] = std::int64_t{0};
 }
 
-void train_one_more_epoch(Scenario& job, const Result& /*result*/) {
-  std::optional<std::int64_t>& epochs = spec_of(job).max_epochs;
-  if (epochs.value_or(-1) >= 0) ++*epochs;
-}
-
 bool ends_in_training(const Trace& trace) {
   return !trace.cut_by_stop && !trace.batches.empty() && !trace.batches.truncated &&
          trace.batches.spans.back().phase == Phase::train;
@@ -62,7 +57,6 @@ Advice advice() {
   return {.why_profiling_is_off = why_profiling_is_off,
           .skip_sanity_check = skip_sanity_check,
           .skip_validation = skip_validation,
-          .train_one_more_epoch = train_one_more_epoch,
           .notes = notes};
 }
 

@@ -156,7 +156,8 @@ void ProfilerSection::erase(const KeyPath& path) {
 }
 
 void ProfilerSection::show() {
-  for (const Entry& entry : entries()) editor_.show(entry);
+  for (const Entry& entry : entries())
+    editor_.show(entry, words("class_path", "_target_", "dirpath", "filename", "dir_name"));
 }
 
 }  // namespace profsim::hosts::lightning

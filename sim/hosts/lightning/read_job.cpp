@@ -5,6 +5,7 @@
 #include "hosts/lightning/find_objects.hpp"
 #include "readers/mentions.hpp"
 #include "readers/names.hpp"
+#include "readers/outside_flags.hpp"
 
 namespace profsim::hosts::lightning {
 namespace {
@@ -187,7 +188,7 @@ void read_job(const Config& input, Style style, bool is_launched_as_cli, Draft& 
   doubt_profiling_off(mentions_in(config, profiler) + mentions_in_command(input.command, style) +
                           mentions_in(input.environment),
                       draft);
-  note_hidden_flags(input.command, draft);
+  doubt_hidden_flags(input.command, draft);
 }
 
 }  // namespace profsim::hosts::lightning

@@ -29,6 +29,17 @@ void read_trainer_option(const Node& option, Draft& draft) {
   if (!option.is_null() || option.key == "check_val_every_n_epoch") draft.copy_number(key, &option);
 }
 
+/// Lightning 2 computes with these at once, where it gives other options a default in the place of None.
+void refuse_null_option(const Node& option, const Version& release, Draft& draft) {
+  if (option.is_null() && is_settled(option) && release >= Version{2, 0} && draft.may_profile() &&
+      is_among(option.key, words("max_steps", "accumulate_grad_batches", "overfit_batches"))) {
+    draft.refuse(
+        JobError::invalid_trainer,
+        fmt::format("Lightning {} fails with a TypeError where {} is null", release.text(), option.key),
+        option);
+  }
+}
+
 void doubt_unknown_option(const Node& option, Draft& draft) {
   const std::string cause = "Lightning's Trainer takes no option " + in_quotes(option.key);
   const std::optional<std::string_view> meant = nearest_word(option.key, trainer_option_names());
@@ -244,6 +255,7 @@ void read_trainer_options(const Node* trainer, bool shares_map, Draft& draft) {
     if (option == nullptr && !shares_map && !is_loader_key(item.key) && !item.text.ends_with("Trainer"))
       doubt_unknown_option(item, draft);
     if (option != nullptr && option->use == TrainerOption::Use::copied) read_trainer_option(item, draft);
+    refuse_null_option(item, release, draft);
   }
   for (const Node& item : trainer->items) {
     if (find_trainer_option(item.key) != nullptr && !is_switched_off(item))

@@ -28,6 +28,25 @@ void copy_schedule_numbers(const std::vector<const Node*>& arguments, const Node
   }
 }
 
+/// Python gets each value as the config has it, and cannot compare None or text with a number.
+void refuse_other_than_numbers(const std::vector<const Node*>& arguments, Style style, Draft& draft) {
+  for (const Node* argument : arguments) {
+    const bool is_compared =
+        argument->key != "skip_first_wait" && std::ranges::count(schedule_argument_names, argument->key) > 0;
+    if (!is_compared || !is_settled(*argument)) continue;
+    if (argument->is_null()) {
+      draft.refuse(JobError::invalid_schedule,
+                   fmt::format("the schedule's {} is null, and None is no number", in_quotes(argument->key)),
+                   *argument, {Mend::Kind::remove});
+    } else if (style == Style::hydra && argument->quoted) {
+      draft.refuse(JobError::invalid_schedule,
+                   fmt::format("the schedule's {} is in quotes, so Hydra passes text and no number",
+                               in_quotes(argument->key)),
+                   *argument, {Mend::Kind::whole_number});
+    }
+  }
+}
+
 /// YAML hands Lightning a string or a map. The numbers in it are kept, for the fix.
 void read_uncalled_schedule(const Node& schedule, const ClassCall& profiler, Draft& draft) {
   const ClassCall call(schedule);
@@ -58,20 +77,25 @@ void read_built_schedule(const Node& schedule, Draft& draft) {
     draft.refuse(JobError::schedule_not_callable,
                  "_partial_ hands Lightning torch.profiler.schedule itself rather than the schedule that it "
                  "returns, and calling that with a step is a TypeError",
-                 *partial);
+                 *partial, {Mend::Kind::remove});
   }
   for (const Node* argument : call.arguments) {
     if (std::ranges::count(schedule_argument_names, argument->key) > 0) continue;
     draft.refuse(JobError::unsupported_argument,
                  fmt::format("schedule() takes no argument {}; {}", in_quotes(argument->key),
                              suggest_word(argument->key, schedule_argument_names)),
-                 *argument);
+                 *argument, Mend::respell(Mend::Kind::rename, argument->key, schedule_argument_names));
   }
   for (const std::string_view needed : {"wait", "warmup", "active"}) {
     if (call.argument(needed) != nullptr) continue;
     draft.refuse(JobError::invalid_schedule,
                  fmt::format("schedule() needs '{}', which has no default", needed), schedule);
   }
+  refuse_other_than_numbers(call.arguments, Style::hydra, draft);
+  // PyTorch asks only whether it differs from 0.
+  if (const Node* skips = schedule.find("skip_first_wait");
+      skips != nullptr && (skips->is_null() || (skips->quoted && is_settled(*skips))))
+    draft.set("profiler.schedule.skip_first_wait", Node::number(1), skips);
 }
 
 void read_handler(const Node& handler, bool builds, Draft& draft) {
@@ -100,7 +124,8 @@ void check_init_args(const Node* init_args, Draft& draft) {
       draft.notes.push_back(cause + " even before Lightning can refuse its value");
     } else {
       draft.refuse(JobError::unsupported_argument,
-                   cause + "; torch.profiler.profile's own arguments go under dict_kwargs", argument);
+                   cause + "; torch.profiler.profile's own arguments go under dict_kwargs", argument,
+                   {Mend::Kind::move, "dict_kwargs"});
     }
   }
 }
@@ -124,6 +149,10 @@ void read_arguments(const Node& node, const ClassCall& call, Style style, Draft&
       }
     } else if (key == "on_trace_ready") {
       read_handler(*argument, builds, draft);
+    } else if (argument->is_null() && (key == "export_to_chrome" || key == "record_module_names")) {
+      // They are on unless they are given, and None is false.
+      draft.set((key == "export_to_chrome" ? "profiler.extra_arguments." : "profiler.") + key,
+                Node::boolean(false), argument);
     } else if (argument->is_null() || key == "dirpath" || key == "filename" ||
                (key == "init_args" && schedule != nullptr && schedule->is_scalar())) {
       continue;
@@ -148,7 +177,7 @@ void read_pytorch_profiler(const Node& node, const ClassCall& call, Style style,
     draft.refuse(JobError::unsupported_argument,
                  fmt::format("PyTorchProfiler cannot sort by {}; {}", in_quotes(key->text),
                              suggest_word(key->text, sort_keys)),
-                 *key);
+                 *key, Mend::respell(Mend::Kind::replace_value, key->text, sort_keys));
   }
   read_arguments(node, call, style, draft);
 }
@@ -168,7 +197,7 @@ void refuse_unknown_arguments(const Node& node, const ClassCall& call, Style sty
       return draft.refuse(
           JobError::unsupported_argument,
           fmt::format("ScheduledProfiler takes no argument {}; {}", in_quotes(key), suggest_word(key, named)),
-          *argument);
+          *argument, Mend::respell(Mend::Kind::rename, key, named));
     }
     if (const Node* init_args = given(node, "init_args");
         style == Style::cli && init_args != nullptr && init_args->find(key) == argument) {
@@ -176,7 +205,7 @@ void refuse_unknown_arguments(const Node& node, const ClassCall& call, Style sty
                           fmt::format("LightningCLI rejects {} under init_args; torch.profiler.profile's own "
                                       "arguments go under dict_kwargs",
                                       in_quotes(key)),
-                          *argument);
+                          *argument, {Mend::Kind::move, "dict_kwargs"});
     }
   }
 }
@@ -193,6 +222,7 @@ void read_scheduled_profiler(const Node& node, ClassCall call, Style style, Draf
   if (!is_given("schedule")) {
     draft.set("profiler.schedule.repeat", Node::number(1));
     copy_schedule_numbers(call.arguments, node, draft);
+    refuse_other_than_numbers(call.arguments, style, draft);
   } else if (const auto number = std::ranges::find_if(call.arguments, is_number);
              number != call.arguments.end()) {
     draft.cannot_tell("ScheduledProfiler takes either schedule or its numbers; keep one of the two", *number);
@@ -263,10 +293,11 @@ void read_profiler(const Node* profiler, Style style, Draft& draft) {
     return draft.set("profiler.enabled", Node::boolean(false), call.path);
   }
   if (profiler->is_scalar() && path.find('.') == std::string::npos && !path.ends_with("Profiler")) {
-    return draft.refuse(JobError::invalid_trainer,
-                        fmt::format("Lightning has no profiler named {}; {}", in_quotes(path),
-                                    suggest_word(path, words("pytorch", "simple", "advanced", "xla"))),
-                        *profiler);
+    constexpr auto known = words("pytorch", "simple", "advanced", "xla");
+    return draft.refuse(
+        JobError::invalid_trainer,
+        fmt::format("Lightning has no profiler named {}; {}", in_quotes(path), suggest_word(path, known)),
+        *profiler, Mend::respell(Mend::Kind::replace_value, path, known, Mend::Kind::none));
   }
   read_own_profiler(*profiler, call, style, draft);
 }

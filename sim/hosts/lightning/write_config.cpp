@@ -59,39 +59,29 @@ class ProfilerChange {
       write_switches();
       section_.show();
     }
-    for (const Node& option : changes_in("trainer", before_, after_).items) write_trainer_option(option);
   }
 
  private:
-  void write_trainer_option(const Node& option) {
-    const Setting setting{"trainer." + option.key, {"trainer", option.key}, section_.flag_for(option.key)};
-    if (option.key == "limit_val_batches" && option.text == "0")
-      editor_.give_up("validation", Node::plain(""));
-    if (editor_.change(setting, option) || option.is_null()) return;
-    section_.trainer() ? editor_.set(section_.trainer()->inner({option.key}), option)
-                       : editor_.put(setting, option);
-  }
-
   void give_up(const KeyPath& path) {
     if (const std::optional<Node> value = section_.value_at(path)) editor_.give_up(path.back(), *value);
     section_.erase(path);
   }
 
   void mend_refusal() {
-    const Refusal& refusal = *before_.refusal;
-    if (refusal.error == JobError::invalid_schedule)
+    const Mend& mend = editor_.mend();
+    if (mend.kind == Mend::Kind::none && before_.refusal->error == JobError::invalid_schedule)
       return editor_.advise("give the schedule wait, warmup and active");
-    if (refusal.cause.find("dict_kwargs") == std::string::npos) return editor_.mend_refusal(refusal.cause);
+    if (mend.kind != Mend::Kind::move) return editor_.mend_refusal();
+    const std::string refused = editor_.refused_name();
     for (const KeyPath& path : section_.arguments()) {
       const std::string& name = path.back();
-      const bool is_refused = refusal.cause.find(in_quotes(name)) != std::string::npos;
       const bool is_torchs = old_.policy == PolicyKind::upstream && torch_accepts(before_.stack, name) &&
                              !wrapper_accepts(name) && name != "record_shapes";
-      if (path.front() == "dict_kwargs" || (!is_refused && !is_torchs)) continue;
-      section_.set({"dict_kwargs", name}, *section_.value_at(path));
+      if (path.front() == mend.word || (name != refused && !is_torchs)) continue;
+      section_.set({mend.word, name}, *section_.value_at(path));
       section_.erase(path);
     }
-    editor_.advise("move it under dict_kwargs");
+    editor_.advise("move it under " + mend.word);
   }
 
   /// Lightning's class of that name, from the package that the config already uses.
@@ -193,6 +183,8 @@ class ProfilerChange {
   /// Lightning's own handler writes a file for each cycle, so it is enough to take away what stops it.
   void write_handler() {
     if (spec_.handler == old_.handler) return;
+    if (old_.handler == Handler::fixed_path || old_.handler_calls)
+      throw CannotEdit("the handler is your own, and a fix does not replace it");
     const KeyPath exports = section_.path_of("export_to_chrome");
     if (const std::optional<Node> value = section_.value_at(exports);
         value && parse_boolean(*value) == false) {

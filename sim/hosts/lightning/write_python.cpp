@@ -26,15 +26,14 @@ Node scheduled_profiler_arguments(const Scenario& before, const Scenario& after,
 void write_python(const Scenario& before, const Scenario& after, python::Edits& edits) {
   const ProfilerSpec& old = before.profiler;
   const ProfilerSpec& spec = after.profiler;
-  Node options = Node::map();
-  for (const Node& option : changes_in("trainer", before, after).items)
-    options.set(option.key, python::expression(option));
   const bool changes_kind = spec.kind != old.kind || turns_on(before, after);
   ProfilerSpec plain = old;
   plain.kind = spec.kind;
   plain.enabled = spec.enabled;
   if (changes_kind && spec == plain) {
+    Node options = Node::map();
     options.set("profiler", python::expression(name_node(spec.kind)));
+    edits.set_arguments("trainer", std::move(options));
   } else if (spec != old) {
     const bool is_safe = spec.policy == PolicyKind::safe;
     Node& order = edits.set_arguments("profiler", is_safe ? scheduled_profiler_arguments(before, after, edits)
@@ -44,7 +43,6 @@ void write_python(const Scenario& before, const Scenario& after, python::Edits& 
                                             : "lightning.pytorch.profilers.PyTorchProfiler"));
     order.set("changes_class", Node::boolean(changes_kind || spec.policy != old.policy));
   }
-  if (!options.items.empty()) edits.set_arguments("trainer", std::move(options));
 }
 
 }  // namespace profsim::hosts::lightning

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "document/quoting.hpp"
 #include "document/values.hpp"
 #include "hosts/megatron/megatron.hpp"
 #include "hosts/usual.hpp"
 #include "readers/command_line.hpp"
 #include "readers/mentions.hpp"
 #include "readers/names.hpp"
+#include "readers/outside_flags.hpp"
 
 namespace profsim::hosts::megatron {
 namespace {
@@ -54,9 +56,10 @@ Node flags_of_program(const ShellCommand& command) {
 class FlagReader {
  public:
   FlagReader(const ShellCommand& command, Draft& draft)
-      : flags_(read_flags(command)),
+      : command_(command),
+        flags_(read_flags(command)),
         own_flags_(flags_of_program(command)),
-        hidden_(find_hidden_flags(command, switches)),
+        hidden_(find_hidden_flags(command)),
         draft_(draft) {}
 
   void read() {
@@ -68,6 +71,12 @@ class FlagReader {
     read_extras();
     read_ranks(flags_, draft_);
     for (const Node& flag : own_flags_.items) doubt_unread(flag);
+    // Where one of these is missing, it has been asked for already.
+    const auto is_given = [this](std::string_view flag) { return flags_.find(flag) != nullptr; };
+    if (std::ranges::all_of(
+            words("--profile", "--use-pytorch-profiler", "--profile-step-start", "--profile-step-end"),
+            is_given))
+      doubt_hidden_flags(command_, draft_);
   }
 
  private:
@@ -123,7 +132,8 @@ class FlagReader {
 
   void lacks_hidden(std::string_view key, std::string_view name) {
     const Node source{.position = hidden_->position};
-    draft_.lacks(key, fmt::format("whether {} holds {}", in_quotes(hidden_->text), name), &source);
+    draft_.lacks(key, fmt::format("whether {} holds {}", in_quotes(shown_word(hidden_->text)), name),
+                 &source);
   }
 
   void read_switches() {
@@ -141,10 +151,6 @@ class FlagReader {
     } else if (profile != nullptr && !on) {
       draft_.notes.emplace_back(
           "--profile alone leaves the capture to Nsight Systems, and writes no PyTorch trace");
-    } else if (hidden_ != nullptr) {
-      draft_.notes.push_back(
-          fmt::format("{} comes from outside the script, and is taken to repeat none of its flags",
-                      in_quotes(hidden_->text)));
     }
   }
 
@@ -223,6 +229,7 @@ class FlagReader {
     draft_.may_resume = true;
   }
 
+  const ShellCommand& command_;
   Node flags_;
   Node own_flags_;
   const Word* hidden_;

@@ -7,7 +7,7 @@
 namespace profsim::hosts::megatron {
 
 void write(const Scenario& before, const Scenario& after, ConfigEditor& editor) {
-  if (mends_refusal(before, after)) editor.mend_refusal(before.refusal->cause);
+  if (mends_refusal(before, after)) editor.mend_refusal();
   if (turns_on(before, after)) {
     for (const std::string flag : {"--profile", "--use-pytorch-profiler"})
       editor.launch().set(flag, std::nullopt);

@@ -67,9 +67,10 @@ bool is_whole_number(std::string_view text) {
 std::optional<Node> value_of_flag(const Node& flag, std::string_view key, bool is_negated, bool has_equals,
                                   Draft& draft) {
   const Node& value = flag.is_list() ? flag.items.front() : flag;
-  const auto refuse = [&](std::string_view rule) {
+  const auto refuse = [&](std::string_view rule, Mend::Kind mend) {
     draft.refuse(JobError::unsupported_argument,
-                 fmt::format("torchtitan rejects {}, which {}", in_quotes(flag.key), rule), flag);
+                 fmt::format("torchtitan rejects {}, which {}", in_quotes(flag.key), rule), flag,
+                 {flag.key.find("profil") != std::string::npos ? mend : Mend::Kind::none});
     return std::nullopt;
   };
   if (flag.tag == conditional_tag) return flag;
@@ -77,7 +78,8 @@ std::optional<Node> value_of_flag(const Node& flag, std::string_view key, bool i
     if (has_equals && !is_settled(value)) return value;
     // `activation-checkpoint:full` and the like are words of their own.
     if (value.is_scalar() && is_settled(value) && value.text.find(':') == std::string::npos)
-      return refuse("is a switch and takes no value; 'no-' after the dot turns it off");
+      return refuse("is a switch and takes no value; 'no-' after the dot turns it off",
+                    is_switched_off(value) ? Mend::Kind::none : Mend::Kind::bare_switch);
     return Node::boolean(!is_negated);
   }
   if ((!is_among(key, whole_numbers) && !key.ends_with("_degree")) || !is_settled(value))
@@ -85,9 +87,9 @@ std::optional<Node> value_of_flag(const Node& flag, std::string_view key, bool i
   if (value.text == "None" && key.starts_with("profiler_") && key != "profiler_warmup" &&
       key != "profiler_active")
     return Node();
-  if (!is_whole_number(value.text)) return refuse("takes a whole number");
+  if (!is_whole_number(value.text)) return refuse("takes a whole number", Mend::Kind::whole_number);
   if (flag.is_list() && is_settled(flag.items[1]) && is_whole_number(flag.items[1].text))
-    return refuse("takes one number");
+    return refuse("takes one number", Mend::Kind::none);
   return value;
 }
 
@@ -123,7 +125,8 @@ void doubt_unknown_key(const Entry& entry, bool is_extended, bool is_stock, Draf
   const bool is_telling =
       entry.is_profilers() || (entry.section == "training" && speaks_of_length(entry.value->key));
   if (entry.is_profilers() && is_stock && !is_extended) {
-    draft.refuse(JobError::unsupported_argument, cause, *entry.value);
+    draft.refuse(JobError::unsupported_argument, cause, *entry.value,
+                 Mend::respell(Mend::Kind::rename, entry.value->key, known));
   } else if (is_extended && !is_telling) {
     return;
   } else if (draft.host_is_named() && !entry.is_profilers()) {

@@ -9,6 +9,7 @@
 #include "readers/command_line.hpp"
 #include "readers/mentions.hpp"
 #include "readers/names.hpp"
+#include "readers/outside_flags.hpp"
 
 namespace profsim::hosts::torchtitan {
 namespace {
@@ -119,7 +120,7 @@ void read(Config given, Draft& draft) {
   if (const Node* misnamed = config.find("profiler"); child(misnamed, "enable_profiling") != nullptr) {
     draft.refuse(JobError::unsupported_argument,
                  "the releases of torchtitan that read TOML call this table [profiling], and reject others",
-                 *misnamed);
+                 *misnamed, {Mend::Kind::rename, "profiling"});
   }
   apply_flags(command, config, draft);
   const Node* renamed = has_file ? nullptr : config.find("profiler");
@@ -155,7 +156,7 @@ void read(Config given, Draft& draft) {
   doubt_profiling_off(
       mentions_in(config, profiling) + mentions_in(command, is_in_config) + mentions_in(given.environment),
       draft);
-  note_hidden_flags(command, draft);
+  doubt_hidden_flags(command, draft);
 }
 
 Claim claim_document(const Node& map) {

@@ -20,21 +20,10 @@ void turn_profiling_on(const std::string& table, ConfigEditor& editor) {
 
 void write(const Scenario& before, const Scenario& after, ConfigEditor& editor) {
   const std::string table = Behaviour{after.stack.host}.takes_flags_alone ? "profiler" : "profiling";
-  if (mends_refusal(before, after)) {
-    const auto refused = editor.origin_of("refused");
-    if (refused && refused->path.size() == 1 && refused->path.front() == "profiler") {
-      editor.advise("name the table [profiling]");
-      editor.rename(*refused, "profiling");
-    } else {
-      editor.mend_refusal(before.refusal->cause);
-    }
-  }
+  if (mends_refusal(before, after)) editor.mend_refusal();
   if (turns_on(before, after)) turn_profiling_on(table, editor);
-  for (const Node& item : changes_in("torchtitan", before, after).items) {
-    const std::string section = item.key == "steps" ? "training" : table;
-    editor.put({"torchtitan." + item.key, {section, item.key}, fmt::format("--{}.{}", section, item.key)},
-               item);
-  }
+  for (const Node& item : changes_in("torchtitan", before, after).items)
+    editor.put({"torchtitan." + item.key, {table, item.key}, fmt::format("--{}.{}", table, item.key)}, item);
 }
 
 }  // namespace profsim::hosts::torchtitan

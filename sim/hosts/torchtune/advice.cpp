@@ -43,11 +43,11 @@ std::vector<std::string> notes(const Scenario& job, const Node& document, const 
 }  // namespace
 
 Advice advice() {
-  return {
-      .why_profiling_is_off = why_profiling_is_off,
-      .how_ranks_share_names = how_ranks_share_names,
-      .for_rank_names = {{"use torchtune's main branch, which names each file by its rank", use_main_branch}},
-      .notes = notes};
+  return {.why_profiling_is_off = why_profiling_is_off,
+          .how_ranks_share_names = how_ranks_share_names,
+          .for_rank_names = {{"use torchtune's main branch, which names each file by its rank",
+                              use_main_branch, Remedy::Kind::changes_run}},
+          .notes = notes};
 }
 
 }  // namespace profsim::hosts::torchtune

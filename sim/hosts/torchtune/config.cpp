@@ -10,6 +10,7 @@
 #include "readers/command_line.hpp"
 #include "readers/mentions.hpp"
 #include "readers/names.hpp"
+#include "readers/outside_flags.hpp"
 #include "readers/references.hpp"
 
 namespace profsim::hosts::torchtune {
@@ -131,7 +132,7 @@ void read_profiler(const Node* profiler, Draft& draft) {
       draft.refuse(JobError::unsupported_argument,
                    fmt::format("setup_torch_profiler() takes no argument {}; {}", in_quotes(item.key),
                                suggest_word(item.key, own_keys)),
-                   item);
+                   item, Mend::respell(Mend::Kind::rename, item.key, own_keys));
     }
   }
   draft.copy_text("torchtune.output_dir", child(profiler, "output_dir"));
@@ -139,7 +140,7 @@ void read_profiler(const Node* profiler, Draft& draft) {
   if (component != nullptr && component->text != "torchtune.training.setup_torch_profiler") {
     draft.refuse(JobError::unsupported_argument,
                  "torchtune's recipes accept no _component_ here but torchtune.training.setup_torch_profiler",
-                 *component);
+                 *component, {Mend::Kind::replace_value, "torchtune.training.setup_torch_profiler"});
   }
 }
 
@@ -178,7 +179,7 @@ void read(Config given, Draft& draft) {
   }
   read_ranks(flags, draft);
   doubt_profiling_off(mentions_in(config, config.find("profiler")) + mentions_in(given.environment), draft);
-  note_hidden_flags(command, draft);
+  doubt_hidden_flags(command, draft);
 }
 
 Claim claim_document(const Node& map) {

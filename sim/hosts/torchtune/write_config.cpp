@@ -5,7 +5,7 @@
 namespace profsim::hosts::torchtune {
 
 void write(const Scenario& before, const Scenario& after, ConfigEditor& editor) {
-  if (mends_refusal(before, after)) editor.mend_refusal(before.refusal->cause);
+  if (mends_refusal(before, after)) editor.mend_refusal();
   const auto put = [&editor](const std::string& key, const std::string& path, const Node& value) {
     editor.put({key, split_key(path), path}, value);
   };
@@ -14,12 +14,8 @@ void write(const Scenario& before, const Scenario& after, ConfigEditor& editor) 
       put("", "profiler._component_", Node::string("torchtune.training.setup_torch_profiler"));
     put("profiler.enabled", "profiler.enabled", Node::boolean(true));
   }
-  for (const Node& item : changes_in("torchtune", before, after).items) {
-    const std::string key = "torchtune." + item.key;
-    if (item.key == "recipe") throw CannotEdit("the recipe is named by the command that launches the job");
-    put(key, is_schedule_key(after, key) || item.key == "output_dir" ? "profiler." + item.key : item.key,
-        item);
-  }
+  for (const Node& item : changes_in("torchtune", before, after).items)
+    put("torchtune." + item.key, "profiler." + item.key, item);
 }
 
 }  // namespace profsim::hosts::torchtune

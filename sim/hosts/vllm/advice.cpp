@@ -168,6 +168,7 @@ Advice advice() {
                           drop_schedule},
                          {"move the window to where it fits the round", fit_window}},
           .place_window = place_window,
+          .window_size = captured_count,
           .notes = notes};
 }
 

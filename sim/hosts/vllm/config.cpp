@@ -9,6 +9,7 @@
 #include "readers/command_line.hpp"
 #include "readers/mentions.hpp"
 #include "readers/names.hpp"
+#include "readers/outside_flags.hpp"
 
 namespace profsim::hosts::vllm {
 namespace {
@@ -119,13 +120,9 @@ void read_absence(const Config& config, const Node& flags, Draft& draft) {
   draft.set("profiler.enabled", Node::boolean(false));
   if (const Word* hidden = find_hidden_flags(config.command)) {
     const Node source{.position = hidden->position};
-    // The model is the word after `serve`, whatever its variable is called.
-    if ((hidden - 1)->text != "serve" || find_hidden_flags({hidden, &config.command.back() + 1}) != nullptr) {
-      draft.cannot_tell(
-          "a --profiler-config may be among the flags that come from outside the script; give "
-          "it after --",
-          &source);
-    }
+    draft.cannot_tell(
+        "a --profiler-config may be among the flags that come from outside the script; give it after --",
+        &source);
   }
   for (const Mention& variable : mentions_in(config.environment)) {
     if (variable.is_off || !variable.name.starts_with("VLLM_TORCH_")) continue;
@@ -148,7 +145,8 @@ void read(Config config, Draft& draft) {
   draft.set("data.train", Node::string("unknown"));
   if (const std::optional<Node> map = find_profiler_config(config, draft)) {
     read_profiler(*map, draft);
-    if (has_word_starting(command, {"$@", "${@", "$*"}) || flags.find("--config") != nullptr)
+    doubt_hidden_flags(command, draft);
+    if (flags.find("--config") != nullptr)
       draft.notes.emplace_back("flags and files that were not given here are taken to change none of this");
   } else if (!has_any(draft.tree, {"unknown", "refused"})) {
     read_absence(config, flags, draft);

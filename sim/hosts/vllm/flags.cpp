@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "document/parse.hpp"
+#include "document/quoting.hpp"
 #include "hosts/vllm/vllm.hpp"
 #include "readers/command_line.hpp"
 
@@ -81,7 +82,7 @@ std::optional<Node> read_whole(const Node& value, Draft& draft) {
     } else {
       draft.cannot_tell(
           fmt::format("the profiler's config is {}, which is not settled here; give it after --",
-                      in_quotes(value.text)),
+                      in_quotes(shown_word(value.text))),
           &value);
     }
     return std::nullopt;

@@ -58,8 +58,9 @@ void write(const Scenario& before, const Scenario& after, ConfigEditor& editor) 
   if (lacks_half) editor.advise("give both the profiler 'torch' and a torch_profiler_dir");
   if (lacks_half || turns_on(before, after)) {
     changes.set("profiler", Node::string("torch"));
-    changes.set("torch_profiler_dir",
-                Node::string(spec_of(after).torch_profiler_dir.value_or("vllm_profile")));
+    if (spec_of(before).torch_profiler_dir.value_or("").empty())
+      changes.set("torch_profiler_dir",
+                  Node::string(spec_of(after).torch_profiler_dir.value_or("vllm_profile")));
   }
   LaunchEditor& launch = editor.launch();
   const std::vector<std::string> flags = launch.flags();

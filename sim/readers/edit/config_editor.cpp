@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "document/emit.hpp"
+#include "document/quoting.hpp"
 #include "document/spelling.hpp"
 #include "document/text_file.hpp"
 #include "document/values.hpp"
@@ -60,22 +60,19 @@ std::string toml_lines(const Node& root) {
   return text;
 }
 
-/// The word that a message such as "...; did you mean 'wait'?" suggests.
-std::string suggested_in(std::string_view cause) {
-  constexpr std::string_view lead = "did you mean '";
-  const std::size_t at = cause.find(lead);
-  if (at == std::string_view::npos) return "";
-  cause.remove_prefix(at + lead.size());
-  return std::string(cause.substr(0, cause.find('\'')));
-}
-
-/// Such as 1000 for "1e3".
-std::optional<Node> whole_number_in(const Node& value) {
-  const std::optional<Number> number =
-      value.is_scalar() ? parse_number(Node::plain(value.text)) : std::nullopt;
-  if (!number || as_double(*number) != std::floor(as_double(*number))) return std::nullopt;
-  const Node whole = Node::number(static_cast<std::int64_t>(as_double(*number)));
-  return whole.text != value.text || value.quoted ? std::optional(whole) : std::nullopt;
+/// Whether a `${...}` in the text may stand for this entry. A file may lie anywhere in the composed config.
+bool refers_to(std::string_view text, const KeyPath& path) {
+  for (std::size_t at = 0; (at = text.find("${", at)) != std::string_view::npos;) {
+    at += 2;
+    std::string_view body = trimmed(text.substr(at, text.find_first_of("},$", at) - at));
+    body.remove_prefix(body.rfind(':') + 1);
+    const bool is_relative = body.starts_with('.');
+    const KeyPath target = split_key(body.substr(std::min(body.find_first_not_of('.'), body.size())));
+    const auto [rest_of_target, rest_of_path] =
+        std::mismatch(target.rbegin(), target.rend(), path.rbegin(), path.rend());
+    if (rest_of_path == path.rend() || (is_relative && rest_of_target == target.rend())) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -83,12 +80,13 @@ std::optional<Node> whole_number_in(const Node& value) {
 std::string flag_value(const Node& value) { return value.is_scalar() ? value.text : to_json(value); }
 
 ConfigEditor::ConfigEditor(const Node& document, Patch& patch, std::vector<std::string> configs,
-                           LaunchEditor launch)
+                           LaunchEditor launch, Mend mend)
     : document_(document),
       patch_(patch),
       original_(patch),
       configs_(std::move(configs)),
-      launch_(std::move(launch)) {}
+      launch_(std::move(launch)),
+      mend_(std::move(mend)) {}
 
 const ConfigEditor::Parsed& ConfigEditor::parsed(const std::string& text) const {
   if (const auto seen = std::ranges::find(parsed_, text, &Parsed::text); seen != parsed_.end()) return *seen;
@@ -142,10 +140,19 @@ std::optional<Node> ConfigEditor::value_at(const Entry& entry) const {
   return value != nullptr ? std::optional(*value) : std::nullopt;
 }
 
+void ConfigEditor::require_unreferenced(const Entry& entry) const {
+  for (const std::string& file : configs_) {
+    if (refers_to(patch_.file(file).text(), entry.path))
+      throw CannotEdit(fmt::format("another setting in {} refers to {}, and would change too", file,
+                                   in_quotes(entry.name())));
+  }
+}
+
 void ConfigEditor::set_in_place(const Entry& entry, const std::optional<Node>& value) {
   const TextFormat* format = format_of(entry.file);
   if (format == nullptr || entry.path.empty())
     throw CannotEdit("all of " + entry.file + " would have to be replaced");
+  if (value_at(entry).value_or(Node()).is_scalar()) require_unreferenced(entry);
   EditedFile& file = patch_.file(entry.file);
   file.replace(with_entry(*format, file.text(), entry.path, value));
 }
@@ -160,7 +167,8 @@ void ConfigEditor::set(const Entry& entry, const Node& value) {
     return;
   }
   if (old && old->text.find("${") != std::string::npos && old->text != value.text)
-    give_up(entry.name(), *old);
+    throw CannotEdit(fmt::format("{} refers to a value that other settings or your code may read",
+                                 in_quotes(entry.name())));
   set_in_place(entry, value);
   shown_.push_back(entry);
 }
@@ -172,6 +180,7 @@ void ConfigEditor::erase(const Entry& entry) {
 }
 
 void ConfigEditor::rename(const Entry& entry, const std::string& name) {
+  require_unreferenced(entry);
   EditedFile& file = patch_.file(entry.file);
   file.replace(with_key_renamed(*format_of(entry.file), file.text(), entry.path, name));
   erased_.push_back(entry);
@@ -215,56 +224,26 @@ void ConfigEditor::put(const Setting& setting, const Node& value) {
   launch_.set(setting.flag, flag_value(value));
 }
 
-void ConfigEditor::mend_refusal(const std::string& cause) {
-  const std::string meant = suggested_in(cause);
-  const bool wants_number = cause.find("whole number") != std::string::npos;
-  const auto names = [&](const std::string& word) {
-    return !meant.empty() && cause.find(in_quotes(word)) != std::string::npos;
-  };
-  const auto respelled = [&](const std::string& word) {
-    advise(fmt::format("write '{}' for {}", meant, in_quotes(word)));
-  };
-  if (const std::optional<std::string> flag = flag_of("refused")) {
-    const Word value = *launch_.value_of(*flag);
-    const std::string last = split_key(*flag).back();
-    if (names(value.text) || names(last) || names(folded(last))) {
-      respelled(names(value.text) ? value.text : last);
-      return names(value.text) ? launch_.set(*flag, meant)
-                               : launch_.rename(*flag, flag->substr(0, flag->size() - last.size()) + meant);
-    }
-    if (const std::optional<Node> whole =
-            wants_number ? whole_number_in(Node::plain(value.text)) : std::nullopt) {
-      advise("write it as " + whole->text);
-      return launch_.set(*flag, whole->text);
-    }
-    give_up(*flag, Node::plain(value.text));
-    return launch_.remove(*flag);
-  }
-  const std::optional<Entry> entry = origin_of("refused");
-  const std::optional<Node> value = entry && !entry->path.empty() ? value_at(*entry) : std::nullopt;
-  if (!value) throw CannotEdit("what is refused is not one entry of a file");
-  if (names(entry->name()) && !value_at(entry->outer().inner({meant}))) {
-    respelled(entry->name());
-    return rename(*entry, meant);
-  }
-  if (value->is_scalar() && names(value->text)) {
-    respelled(value->text);
-    return set(*entry, Node::string(meant));
-  }
-  if (const std::optional<Node> whole = wants_number ? whole_number_in(*value) : std::nullopt) {
-    advise("write it as " + whole->text);
-    return set(*entry, *whole);
-  }
-  advise("remove " + in_quotes(entry->name()));
-  give_up(entry->name(), *value);
-  erase(*entry);
-}
-
 void ConfigEditor::give_up(const std::string& name, const Node& value) {
   std::string text = name;
-  if (!value.is_scalar() || !value.text.empty())
-    text += "=" + (value.is_scalar() ? value.text : to_flow(value));
+  if (value.is_scalar() && !value.text.empty() && is_count_or_switch(value.text)) text += "=" + value.text;
   if (std::ranges::count(patch_.given_up, text) == 0) patch_.given_up.push_back(std::move(text));
+}
+
+std::string ConfigEditor::leave_out_own_text(Node& lines, const std::string& old_text) const {
+  const auto is_own_text = [&](const Node& value) {
+    return value.is_scalar() && !is_count_or_switch(value.text) &&
+           old_text.find(value.text) != std::string::npos &&
+           std::ranges::count(quoted_keys_, value.key) == 0 && value.text != mend_.word;
+  };
+  std::string comment;
+  std::erase_if(lines.items, [&](const Node& item) {
+    const bool goes = is_own_text(item) || (item.is_list() && !item.items.empty());
+    if (goes) comment += fmt::format("# and keep {}\n", printable(item.key));
+    return goes;
+  });
+  for (Node& item : lines.items) comment += leave_out_own_text(item, old_text);
+  return comment;
 }
 
 void ConfigEditor::finish() {
@@ -277,9 +256,12 @@ void ConfigEditor::finish() {
       if (value && entry.path.empty()) lines = *value;
       if (value && !entry.path.empty()) put_entry(lines, entry.path, value);
     }
+    const std::string kept =
+        quoted_keys_.empty() ? "" : leave_out_own_text(lines, decode_text(file->original_bytes(), {}).text);
     std::string text = lines.items.empty()                         ? ""
                        : format_of(file->name()) == &toml_format() ? toml_lines(lines)
                                                                    : to_config_yaml(lines);
+    text += kept;
     for (const Entry& entry : erased_) {
       if (is_here(entry) && !value_at(entry) && value_at(entry.outer()))
         text += fmt::format("# and remove {}\n", printable(joined(entry.path, ".")));

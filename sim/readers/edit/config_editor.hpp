@@ -6,6 +6,7 @@
 
 #include "document/edit/entry_edit.hpp"
 #include "readers/edit/launch_editor.hpp"
+#include "readers/mend.hpp"
 
 namespace profsim {
 
@@ -30,7 +31,8 @@ struct Setting {
 class ConfigEditor {
  public:
   /// `document` is the job's scenario, with its origins. `configs` are the files that may take new keys.
-  ConfigEditor(const Node& document, Patch& patch, std::vector<std::string> configs, LaunchEditor launch);
+  ConfigEditor(const Node& document, Patch& patch, std::vector<std::string> configs, LaunchEditor launch,
+               Mend mend);
 
   LaunchEditor& launch() { return launch_; }
   [[nodiscard]] const std::vector<std::string>& configs() const { return configs_; }
@@ -51,14 +53,21 @@ class ConfigEditor {
   /// The same, or else adds it: to the config that has most of its path, or with none to the launch.
   void put(const Setting& setting, const Node& value);
 
-  /// Takes out or respells what the trainer refuses, as `cause` describes it.
-  void mend_refusal(const std::string& cause);
+  /// Takes out or respells what the trainer refuses, as its reader said.
+  void mend_refusal();
+  [[nodiscard]] const Mend& mend() const { return mend_; }
+  /// The last part of its key or flag.
+  [[nodiscard]] std::string refused_name() const;
 
   /// Names a setting of the user's that the fix takes away or overrides.
   void give_up(const std::string& name, const Node& value);
   void advise(std::string advice) { patch_.advice = std::move(advice); }
-  /// The lines to paste hold all of this section, and not just what changed.
-  void show(const Entry& section) { shown_.push_back(section); }
+  /// The lines to paste hold all of this section, and not just what changed. Of the user's own text they
+  /// quote only what stands under these keys.
+  void show(const Entry& section, Words quoted_keys) {
+    shown_.push_back(section);
+    quoted_keys_.assign(quoted_keys.begin(), quoted_keys.end());
+  }
 
   /// Writes the patch's `paste`.
   void finish();
@@ -74,12 +83,19 @@ class ConfigEditor {
   [[nodiscard]] const TextFormat* format_of(const std::string& file) const;
   [[nodiscard]] const Node& tree_of(const std::string& file) const;
   void set_in_place(const Entry& entry, const std::optional<Node>& value);
+  void require_unreferenced(const Entry& entry) const;
+  void mend_flag(const std::string& flag);
+  void mend_entry(const Entry& entry, const Node& value);
+  /// Takes the user's own text out of the lines to paste, and returns a comment that names it.
+  std::string leave_out_own_text(Node& lines, const std::string& old_text) const;
 
   const Node& document_;
   Patch& patch_;
   Patch original_;  ///< which the document's positions refer to
   std::vector<std::string> configs_;
   LaunchEditor launch_;
+  Mend mend_;
+  std::vector<std::string> quoted_keys_;
   std::vector<Entry> shown_;
   std::vector<Entry> erased_;
   mutable std::list<Parsed> parsed_;  ///< each text that was seen, since one fix asks about it many times

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "document/quoting.hpp"
 #include "document/spelling.hpp"
 #include "readers/edit/script_edit.hpp"
 
@@ -183,10 +184,7 @@ bool LaunchEditor::try_to_apply(const Launch& launch, const WordSplice& splice) 
     const EditedFile kept = file;
     file.replace(proposal.text);
     try {
-      if (changes_only_that(commands_of(launch.script))) {
-        if (!proposal.given_up.empty()) patch_.given_up.push_back("the use of " + proposal.given_up);
-        return true;
-      }
+      if (changes_only_that(commands_of(launch.script))) return true;
     } catch (const BadInput&) {
       // The proposal broke the script's syntax.
     }
@@ -199,7 +197,7 @@ void LaunchEditor::apply(const Launch& launch, const WordSplice& splice) {
   if (try_to_apply(launch, splice)) return;
   const Word& word = launch.words[splice.index];
   throw CannotEdit(fmt::format("{} ({}) cannot be changed in the script without changing something else",
-                               in_quotes(word.text), word.position.text()));
+                               in_quotes(shown_word(word.text)), word.position.text()));
 }
 
 void LaunchEditor::change_each(const std::function<std::optional<WordSplice>(const ShellCommand&)>& plan) {

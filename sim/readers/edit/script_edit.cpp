@@ -161,9 +161,9 @@ void propose_in_place(const Patch& patch, const Site& site, const std::string& o
 
 void propose_over(const Site& site, std::size_t first, std::size_t end, const std::string& text,
                   ScriptProposals& proposals) {
-  const std::string written = site.text.substr(first, end - first);
-  proposals.push_back({site.file, spliced(site.text, first, end, shell_word(text)),
-                       written.find('$') != std::string::npos ? written : ""});
+  // A variable of the user's is not replaced by a number.
+  if (site.text.substr(first, end - first).find_first_of("$`") == std::string::npos)
+    proposals.push_back({site.file, spliced(site.text, first, end, shell_word(text))});
 }
 
 /// What stands between the word at `offset` and the one before it, for one more word in the same layout.

@@ -13,7 +13,6 @@ namespace profsim {
 struct ScriptProposal {
   std::string file;
   std::string text;
-  std::string given_up;  ///< a variable that the word no longer follows
 };
 using ScriptProposals = std::vector<ScriptProposal>;
 

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "document/limits.hpp"
+#include "document/quoting.hpp"
 #include "document/values.hpp"
 #include "readers/draft.hpp"
 #include "readers/hydra/obstacle.hpp"
@@ -39,7 +40,7 @@ class ValueParser {
   [[noreturn]] void fail() const {
     throw Obstacle{fmt::format("Hydra stops at {}, whose value it cannot parse; put quotes round the value, "
                                "and others round the word so that the shell keeps them",
-                               in_quotes(word_.text)),
+                               in_quotes(shown_word(word_.text))),
                    word_.position};
   }
 
@@ -188,14 +189,16 @@ Override parse_override(const Word& word) {
     key.remove_prefix(prefix.size());
   }
   if (word.unresolved && key.find('$') != std::string_view::npos) {
-    throw Obstacle{fmt::format("the key of {} comes from outside the script", in_quotes(word.text)),
-                   word.position};
+    throw Obstacle{
+        fmt::format("the key of {} comes from outside the script", in_quotes(shown_word(word.text))),
+        word.position};
   }
   if (key.empty() || !std::ranges::all_of(key, [](char letter) {
         return is_name_letter(letter) || is_one_of(letter, "./@$");
       })) {
-    throw Obstacle{fmt::format("Hydra stops at {}, whose key it cannot parse", in_quotes(word.text)),
-                   word.position};
+    throw Obstacle{
+        fmt::format("Hydra stops at {}, whose key it cannot parse", in_quotes(shown_word(word.text))),
+        word.position};
   }
   const std::size_t at = key.find('@');
   result.key = key.substr(0, at);

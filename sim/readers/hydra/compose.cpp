@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "document/quoting.hpp"
 #include "document/values.hpp"
 #include "readers/draft.hpp"
 #include "readers/hydra/defaults_list.hpp"
@@ -254,12 +255,12 @@ class Composer {
                                 (old == nullptr || old->is_map());
     if (may_name_group && (!has_all_keys || !search_path_.is_complete)) {
       result_.obstacles.push_back({fmt::format("{} may pick a config from a group whose folder is not there",
-                                               in_quotes(change.word.text)),
+                                               in_quotes(shown_word(change.word.text))),
                                    change.word.position, change.key});
     }
     if (merged_.apply(change, has_all_keys && !is_hydras) || is_hydras || !result_.obstacles.empty()) return;
     result_.notes.push_back(fmt::format("the config has no {}, so if this is all of it, Hydra stops at {}{}",
-                                        in_quotes(change.key), in_quotes(change.word.text),
+                                        in_quotes(change.key), in_quotes(shown_word(change.word.text)),
                                         change.kind == Override::Kind::change ? " for want of a +" : ""));
   }
 
@@ -269,8 +270,9 @@ class Composer {
     if (!arguments_.is_multirun && (mode == nullptr || mode->text != "MULTIRUN")) {
       const auto sweep = std::ranges::find_if(changes, &Override::is_sweep);
       if (sweep == changes.end()) return;
-      throw Obstacle{fmt::format("Hydra stops at {}: a sweep needs --multirun", in_quotes(sweep->word.text)),
-                     sweep->word.position};
+      throw Obstacle{
+          fmt::format("Hydra stops at {}: a sweep needs --multirun", in_quotes(shown_word(sweep->word.text))),
+          sweep->word.position};
     }
     const Node* found = merged_.root.find_path("hydra.sweeper.params");
     const Node parameters = found != nullptr ? *found : Node();

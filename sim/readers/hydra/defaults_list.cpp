@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "document/limits.hpp"
+#include "document/quoting.hpp"
 #include "document/spelling.hpp"
 #include "readers/draft.hpp"
 #include "readers/hydra/entry.hpp"
@@ -58,7 +59,7 @@ class Expander {
     const Word& word = choice.word;
     if (!is_settled(choice.value)) {
       throw Obstacle{fmt::format("{} does not settle which config of the group {} is used; give one after --",
-                                 in_quotes(word.text), in_quotes(choice.key)),
+                                 in_quotes(shown_word(word.text)), in_quotes(choice.key)),
                      word.position};
     }
     const std::string key = choice.package ? choice.key + "@" + *choice.package : choice.key;

@@ -9,6 +9,7 @@
 #include "document/emit.hpp"
 #include "document/limits.hpp"
 #include "document/numbers.hpp"
+#include "document/quoting.hpp"
 #include "document/spelling.hpp"
 #include "readers/draft.hpp"
 #include "readers/hydra/obstacle.hpp"
@@ -47,7 +48,7 @@ void replace_value(Node& base, Node later) {
 }
 
 [[noreturn]] void stop_at(const Override& change, const std::string& reason) {
-  throw Obstacle{fmt::format("Hydra stops at {}: {}", in_quotes(change.word.text), reason),
+  throw Obstacle{fmt::format("Hydra stops at {}: {}", in_quotes(shown_word(change.word.text)), reason),
                  change.word.position};
 }
 
@@ -156,8 +157,9 @@ bool MergedConfig::remove(const Override& change, const Path& path, bool is_clos
   for (auto part = path.begin(); part + 1 != path.end() && parent != nullptr; ++part)
     parent = member(*parent, *part);
   if (parent == nullptr || !parent->is_map()) {
-    throw Obstacle{fmt::format("{} reaches into a list or a reference", in_quotes(change.word.text)),
-                   change.word.position};
+    throw Obstacle{
+        fmt::format("{} reaches into a list or a reference", in_quotes(shown_word(change.word.text))),
+        change.word.position};
   }
   if (!is_settled(change.value)) {
     replace_value(*parent->find(path.back()), change.value);
@@ -180,7 +182,8 @@ bool MergedConfig::update(const Override& change, Path path, bool is_closed) {
     if (is_reference(*node) || !is_settled(*node)) {
       throw Obstacle{
           fmt::format("{} sets a key inside {}, which is {}; override the section that it stands for",
-                      in_quotes(change.word.text), in_quotes(node->key), in_quotes(node->text)),
+                      in_quotes(shown_word(change.word.text)), in_quotes(node->key),
+                      in_quotes(shown_word(node->text))),
           change.word.position};
     }
     if (!is_container(*node)) {

@@ -123,6 +123,7 @@ class Interpreter {
   Options options_;
   std::size_t condition_depth_ = 0;  // `set -e` passes over a failure inside a condition
   std::set<int> assuming_lines_;
+  std::set<std::string> assumed_empty_;  ///< variables whose default stands for no flags, or for some
   std::shared_ptr<const Surroundings> surroundings_ = std::make_shared<Surroundings>();
   bool knows_arguments_ = false;
   std::size_t depth_ = 0;

@@ -153,6 +153,11 @@ Fields Interpreter::expand_default(const Parameter& parameter, const Text& opera
   if (is_given == Truth::unknown) {
     const bool takes_default =
         parameter.is_from_outside && !state_.has_unseen_code && !is_always_set(parameter.name);
+    constexpr std::size_t most_named = 12;
+    const bool may_be_flags = plain(other).empty() || plain(other).starts_with("--");
+    if (takes_default && may_be_flags &&
+        (assumed_empty_.size() < most_named || speaks_of_profiler(parameter.name)))
+      assumed_empty_.insert("$" + parameter.name);
     other = takes_default
                 ? marked(other, &Letter::assumed)
                 : marked(either(parameter.is_from_outside ? other : value, other), &Letter::conditional);
@@ -221,8 +226,7 @@ Fields Interpreter::expand_parameter(const Text& inside, const Text& written, bo
   if (sign.starts_with(':') && plain(operation).find_first_of("+-=") != std::string::npos) {
     Text numbers = expand(part(operation, 1));
     for (Letter& letter : numbers) letter.value = letter.is(':') ? ',' : letter.value;
-    run_either(
-        Truth::unknown, [&] { evaluate(numbers, state_); }, [] {});
+    run_either(Truth::unknown, [&] { evaluate(numbers, state_); }, [] {});
   }
   if (parameter.is_from_outside) return parameter.values;
   for (Text& value : parameter.values) value = edit_value(value, operation);

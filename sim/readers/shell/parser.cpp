@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "document/quoting.hpp"
 #include "document/spelling.hpp"
 #include "readers/shell/scanner.hpp"
 
@@ -26,7 +27,7 @@ class Parser final : public Scanner {
   [[noreturn]] void fail_here() {
     const std::size_t first = index_;
     const Text word = at_any(";&|<>()\n") ? part(text_, first, first + 1) : read_word();
-    fail(first, "bash does not expect " + in_quotes(plain(word)) + " here");
+    fail(first, "bash does not expect " + in_quotes(shown_word(plain(word))) + " here");
   }
 
   bool take_keyword(std::string_view keyword) { return at_keyword(keyword) && take(keyword); }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "document/quoting.hpp"
 #include "document/spelling.hpp"
 #include "document/text_file.hpp"
 #include "readers/shell/interpreter.hpp"
@@ -36,6 +37,10 @@ ShellScript Interpreter::follow(std::string_view text) {
                     "if those are not set",
                     profsim::joined(lines)));
   }
+  if (!assumed_empty_.empty()) {
+    script_.notes.push_back(fmt::format("this holds if no flags come in {}, whose default the script gives",
+                                        profsim::joined(assumed_empty_, " or ")));
+  }
   return std::move(script_);
 }
 
@@ -58,7 +63,10 @@ ShellScript read_script(std::string_view text, const Position& origin, const She
 ShellCommand argument_words(const std::vector<std::string>& arguments) {
   ShellCommand command;
   for (const std::string& argument : arguments) {
-    command.push_back({argument, Position::in("-- " + valid_utf8(argument))});
+    const bool names_itself = argument.starts_with('-') || argument.find('=') != std::string::npos;
+    const std::string name =
+        names_itself ? shown_word(argument) : fmt::format("(word {})", command.size() + 1);
+    command.push_back({argument, Position::in("-- " + valid_utf8(name))});
   }
   return command;
 }

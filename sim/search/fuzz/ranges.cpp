@@ -5,6 +5,7 @@
 #include "document/emit.hpp"
 #include "document/overlay.hpp"
 #include "document/parse.hpp"
+#include "document/quoting.hpp"
 #include "document/values.hpp"
 
 namespace profsim {
@@ -93,7 +94,9 @@ RangedJob load_ranged_job(const std::vector<Source>& sources, std::vector<std::s
     }
     settings.push_back(key + "=" + to_flow(*written.find_path(key)));
   }
-  return {load_job(sources, settings, launch).document, std::move(ranges)};
+  Node document = load_job(sources, settings, launch).document;
+  drop_credentials(document);
+  return {std::move(document), std::move(ranges)};
 }
 
 }  // namespace profsim

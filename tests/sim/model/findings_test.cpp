@@ -83,7 +83,8 @@ TEST(Findings, TheSanityCheckIsNamedAsTheCauseOfTheWarning) {
       job_of(healthy_fit, {"data.val=20", "profiler.schedule={wait: 2, warmup: 2, active: 6, repeat: 1}"}));
   const Finding& finding = outcome.findings.at(0);
   EXPECT_THAT(finding.message, HasSubstr("the sanity batches reached is still in force for train:0"));
-  EXPECT_THAT(finding.fix, testing::ElementsAre("trainer.num_sanity_val_steps=0"));
+  EXPECT_THAT(finding.fix, testing::ElementsAre("profiler.policy=safe"));
+  EXPECT_THAT(finding.offers.back(), HasSubstr("(num_sanity_val_steps=0)"));
 }
 
 TEST(Findings, ALongTraceOfOnePhaseIsBlamedOnTheActionLeftBehind) {

@@ -4,10 +4,9 @@ if(TARGET profsim)
   find_program(PROFSIM_PYTHON3 python3 REQUIRED)
   add_test(NAME Command.KeepsTextAsTextAndFilesWhole
            COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/text_and_signals_test.py $<TARGET_FILE:profsim>)
-  file(GLOB suites CONFIGURE_DEPENDS outputs_test.py secrets_test.py fix_harm_test.py outside_values_test.py)
-  foreach(suite IN LISTS suites)
-    cmake_path(GET suite STEM name)
-    add_test(NAME Command.${name} COMMAND ${PROFSIM_PYTHON3} -B ${suite})
+  set(suites fix_harm outputs outside_values secrets watch_process)
+  foreach(name IN LISTS suites)
+    add_test(NAME Command.${name} COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
     set_tests_properties(Command.${name} PROPERTIES
       ENVIRONMENT "PROFSIM=$<TARGET_FILE:profsim>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/sim/check/scan")
   endforeach()

@@ -126,8 +126,9 @@ TEST_F(Fix, LeavesAVariableThatSomethingElseUses) {
   };
   EXPECT_THAT(moved("\n"), StartsWith("END=18\n"));
   for (const std::string use : {" --seed $END\n", " >log_$END\n", "\nmkdir run_${END}\n"}) {
-    EXPECT_THAT(moved(use), testing::AllOf(StartsWith("END=12\n"), HasSubstr("--profile-step-end 18")));
-    EXPECT_THAT(last_.out, HasSubstr("gives up: the use of $END"));
+    EXPECT_THAT(moved(use), testing::AllOf(StartsWith("END=12\n"), HasSubstr("--profile-step-end $END")));
+    EXPECT_EQ(last_.exit_code, 1);
+    EXPECT_THAT(last_.out, HasSubstr("profile_step_end=18"));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "cli/job_flags.hpp"
 #include "cli/search_flags.hpp"
+#include "document/quoting.hpp"
 #include "document/values.hpp"
 #include "job/check.hpp"
 #include "report/commands/fuzz_report.hpp"
@@ -33,13 +34,15 @@ struct FuzzFlags {
 std::string replay_command(const FuzzFlags& flags, const FuzzReport& report) {
   std::string text = "profsim fuzz";
   for (const std::string& file : flags.job.files) text += " " + shell_word(file);
-  for (const std::string& setting : flags.job.settings) text += " --set " + shell_word(setting);
+  for (const std::string& setting : flags.job.settings) {
+    const bool is_programs = setting.starts_with("env.") || setting.starts_with("values.");
+    text += " --set " + shell_word(is_programs ? shown_word(setting) : without_credentials(setting));
+  }
   if (!flags.job.host.empty()) text += " --host " + flags.job.host;
   text += fmt::format(" --policy {} --seed {} --cases {}", name(report.policy), report.seed,
                       report.outcome.case_count);
-  if (!trailing_arguments().empty()) text += " --";
-  for (const std::string& argument : trailing_arguments()) text += " " + shell_word(argument);
-  return text;
+  // The job's own flags may hold a secret.
+  return trailing_arguments().empty() ? text : text + " -- YOUR_FLAGS";
 }
 
 UsersJob read_users_job(const FuzzFlags& flags) {

@@ -7,6 +7,7 @@
 #include "findings/rule.hpp"
 #include "findings/wording.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "hosts/terms.hpp"
 #include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::job_fails {
@@ -56,9 +57,12 @@ void drop_refused_key(Scenario& scenario, const Result& result) {
 
 constexpr Remedy valid_numbers{"give the schedule numbers that PyTorch accepts", clamp_schedule};
 constexpr Remedy leave_out{"leave that option out", drop_refused_key};
-constexpr Remedy newest_stack{"move to the newest measured releases", [](Scenario& scenario, const Result&) {
-                                scenario.stack = host_of(scenario).blank.stack;
-                              }};
+constexpr Remedy mend_refused{"change or remove what the trainer refuses", drop_refused_key};
+constexpr Remedy leave_out_of_run{leave_out.advice, drop_refused_key, Remedy::Kind::changes_run};
+constexpr Remedy newest_stack{
+    "move to the newest measured releases",
+    [](Scenario& scenario, const Result&) { scenario.stack = host_of(scenario).blank.stack; },
+    Remedy::Kind::changes_run};
 constexpr Remedy no_module_ranges{"pass record_module_names=False", [](Scenario& scenario, const Result&) {
                                     scenario.profiler.record_module_names = false;
                                   }};
@@ -73,8 +77,7 @@ constexpr Remedy yaml_drop_in{
     "use profsim.lightning.ScheduledProfiler, which takes the schedule as plain numbers",
     edit::use_safe_policy};
 
-void turn_on_memory_switches(Scenario& scenario, const Result& result) {
-  if (!result.failure->cause.starts_with("export_memory_timeline")) return;
+void turn_on_memory_switches(Scenario& scenario, const Result& /*result*/) {
   for (const std::string name : {"record_shapes", "profile_memory", "with_stack"}) {
     std::erase_if(scenario.profiler.extra_arguments,
                   [&name](const ExtraArgument& each) { return each.name == name; });
@@ -85,12 +88,17 @@ void turn_on_memory_switches(Scenario& scenario, const Result& result) {
 constexpr Remedy memory_switches{"turn all three on", turn_on_memory_switches};
 
 Remedies remedies(const Diagnosis& job) {
-  if (job.result.failure->key == "refused") return {leave_out};
+  const std::string key(job.result.failure->key);
+  if (key == "refused") return {mend_refused};
+  const Remedy& drop_key = key.find("profiler") != std::string::npos || is_schedule_key(job.scenario, key)
+                               ? leave_out
+                               : leave_out_of_run;
   switch (job.result.failure->error) {
     case JobError::invalid_schedule: return {valid_numbers};
     case JobError::program_raises: return {};
-    case JobError::invalid_trainer: return {leave_out};
-    case JobError::unsupported_argument: return {memory_switches, leave_out, newest_stack};
+    case JobError::invalid_trainer: return {drop_key};
+    case JobError::unsupported_argument:
+      return key.empty() ? Remedies{memory_switches, newest_stack} : Remedies{drop_key, newest_stack};
     case JobError::profile_not_finished: return {remedy::ordered_calls};
     case JobError::trace_already_saved: return {remedy::no_export, remedy::ordered_calls};
     case JobError::schedule_not_callable: return {callable, yaml_drop_in};

@@ -26,7 +26,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
       "profiler"};
 }
 
-Remedies remedies(const Diagnosis& /*job*/) { return {remedy::new_files}; }
+Remedies remedies(const Diagnosis& job) { return {remedy::file_for_each_window(job.scenario)}; }
 
 }  // namespace
 

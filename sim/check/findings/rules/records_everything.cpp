@@ -27,7 +27,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
 }
 
 Remedies remedies(const Diagnosis& job) {
-  return remedy::in_host_terms(job, {remedy::one_window, remedy::early_window, remedy::early_window_alone,
+  return remedy::in_host_terms(job, {remedy::one_window, remedy::early_window, remedy::skip_validation,
                                      remedy::drop_in, remedy::early_drop_in});
 }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
-#include "findings/call_edits.hpp"
-#include "findings/edits.hpp"
 #include "findings/remedies.hpp"
 #include "findings/rule.hpp"
 #include "scenario/profiler_setup.hpp"
@@ -31,17 +29,8 @@ std::optional<Detection> detect(const Diagnosis& job) {
       key};
 }
 
-void step_and_fit_window(Scenario& scenario, const Result& result) {
-  Result stepped = result;
-  stepped.call_counts[Call::step] = result.batch_count();
-  edit::step_after_each_batch(scenario, stepped);
-  edit::start_window_early(scenario, stepped);
-}
-
 Remedies remedies(const Diagnosis& /*job*/) {
-  return {remedy::call_step,
-          {"call step() after each batch, and fit the window to the run", step_and_fit_window},
-          remedy::ordered_calls};
+  return {remedy::call_step, remedy::step_and_early_window, remedy::ordered_calls};
 }
 
 }  // namespace

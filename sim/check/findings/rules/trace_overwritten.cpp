@@ -19,7 +19,9 @@ std::optional<Detection> detect(const Diagnosis& job) {
       "profiler.handler"};
 }
 
-Remedies remedies(const Diagnosis& job) { return remedy::in_host_terms(job, {remedy::new_files}); }
+Remedies remedies(const Diagnosis& job) {
+  return remedy::in_host_terms(job, {remedy::file_for_each_window(job.scenario)});
+}
 
 }  // namespace
 

@@ -29,13 +29,17 @@ WINDOW_KEYS = re.compile(
     r"repeat|steps|steps_start)|enabled|(wait|warmup|active)_steps|num_cycles|\w+_iterations|script|step_call)$"
     r"|\.schedule\.(init_args\.)?\w+$"
 )
-# These change the run, so the fix's own words must ask for it.
 RUN_KEYS = {
-    "steps": "run to the end",
-    "train-iters": "run to the end",
-    "max_epochs": "more epoch",
-    "num_sanity_val_steps": "sanity check",
-    "limit_val_batches": "no validation",
+    "steps",
+    "train-iters",
+    "epochs",
+    "max_epochs",
+    "num_sanity_val_steps",
+    "limit_val_batches",
+    "pause",
+}
+# The fix's own words must ask for these.
+NAMED_KEYS = {
     "torch_profiler_dir": "torch_profiler_dir|turn it on|suggest",
     "with_stack": "dict_kwargs",
     "profiler_warmpu": "write 'profiler_warmup'",
@@ -153,8 +157,9 @@ def require_nothing_else(before, after, name, edit, words):
             continue
         last = key.rpartition(".")[2]
         is_named = any(re.match(r"(\w+\.)?(\w*)", one)[2] in key.split(".") for one in edit["gives_up"])
-        is_asked_for = last in RUN_KEYS and re.search(RUN_KEYS[last], words)
+        is_asked_for = last in NAMED_KEYS and re.search(NAMED_KEYS[last], words)
         is_for_window = WINDOW_KEYS.search(key) and not re.match(r"\.(model|shared)", key)
+        assert last not in RUN_KEYS, f"{key} changes the run"
         assert is_for_window or is_named or is_asked_for, f"{key} went from {old.get(key)} to {new.get(key)}"
     old_text, new_text = (before / name).read_bytes(), (after / name).read_bytes()
     assert sorted(re.findall(rb"# note \d+", old_text)) == sorted(re.findall(rb"# note \d+", new_text)), (
@@ -179,9 +184,9 @@ def try_job(profsim, random, kind, root):
     words = [*job.given, *(word for setting in job.settings for word in ("--set", setting))]
     first = random.randint(2, 7)
     wanted = f"train:{first}-{first + random.randint(1, 3)}" if random.random() < 0.35 else None
-    report = profsim_json(
-        profsim, after, [*(["suggest", "--want", wanted] if wanted else ["check"]), *words, "--fix"]
-    )
+    command = [*(["suggest", "--want", wanted] if wanted else ["check"]), *words]
+    diff = profsim_json(profsim, after, [*command, "--diff"])["edit"]["diff"]
+    report = profsim_json(profsim, after, [*command, "--fix"])
     edit = report["edit"]
     assert main.is_symlink() == is_link and main.stat().st_mode & 0o777 == mode
     assert sorted(path.relative_to(after) for path in after.rglob("*")) == sorted(
@@ -200,9 +205,7 @@ def try_job(profsim, random, kind, root):
         said = "suggest dict_kwargs" if wanted else " ".join(one["help"] for one in edit["fixed"])
         for name in job.files:
             require_nothing_else(before, after, name, edit, said)
-        subprocess.run(
-            ["patch", "-p0", "--binary", "-s", "-F0"], cwd=before, input=edit["diff"].encode(), check=True
-        )
+        subprocess.run(["patch", "-p0", "--binary", "-s", "-F0"], cwd=before, input=diff.encode(), check=True)
     assert all((before / name).read_bytes() == (after / name).read_bytes() for name in job.files), (
         "not the diff's change"
     )

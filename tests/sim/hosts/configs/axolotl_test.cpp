@@ -63,11 +63,19 @@ TEST(AxolotlConfig, DoesNotGuess) {
             "train:4-19");
 }
 
+TEST(AxolotlConfig, AShorterWindowIsLeftToTheUser) {
+  for (const std::string more : {"max_steps: 2\n", "val_set_size: 0.1\neval_steps: 3\n"}) {
+    const Findings findings = check(job_of({config + more}, loaders)).findings;
+    ASSERT_EQ(findings.size(), 1U) << more;
+    EXPECT_FALSE(findings.front().patch) << more;
+    EXPECT_THAT(findings.front().help, testing::HasSubstr("profiler_steps="));
+  }
+}
+
 TEST(AxolotlConfig, AFixThatIsLaidOverTheFileCuresIt) {
   for (const std::string& yaml :
        {unprofiled, unprofiled + "profiler_steps: 1\n", config + "profiler_steps_start: 40\n",
-        config + "max_steps: 2\n", config + "num_epochs: 2\nprofiler_steps_start: 23\n",
-        config + "val_set_size: 0.1\neval_steps: 3\n"}) {
+        config + "num_epochs: 2\nprofiler_steps_start: 23\n"}) {
     const Findings findings = check(job_of({yaml}, loaders)).findings;
     ASSERT_EQ(findings.size(), 1U) << yaml;
     ASSERT_TRUE(findings.front().patch) << yaml;

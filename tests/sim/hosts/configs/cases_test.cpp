@@ -129,7 +129,7 @@ TEST(ConfigCommand, SuggestAndSweepGiveJsonAndAVerdict) {
   EXPECT_EQ(to_flow(*parse_json(found.out, {}).find("schedule")),
             "{wait: 14, warmup: 1, active: 3, repeat: 1}");
   EXPECT_THAT(run_on("megatron.sh", {"--want", "train:14"}, "suggest").out,
-              HasSubstr("4 +     --profile-step-start 15\n    5 +     --profile-step-end 16\n"));
+              HasSubstr("megatron.sh:\n      --profile-step-start 15 --profile-step-end 16\n"));
   EXPECT_EQ(run_on("megatron.sh", {"--want", "train:500"}, "suggest").exit_code, 1);
   EXPECT_EQ(run_on("megatron.sh", {"--want", "500"}, "suggest").exit_code, 2);
   EXPECT_EQ(run_on("torchtune.yaml", {"--want", "train:5"}, "suggest").exit_code, 3);

@@ -146,11 +146,12 @@ TEST(HostFindings, ComeWithAFixInTheHostsOwnKeys) {
                   {"resume_step=100"}, Code::resume_moves_window),
             "--profile-step-start 10 --profile-step-end 12\n");
   EXPECT_EQ(paste(launch, {}, Code::profiling_off), "--profile --use-pytorch-profiler\n");
-  EXPECT_EQ(paste(sample("torchtune.yaml"),
-                  {"data.train=100",
-                   "torchtune={recipe: full_finetune_single_device, gradient_accumulation_steps: 8}"},
-                  Code::no_optimizer_update),
-            "profiler:\n  active_steps: 8\n");
+  const Check accumulates = check(job_of(
+      {sample("torchtune.yaml")},
+      {"data.train=100", "torchtune={recipe: full_finetune_single_device, gradient_accumulation_steps: 8}"}));
+  const Finding& longer_window = *find_code(accumulates.findings, Code::no_optimizer_update);
+  EXPECT_THAT(longer_window.help, HasSubstr("(active_steps=8)"));
+  EXPECT_FALSE(longer_window.patch);
 }
 
 TEST(HostFindings, KnowThatTorchtitanSavesAfterItsLastStep) {

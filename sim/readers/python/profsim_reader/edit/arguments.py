@@ -6,8 +6,10 @@ import ast
 import re
 from typing import NamedTuple, Union
 
+from .effects import has_effects
 from .module import CannotEditError, Module
 from .names import spell, spell_all
+from .values import OwnValues
 
 Holder = Union[ast.Call, ast.Dict]
 Changes = dict[str, "str | None"]
@@ -35,23 +37,31 @@ def _is_dict(node: ast.AST | None) -> bool:
     return isinstance(node, ast.Dict) or (isinstance(node, ast.Call) and ast.unparse(node.func) == "dict")
 
 
+def _is_literal(node: ast.AST) -> bool:
+    return all(
+        isinstance(one, (ast.Constant, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator))
+        for one in ast.walk(node)
+    )
+
+
 class ArgumentEditor:
-    def __init__(self, module: Module, given_up: list[str], flags: list[str]) -> None:
-        """`flags` are those that the program is run with."""
-        self.module, self.given_up, self.flags = module, given_up, flags
+    def __init__(self, module: Module, given_up: list[str], values: OwnValues) -> None:
+        self.module, self.given_up, self.values = module, given_up, values
 
     def change(
         self, nodes: list[ast.AST], changes: Changes, new_class: str | None, changes_class: bool
     ) -> None:
         """`nodes` begin at the place that the arguments were read from."""
         holders = [node for node in nodes if isinstance(node, (ast.Call, ast.Dict))]
-        value = self.module.sole_value(nodes[-1]) if nodes and not holders else None
+        value = self.values.definition(nodes[-1]) if nodes and not holders else None
         holder = holders[-1] if holders else value
         is_trainer = isinstance(holder, ast.Call) and ast.unparse(holder.func).endswith("Trainer")
         if new_class and (is_trainer or not isinstance(holder, ast.Call)):
             return self._make_profiler(holder or nodes[-1], changes, new_class)
         if not isinstance(holder, (ast.Call, ast.Dict)):
             raise CannotEditError("the arguments are not written out where they are used")
+        if _is_dict(holder) and not self.values.is_own(holder):
+            raise CannotEditError(f"other code may read the values at {self.module.place(holder)}")
         if new_class and changes_class and isinstance(holder, ast.Call):
             if not ast.unparse(holder.func).endswith(
                 ("PyTorchProfiler", "SimpleProfiler", "AdvancedProfiler")
@@ -72,6 +82,8 @@ class ArgumentEditor:
         is_choice = isinstance(node, ast.IfExp) and len(names) == 1 and names[0] in (node.body, node.orelse)
         if not is_choice and not isinstance(node, ast.Constant):
             raise CannotEditError(f"the profiler at {self.module.place(node)} is chosen as the program runs")
+        if not isinstance(node, ast.expr) or not self.values.is_own(node):
+            raise CannotEditError(f"other code may read the profiler's name at {self.module.place(node)}")
         return self.module.replace(names[0] if is_choice else node, call)
 
     def _change_items(self, holder: Holder, changes: Changes) -> None:
@@ -80,7 +92,7 @@ class ArgumentEditor:
         absent = {name: text for name, text in changes.items() if name not in written}
         if absent and "**" in written:
             spread = written["**"].value
-            inner = spread if _is_dict(spread) else self.module.sole_value(spread)
+            inner = spread if _is_dict(spread) else self.values.definition(spread)
             if isinstance(inner, (ast.Call, ast.Dict)) and _is_dict(inner):
                 self._change_items(inner, absent)
                 absent = {}
@@ -97,6 +109,10 @@ class ArgumentEditor:
             form.format(name, spell_all(self.module, holder, text)) for name, text in absent.items() if text
         ]
         for item in removed:
+            if has_effects(item.value):
+                raise CannotEditError(
+                    f"the argument at {self.module.place(item.value)} runs code of your own"
+                )
             if item.name not in absent and not (item.name == "schedule" and "active" in changes):
                 self.given_up.append(f"{item.name}={ast.unparse(item.value)}")
         if removed and added:
@@ -109,31 +125,18 @@ class ArgumentEditor:
     def _replace(self, item: _Item, text: str) -> None:
         if ast.unparse(item.value) == text:
             return
-        value = self.module.sole_value(item.value) or self._default_of(item.value)
-        target = value if isinstance(value, ast.Constant) else item.value
-        is_tuning = item.name in _SCHEDULE_NUMBERS and isinstance(target, ast.Constant)
-        if not is_tuning and ast.unparse(target) != "None":
+        value = self.values.definition(item.value) or self.values.default_of(item.value)
+        target = value if value is not None and _is_literal(value) else item.value
+        is_uncalled = ast.unparse(target).endswith("tensorboard_trace_handler")
+        # A schedule is replaced whole only where its numbers cannot say what is wanted.
+        is_whole_schedule = item.name == "schedule" and not has_effects(target)
+        if not _is_literal(target) and not is_uncalled and not is_whole_schedule:
+            raise CannotEditError(
+                f"{item.name} at {self.module.place(target)} comes from a value that other code may read"
+            )
+        if item.name not in _SCHEDULE_NUMBERS and ast.unparse(target) != "None":
             self.given_up.append(f"{item.name}={ast.unparse(target)}")
         self.module.replace(target, text)
-
-    def _default_of(self, node: ast.AST) -> ast.expr | None:
-        """For `args.wait`, the default of `--wait`, if nothing else reads it and the run leaves it out."""
-        if not isinstance(node, ast.Attribute):
-            return None
-        nodes = list(ast.walk(self.module.tree))
-        if sum(isinstance(one, ast.Attribute) and one.attr == node.attr for one in nodes) > 1:
-            return None
-        for call in nodes:
-            if not isinstance(call, ast.Call) or getattr(call.func, "attr", "") != "add_argument":
-                continue
-            names = [one.value for one in call.args if isinstance(one, ast.Constant)]
-            is_passed = any(flag.partition("=")[0] in names for flag in self.flags)
-            if (
-                "--" + node.attr.replace("_", "-") in [str(name).replace("_", "-") for name in names]
-                and not is_passed
-            ):
-                return next((one.value for one in call.keywords if one.arg == "default"), None)
-        return None
 
     def _span(self, item: _Item) -> tuple[int, int]:
         first, end = self.module.span(item.first)[0], self.module.span(item.value)[1]

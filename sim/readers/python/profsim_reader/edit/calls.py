@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ast
+import re
 import textwrap
 
+from .effects import called_name, exports_in, has_effects, only_profiles
+from .handlers import require_unread_file
 from .module import LOOPS, CannotEditError, Module, contains
 from .names import spell
 
@@ -80,24 +83,6 @@ class CallEditor:
         loops = (one for one in ast.walk(self.module.scope_of(self.start)) if isinstance(one, LOOPS))
         return {name for loop in loops for name in _names(loop, ast.Store)}
 
-    def _sites(self, node: ast.AST, depth: int = 4) -> list[ast.AST]:
-        """The node, and the calls by name that lead to its function."""
-        name = getattr(self.module.scope_of(node), "name", None)
-        callers = [
-            one
-            for one in ast.walk(self.module.tree)
-            if isinstance(one, ast.Call)
-            and name
-            and getattr(one.func, "id", getattr(one.func, "attr", 0)) == name
-        ]
-        return [node, *(site for caller in callers if depth for site in self._sites(caller, depth - 1))]
-
-    def _batch_loops(self, node: ast.AST, depth: int = 4) -> list[ast.For | ast.While]:
-        if loops := self.module.enclosing(node, LOOPS):
-            return [loops[0]]
-        callers = self._sites(node, 1)[1:] if depth else []
-        return [loop for caller in callers for loop in self._batch_loops(caller, depth - 1)]
-
     def _is_in_reach(self, site: ast.AST) -> bool:
         root = self._variable().partition(".")[0]
         scope, home = self.module.scope_of(site), self.module.scope_of(self.start)
@@ -106,10 +91,10 @@ class CallEditor:
         ]
         return contains(home, site) or root in parameters
 
-    def _remove(self, node: ast.AST) -> ast.stmt:
+    def _remove(self, node: ast.AST, profiler: str | None = None) -> ast.stmt:
         statement = self.module.statement_of(node)
-        if not isinstance(statement, ast.Expr):
-            raise CannotEditError(f"the program uses what the call at {self.module.place(node)} returns")
+        if not only_profiles(statement, profiler or self.receiver or ""):
+            raise CannotEditError(f"the statement at {self.module.place(node)} does more than profile")
         self.module.require_own_lines(statement)
         if statement not in self.removed:
             self.removed.append(statement)
@@ -138,14 +123,17 @@ class CallEditor:
 
     def drop_exports(self) -> None:
         for node in self.calls.get("export", []):
+            require_unread_file(self.module, node)
             self.given_up.append(ast.unparse(self._remove(node)))
 
     def step_each_batch(self, hook: str = "") -> None:
         steps = self.calls.get("step", [])
         if hook:
             return self._step_in_hook(hook, steps)
+        if steps and all(map(self._follows_optimizer, steps)):
+            return None
         batches = self.calls.get("batch", [])
-        loops = list(dict.fromkeys(loop for batch in batches for loop in self._batch_loops(batch)))
+        loops = list(dict.fromkeys(loop for batch in batches for loop in self.module.loops_around(batch)))
         if not loops:
             raise CannotEditError(
                 "the loop over the batches was not found in the file that makes the profiler"
@@ -162,7 +150,17 @@ class CallEditor:
                 self._remove(step)
         return None
 
+    def _follows_optimizer(self, step: ast.AST) -> bool:
+        """Then a step holds the batches of one accumulation, as it was meant to."""
+        block = self.module.block_of(self.module.statement_of(step))
+        calls = [one.value for one in block if isinstance(one, ast.Expr) and isinstance(one.value, ast.Call)]
+        return any(
+            called_name(one) == "step" and re.search("opt|scaler", ast.unparse(one.func)) for one in calls
+        )
+
     def _step_in_hook(self, hook: str, steps: list[ast.AST]) -> None:
+        if steps and all(getattr(self.module.scope_of(step), "name", "") == hook for step in steps):
+            return None
         owner = next(
             (one for one in self.module.ancestors(self.start) if isinstance(one, ast.ClassDef)), None
         )
@@ -187,7 +185,7 @@ class CallEditor:
             site
             for kind in ("batch", "step")
             for node in self.calls.get(kind, [])
-            for site in self._sites(node)
+            for site in self.module.sites(node)
         ]
         for statement in (self.start, *self.module.enclosing(self.start, (ast.stmt,))):
             if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
@@ -218,6 +216,7 @@ class CallEditor:
         if (
             len(block.items) > 1
             or conditions
+            or has_effects(block.items[0].context_expr)
             or _names(block.items[0].context_expr, ast.Load) & _names(loop, ast.Store)
         ):
             raise CannotEditError(f"the block at {module.place(block)} depends on the loop around it")
@@ -304,9 +303,11 @@ class CallEditor:
             name = ast.unparse(item.optional_vars) if item.optional_vars else "detail"
             if item.optional_vars and name == self.receiver:
                 raise CannotEditError(f"both profilers are called {name}")
-            for use in self.module.uses(name) if item.optional_vars else ():
-                if use is not item.optional_vars:
-                    self.given_up.append(ast.unparse(self._remove(use)))
+            uses = [use for use in self.module.uses(name) if item.optional_vars not in (None, use)]
+            saves = any(exports_in(self.module.statement_of(use)) for use in uses)
+            if saves or has_effects(node) or "on_trace_ready" in self.module.code(node):
+                raise CannotEditError(f"the profiler at {self.module.place(node)} writes output of its own")
+            self.given_up += [ast.unparse(self._remove(use, name)) for use in uses]
             first, end = self.module.span(node)[0], self.module.span(item.optional_vars or node)[1]
             self.module.splice(
                 first, end, f'{spell(self.module, node, "torch.profiler.record_function")}("{name}")'

@@ -70,6 +70,26 @@ class Module:
     def uses(self, name: str) -> list[ast.Name]:
         return [node for node in ast.walk(self.tree) if isinstance(node, ast.Name) and node.id == name]
 
+    def calls_of(self, name: str) -> list[ast.Call]:
+        """Those of a function or method of this name, or that was imported from it under another."""
+        nodes = list(ast.walk(self.tree))
+        names = {name, *(one.asname for one in nodes if isinstance(one, ast.alias) and one.name == name)}
+        calls = (one for one in nodes if isinstance(one, ast.Call))
+        return [one for one in calls if getattr(one.func, "id", getattr(one.func, "attr", "")) in names]
+
+    def sites(self, node: ast.AST, depth: int = 4) -> list[ast.AST]:
+        """The node, and the calls by name that lead to its function."""
+        name = getattr(self.scope_of(node), "name", None)
+        callers = self.calls_of(name) if name and depth else []
+        return [node, *(site for caller in callers for site in self.sites(caller, depth - 1))]
+
+    def loops_around(self, node: ast.AST, depth: int = 4) -> list[ast.For | ast.While]:
+        """The innermost, in its own function or else in those that call that."""
+        if loops := self.enclosing(node, LOOPS):
+            return [loops[0]]
+        callers = self.sites(node, 1)[1:] if depth else []
+        return [loop for caller in callers for loop in self.loops_around(caller, depth - 1)]
+
     def is_bound(self, name: str) -> bool:
         for node in ast.walk(self.tree):
             if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name == name:

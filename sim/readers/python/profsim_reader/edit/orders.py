@@ -5,26 +5,33 @@ from __future__ import annotations
 import ast
 import difflib
 import io
+import os
 import textwrap
 import tokenize
 from importlib.util import decode_source
+from typing import Any
 
 from .. import source
-from ..values.unknown import Value
 from .arguments import ArgumentEditor
 from .calls import CallEditor
 from .cells import edited_notebook
+from .effects import require_unread_progress
+from .handlers import folder_of, handler_argument, number_files, own_handler, require_idle_handler
 from .module import CannotEditError, Module
+from .values import OwnValues
 
 
 class _Fix:
     def __init__(self, program: source.Source, is_piped: bool, flags: list[str]) -> None:
-        self.flags = flags
+        self.flags, self.script = flags, program.path
         self.modules = {program.path: Module(program)}
         self.piped = program.path if is_piped else None
         self.given_up: list[str] = []
 
     def _module(self, path: str) -> Module:
+        path = next(
+            (known for known in self.modules if os.path.normpath(known) == os.path.normpath(path)), path
+        )
         if path not in self.modules:
             self.modules[path] = Module(source.load(path))
         return self.modules[path]
@@ -35,23 +42,75 @@ class _Fix:
             raise CannotEditError(f"no code was found at {module.source.path}:{line}")
         return next((node for node in reversed(nodes) if isinstance(node, ast.Call)), nodes[0])
 
-    def carry_out(self, order: dict[str, Value]) -> None:
-        path, line, column = order["at"]
-        module = self._module(path)
-        if order["do"] == "set_arguments":
-            ArgumentEditor(module, self.given_up, self.flags).change(
-                module.nodes_at(line, column),
-                order["arguments"],
-                order.get("class"),
-                order.get("changes_class", False),
-            )
-            return
+    def _batches_in(self, module: Module, places: list[Any]) -> list[ast.AST]:
+        """For a batch that another file runs, the calls in this one that lead to it."""
+        batches: list[ast.AST] = []
+        for path, line, column in dict.fromkeys(map(tuple, places)):
+            home = self._module(path)
+            node = self._node(home, line, column)
+            if home is module:
+                batches.append(node)
+                continue
+            if loops := home.loops_around(node):
+                raise CannotEditError(
+                    f"the loop over the batches is in another file, at {home.place(loops[0])}"
+                )
+            names = {getattr(home.scope_of(site), "name", "") for site in home.sites(node)} - {""}
+            batches += [call for name in sorted(names) for call in module.calls_of(name)]
+        return batches
+
+    def _calls_in(self, module: Module, order: dict[str, Any]) -> dict[str, list[ast.AST]]:
         calls: dict[str, list[ast.AST]] = {}
         for kind, places in order["calls"].items():
-            if any(place[0] != path for place in places) and not order["hook"]:
-                raise CannotEditError("the calls that would change are spread over several files")
-            here = dict.fromkeys((line, column) for file, line, column in places if file == path)
+            here = dict.fromkeys(
+                (line, column) for file, line, column in places if file == module.source.path
+            )
             calls[kind] = [self._node(module, *place) for place in here]
+            if order["hook"] or all(place[0] == module.source.path for place in places):
+                continue
+            if kind != "batch":
+                raise CannotEditError("the calls that would change are spread over several files")
+            if order["do"] not in ("drop_exports", "mark_inner_parts"):
+                calls[kind] = self._batches_in(module, places)
+        return calls
+
+    def _set_arguments(self, module: Module, order: dict[str, Any], orders: list[dict[str, Any]]) -> None:
+        nodes, changes = module.nodes_at(*order["at"][1:]), dict(order["arguments"])
+        if changes.get("on_trace_ready"):
+            if handler := own_handler(module, handler_argument(module, nodes), self._module):
+                number_files(*handler)
+                del changes["on_trace_ready"]
+            else:
+                drops = [self._calls_in(module, one) for one in orders if one["do"] == "drop_exports"]
+                folder = folder_of(module, [node for calls in drops for node in calls.get("export", [])])
+                changes["on_trace_ready"] = changes["on_trace_ready"].replace("FOLDER", folder)
+        values = OwnValues(module, self.flags, module.source.path == self.script)
+        editor = ArgumentEditor(module, self.given_up, values)
+        editor.change(nodes, changes, order.get("class"), order.get("changes_class", False))
+
+    def _require_only_profiling(self, module: Module, order: dict[str, Any]) -> None:
+        """A change to the schedule or the calls also moves whatever else the program has tied to them."""
+        if order["do"] == "drop_exports" or order.get("arguments", {}).keys() & {
+            "on_trace_ready",
+            "acc_events",
+        }:
+            return
+        handler = own_handler(
+            module, handler_argument(module, module.nodes_at(*order["at"][1:])), self._module
+        )
+        if handler:
+            require_idle_handler(*handler)
+        for each in dict.fromkeys([module, self._module(self.script)]):
+            require_unread_progress(each, handler[1] if handler else None)
+
+    def carry_out(self, order: dict[str, Any], orders: list[dict[str, Any]]) -> None:
+        path, line, column = order["at"]
+        module = self._module(path)
+        self._require_only_profiling(module, order)
+        if order["do"] == "set_arguments":
+            self._set_arguments(module, order, orders)
+            return
+        calls = self._calls_in(module, order)
         editor = CallEditor(module, self._node(module, line, column), calls, self.given_up)
         if order["do"] == "step_each_batch":
             editor.step_each_batch(order["hook"])
@@ -68,7 +127,7 @@ class _Fix:
             return edited_notebook(module.source, decode_source(data), code).encode()
         return code.encode(tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig"))
 
-    def answer(self) -> dict[str, Value]:
+    def answer(self) -> dict[str, Any]:
         files, stretches = {}, []
         for path, module in self.modules.items():
             code = module.edited_text()
@@ -83,11 +142,11 @@ class _Fix:
         return {"files": files, "paste": "...\n".join(stretches), "given_up": self.given_up}
 
 
-def edit(program: source.Source, request: dict[str, Value]) -> dict[str, Value]:
+def edit(program: source.Source, request: dict[str, Any]) -> dict[str, Any]:
     fix = _Fix(program, "text" in request, request["arguments"])
     try:
         for order in request["edits"]:
-            fix.carry_out(order)
+            fix.carry_out(order, request["edits"])
         return fix.answer()
     except CannotEditError as error:
         return {"cannot_edit": str(error)}
