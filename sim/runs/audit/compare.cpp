@@ -1,4 +1,6 @@
+#include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -12,6 +14,29 @@ namespace profsim {
 namespace {
 
 using RankTraces = std::vector<const TraceFacts*>;
+
+std::time_t last_change_of(const std::filesystem::path& file) {
+  struct stat status{};
+  return stat(file.c_str(), &status) == 0 ? status.st_mtime : 0;
+}
+
+/// If the latest run wrote nothing, an earlier run's traces would pass for its own. A scenario may be written
+/// after the run, but the job's own files cannot have been.
+std::optional<Unknown> doubt_older_traces(const Audit& audit, const Job& job) {
+  constexpr std::time_t margin_s = 600;
+  std::time_t newest = 0;
+  for (const TraceFacts& trace : audit.traces) newest = std::max(newest, last_change_of(trace.path));
+  if (newest == 0 || job.is_scenario() || job.is_capture() || !job.inputs || job.inputs->sources.empty())
+    return std::nullopt;
+  const std::string file = job.inputs->sources.front().origin.file();
+  if (last_change_of(file) <= newest + margin_s) return std::nullopt;
+  return Unknown{
+      Unknown::Kind::not_modelled,
+      fmt::format("the newest trace is from {:%Y-%m-%d %H:%M} UTC, and older than the last change to {}, so "
+                  "it may be "
+                  "an earlier run's; run the job again, or touch the traces if they are this version's",
+                  fmt::gmtime(newest), file)};
+}
 
 bool match(const TraceFacts& real, const Trace& predicted, const std::vector<std::int64_t>& labels) {
   std::vector<AuditProblem> differences;
@@ -80,6 +105,7 @@ void compare_with_prediction(Audit& audit, const Job& job) {
   }
   if (audit.unknown) return;
   audit.compared = true;
+  audit.unknown = doubt_older_traces(audit, job);
   list_problems(audit, job.scenario.ranks.value_or(0), named_ranks(job.scenario));
 
   std::map<std::string, RankTraces> by_rank;

@@ -35,6 +35,18 @@ class Folders(unittest.TestCase):
         run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=120)
         return json.loads(run.stdout) if form == "json" else " ".join(run.stdout.split())
 
+    def test_traces_that_are_older_than_the_job_do_not_pass_for_its_own(self):
+        self.trace("out/a.json")
+        (self.folder / "job.yaml").write_text(JOB)
+        (self.folder / "job.sh").write_text(
+            "torchrun pretrain_gpt.py --train-iters 9 --profile --use-pytorch-profiler "
+            "--profile-step-start 2 --profile-step-end 4"
+        )
+        self.assertNotIn("cannot_tell", self.audit("--against", "job.sh"))
+        os.utime(self.folder / "out/a.json", (1672574400, 1672574400))
+        self.assertIn("2023-01-01", self.audit("--against", "job.sh")["cannot_tell"]["message"])
+        self.assertNotIn("cannot_tell", self.audit("--against", "job.yaml"))
+
     def test_links_are_followed_once_and_loops_are_named(self):
         self.trace("out/run1/a.json")
         self.trace("scratch/b.json")
