@@ -17,6 +17,8 @@
 #include <optional>
 #include <tuple>
 
+#include "watch/group_witness.hpp"
+
 namespace profsim {
 namespace {
 
@@ -48,21 +50,23 @@ class HeldSignals {
     sigprocmask(SIG_SETMASK, &before_, nullptr);
   }
 
-  /// Waits for a signal, and gives its number if the child should get it too.
-  [[nodiscard]] std::optional<int> next_for([[maybe_unused]] pid_t child) const {
+  /// Waits for a signal, and gives its number if the child has yet to get it.
+  [[nodiscard]] std::optional<int> next_for(pid_t child, GroupWitness& witness) const {
     siginfo_t signal{};
 #ifdef __linux__
     while (sigwaitinfo(&held_, &signal) < 0) {
     }
-    if (signal.si_pid == child) return std::nullopt;
-    const bool is_from_terminal = signal.si_code == SI_KERNEL;
 #else
     sigwait(&held_, &signal.si_signo);
-    const bool is_from_terminal = tcgetpgrp(STDIN_FILENO) == getpgrp();
 #endif
-    // A key at the terminal signals the whole group, so the child has that one already.
-    const bool is_typed = is_from_terminal && (signal.si_signo == SIGINT || signal.si_signo == SIGQUIT);
-    return signal.si_signo == SIGCHLD || is_typed ? std::nullopt : std::optional(signal.si_signo);
+    const int number = signal.si_signo;
+    if (number == SIGCHLD) return std::nullopt;
+    if (witness.also_got(number) && getpgid(child) == getpgrp()) {
+      // `timeout` signals this process and then the group, which is one request.
+      std::signal(number, std::signal(number, SIG_IGN));
+      return std::nullopt;
+    }
+    return signal.si_pid == child ? std::nullopt : std::optional(number);
   }
 
  private:
@@ -87,10 +91,10 @@ class HeldSignals {
   _exit(error == ENOENT ? not_found : cannot_run);
 }
 
-ExitStatus wait_for(pid_t child, const HeldSignals& signals) {
+ExitStatus wait_for(pid_t child, const HeldSignals& signals, GroupWitness& witness) {
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    if (const std::optional<int> number = signals.next_for(child)) kill(child, *number);
+    if (const std::optional<int> number = signals.next_for(child, witness)) kill(child, *number);
   }
   if (WIFSIGNALED(status)) return {killed_base + WTERMSIG(status), WTERMSIG(status)};
   return {WEXITSTATUS(status)};
@@ -130,9 +134,11 @@ ChildEnd run_child(const std::vector<std::string>& command, const Variables& var
   }
   ChildEnd end{{cannot_run}, child < 0 ? errno : 0};
   close(error_pipe[1]);
+  // After the child, since a signal that the child came too late for must be passed on.
+  GroupWitness witness;
   std::ignore = read(error_pipe[0], &end.start_error, sizeof end.start_error);
   close(error_pipe[0]);
-  if (child > 0) end.status = wait_for(child, signals);
+  if (child > 0) end.status = wait_for(child, signals, witness);
   return end;
 }
 

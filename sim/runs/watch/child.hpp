@@ -25,7 +25,8 @@ struct ChildEnd {
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
 /// Runs a command on this process's own streams and terminal, with these variables added, and waits for it.
-/// Signals that are sent to this process meanwhile go to the child, which dies if this process is killed.
+/// A signal that is sent to this process meanwhile reaches the child once. The child dies if this process is
+/// killed.
 ChildEnd run_child(const std::vector<std::string>& command, const Variables& variables = {});
 
 }  // namespace profsim

@@ -24,6 +24,21 @@ constexpr const char* recovery =
     "import sys; sys.path.insert(0, sys.argv[1]); from profsim_watch.store import recover; "
     "recover(sys.argv[2])";
 
+constexpr OutputKind capture_output{"a capture", [](std::string_view start) {
+                                      constexpr std::string_view key = "description:";
+                                      const std::size_t text =
+                                          start.find_first_not_of(" \n\">|-", key.size());
+                                      return start.starts_with(key) && text != std::string_view::npos &&
+                                             start.substr(text).starts_with("Captured ");
+                                    }};
+
+/// Such as rank0.yaml or rank0-2.yaml.
+bool is_capture_name(const std::string& name) {
+  const std::size_t end = name.find_first_not_of("0123456789-", rank_prefix.size());
+  return name.starts_with(rank_prefix) && end > rank_prefix.size() && end != std::string::npos &&
+         name.substr(end) == ".yaml";
+}
+
 std::vector<std::string> names_in(const fs::path& folder) {
   std::vector<std::string> names;
   std::error_code taken_as_empty;
@@ -47,8 +62,10 @@ void put(const fs::path& path, std::string_view text) {
 
 }  // namespace
 
-RunFolder::RunFolder(fs::path out, const std::string& command_line)
-    : out_(std::move(out)), command_line_(valid_utf8(command_line)) {
+RunFolder::RunFolder(fs::path out) : out_(std::move(out)) {
+  for (const std::string& name : names_in(out_)) {
+    if (is_capture_name(name)) require_replaceable(out_ / name, capture_output);
+  }
   try {
     if (fs::absolute(out_).native().find(':') != std::string::npos)
       throw BadInput(Position::in(out_),
@@ -62,7 +79,6 @@ RunFolder::RunFolder(fs::path out, const std::string& command_line)
     std::error_code not_linux;
     const fs::path program = fs::read_symlink("/proc/self/exe", not_linux);
     put(path_ / "program", not_linux ? "profsim" : program.native());
-    put(path_ / "command", command_line_);
     put(path_ / "folder", fs::current_path().native());
   } catch (const fs::filesystem_error& error) {
     std::error_code ignored;
@@ -123,10 +139,10 @@ void RunFolder::write_bare_capture(const std::string& name, bool was_watched) co
       "job loaded the hook. The hook travels in PYTHONPATH, so the command must add to that variable rather "
       "than replace it, pass it into any container, and not run Python with -I, -E or -S'}, escape]}";
   Node capture = Node::map();
-  capture.set("description", Node::string("Captured from " + command_line_));
+  capture.set("description", Node::string("Captured by profsim watch"));
   for (Node& item : parse_yaml(was_watched ? no_profiler : unseen, {}).items)
     capture.push_back(std::move(item));
-  write_file(out_ / (name + ".yaml"), to_yaml(capture));
+  write_output(out_ / (name + ".yaml"), capture_output, to_yaml(capture));
 }
 
 }  // namespace profsim

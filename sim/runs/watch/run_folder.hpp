@@ -12,8 +12,8 @@ namespace profsim {
 /// output folder, so that other nodes see it wherever they see that. docs/watch.md describes what it holds.
 class RunFolder {
  public:
-  /// Throws InputError.
-  RunFolder(std::filesystem::path out, const std::string& command_line);
+  /// Throws InputError, as when a file that is no capture has a capture's name.
+  explicit RunFolder(std::filesystem::path out);
   ~RunFolder();
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
@@ -31,7 +31,6 @@ class RunFolder {
 
   std::filesystem::path out_;
   std::filesystem::path path_;
-  std::string command_line_;
 };
 
 }  // namespace profsim

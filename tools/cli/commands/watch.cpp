@@ -8,6 +8,7 @@
 
 #include "cli/command.hpp"
 #include "document/emit.hpp"
+#include "document/quoting.hpp"
 #include "document/spelling.hpp"
 #include "report/commands/watch_report.hpp"
 #include "report/escape.hpp"
@@ -21,15 +22,6 @@ struct WatchFlags {
   std::string format;
   bool quiet = false;
 };
-
-std::string command_line(const std::vector<std::string>& command) {
-  constexpr std::size_t longest = 300;
-  std::vector<std::string> words;
-  words.reserve(command.size());
-  for (const std::string& word : command) words.push_back(shell_word(word));
-  const std::string line = joined(words, " ");
-  return line.size() > longest ? line.substr(0, longest) + "..." : line;
-}
 
 void report_on(const RunFolder& folder, const ExitStatus& status, const WatchFlags& flags) {
   std::vector<WatchedJob> jobs;
@@ -56,10 +48,11 @@ void report_on(const RunFolder& folder, const ExitStatus& status, const WatchFla
 }
 
 ExitStatus watch(const std::vector<std::string>& command, const WatchFlags& flags) {
-  const RunFolder folder(flags.out, command_line(command));
+  const RunFolder folder(flags.out);
   const ChildEnd end = run_child(command, folder.variables());
   if (end.start_error != 0) {
-    print_error(fmt::format("cannot run {}: {}", in_quotes(command.front()), std::strerror(end.start_error)));
+    print_error(fmt::format("cannot run {}: {}", in_quotes(shown_word(command.front())),
+                            std::strerror(end.start_error)));
     return end.status;
   }
   // From here nothing may change the exit status, which is the job's: not even a reader that has gone.

@@ -9,8 +9,8 @@ from typing import Any
 
 from .alerts import Alerts
 from .patches import Observation
+from .seen import mark_seen
 from .session import Session, ending_by
-from .startup import mark_seen
 
 
 def _setting(run_folder: str, name: str) -> str:
@@ -21,14 +21,12 @@ def _setting(run_folder: str, name: str) -> str:
 class Process:
     def __init__(self, run_folder: str) -> None:
         self._run_folder = run_folder
-        self._program, self._command, self._start_folder = (
-            _setting(run_folder, name) for name in ("program", "command", "folder")
-        )
+        self._program, self._start_folder = _setting(run_folder, "program"), _setting(run_folder, "folder")
         self._exit_error: BaseException | None = None
         self._session = self._begin()
 
     def _begin(self) -> Session:
-        session = Session(self._command, self._start_folder, self._run_folder)
+        session = Session(self._start_folder, self._run_folder)
         session.alert = Alerts(self._program)
         session.patches.guarded(session.begin)()
         session.patches.observe(sys, "exit", self._observe_exit)

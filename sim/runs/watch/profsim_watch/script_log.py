@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .capture.outcome import text_of
+from .capture.outcome import Raised
 from .capture.profilers import ProfilerSpec
 from .capture.script import MOST_EVENTS, TOO_IRREGULAR, Event, Failure, ScriptCapture
 from .sites import Site
@@ -47,7 +47,7 @@ class ScriptLog:
     def note_failure(self, events: list[Event], error: BaseException) -> None:
         if self.capture.failure is not None:
             self._go_on_past(self.capture.failure)
-        self.capture.failure = Failure(text_of(error), events, [])
+        self.capture.failure = Failure(Raised.of(error), events, [])
         self.add = self._add_after_failure
 
     def note_misuse(self, events: list[Event]) -> None:

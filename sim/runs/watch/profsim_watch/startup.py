@@ -6,6 +6,7 @@ import os
 import sys
 
 from .imports import HOOKS, ImportWatcher, tell_later_watchers
+from .seen import mark_seen
 
 RUN_FOLDER = "PROFSIM_WATCH_RUN"
 
@@ -29,8 +30,3 @@ def start() -> None:
     sys.meta_path.insert(
         0, ImportWatcher({**dict.fromkeys(HOOKS, tell_later_watchers), "torch": watch_torch})
     )
-
-
-def mark_seen(run_folder: str, name: str) -> None:
-    """Tell the command of a process that may never make a profiler, and so never write a capture."""
-    os.close(os.open(os.path.join(run_folder, "seen", name), os.O_CREAT | os.O_WRONLY))

@@ -49,6 +49,18 @@ def test_a_death_inside_the_handler(tmp_path, export, batches):
     assert (run.status, run.batches) == (0, batches)
 
 
+def test_an_exceptions_message_is_not_kept(tmp_path):
+    watch_source(loop_that_ends_by('raise OSError("https://me:" + "zq7".upper() + "@host")', 7), tmp_path)
+    stored = "".join(path.read_text() for path in tmp_path.rglob("*.yaml"))
+    assert "OSError" in stored and "ZQ7" not in stored
+
+
+def test_an_autograd_profiler_is_not_taken_for_none(tmp_path):
+    run = watch_source("with torch.autograd.profiler.profile():\n    model(torch.ones(2))", tmp_path)
+    assert "torch.autograd.profiler.profile" in run.captures[0]["cannot_tell"]["message"]
+    assert run.captures[0]["findings"] == []
+
+
 def test_an_exception_is_the_jobs_error_at_its_own_line(tmp_path):
     run = watch_source(loop_that_ends_by("model(torch.ones(5))", 7), tmp_path)
     assert (run.result["error"], run.batches[0]) == ("program-raises", ["train:2-3"])

@@ -81,7 +81,7 @@ def watch_block(folders: pytest.TempPathFactory) -> Iterator[Capture]:
     from profsim_watch.session import Session, ending_by
 
     capture, folder = Capture(), folders.mktemp("profsim")
-    session = Session(os.environ.get("PYTEST_CURRENT_TEST", "a test"), start_folder=str(folder))
+    session = Session(start_folder=str(folder))
 
     def write(ending: Any) -> None:
         capture._jobs.clear()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..sites import Site
 from .fold import Fold
-from .outcome import Outcome
+from .outcome import Outcome, Raised
 
 PHASES = ("train", "sanity", "val", "test", "predict")
 
@@ -17,7 +17,7 @@ class Ending(NamedTuple):
     """How the process ended, if it is known to have."""
 
     is_orderly: bool
-    errors: tuple[str, ...] = ()  # what nobody caught, then the exceptions behind it
+    errors: tuple[Raised, ...] = ()  # what nobody caught, then the exceptions behind it
     site: Site | None = None
 
 
@@ -27,9 +27,8 @@ UNFINISHED = Ending(is_orderly=False)
 class Capture(ABC):
     """One job of one process. A process has several only if it runs several Lightning trainers."""
 
-    def __init__(self, stack: dict[str, str], command: str, start_folder: str) -> None:
+    def __init__(self, stack: dict[str, str], start_folder: str) -> None:
         self.stack = stack
-        self.command = command
         self.start_folder = start_folder
         self.fold = Fold()
         self.outcome = Outcome()
@@ -48,9 +47,11 @@ class Capture(ABC):
 
     def scenario(self, ending: Ending | None) -> dict[str, Any]:
         job, origins = self.job(ending)
-        description = f"Captured from {self.command}"
+        description = "Captured by profsim watch"
         if ending == UNFINISHED:
-            description += ", which had not shut down: it was running, was killed, crashed or called os._exit"
+            description += (
+                " from a job that had not shut down: it was running, was killed, crashed or called os._exit"
+            )
         places = {key: f"{self.shown(at.file)}:{at.line}:{at.column}" for key, at in origins.items() if at}
         return {"description": description, "stack": self.stack, **job, "origins": places}
 

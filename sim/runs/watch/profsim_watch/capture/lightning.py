@@ -13,10 +13,8 @@ from .profilers import ProfilerSpec
 class LightningCapture(Capture):
     """Token n stands for a batch of `PHASES[n - 1]` whose step function has been left."""
 
-    def __init__(
-        self, stack: dict[str, str], command: str, start_folder: str, profiler: ProfilerSpec
-    ) -> None:
-        super().__init__(stack, command, start_folder)
+    def __init__(self, stack: dict[str, str], start_folder: str, profiler: ProfilerSpec) -> None:
+        super().__init__(stack, start_folder)
         self.profiler = profiler
         self.keys: dict[str, Any] = {"trainer": {}, "data": {}, "calls": []}
         self.origins: Origins = {}

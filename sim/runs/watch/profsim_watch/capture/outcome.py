@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 # Results cut longer lists, and a capture is meant to be read.
 MOST_LISTED = 1000
@@ -24,12 +24,21 @@ ERRORS = {
 }
 
 
-def text_of(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"[:300]
-
-
-def error_code(text: str, patterns: dict[str, str] = ERRORS) -> str | None:
+def error_code(error: BaseException, patterns: dict[str, str] = ERRORS) -> str | None:
+    text = f"{type(error).__name__}: {error}"
     return next((code for pattern, code in patterns.items() if re.search(pattern, text)), None)
+
+
+class Raised(NamedTuple):
+    """What is kept of an exception. Its message is not, since that may hold a secret."""
+
+    name: str
+    code: str | None
+    fingerprint: int
+
+    @classmethod
+    def of(cls, error: BaseException) -> Raised:
+        return cls(type(error).__name__, error_code(error), hash(str(error)))
 
 
 class Recording:

@@ -9,7 +9,7 @@ from ..sites import Site
 from .base import Capture, Ending, Origins
 from .fold import Repeat, leaves, rewritten
 from .handlers import NEW_FILE
-from .outcome import error_code
+from .outcome import Raised
 from .profilers import ProfilerSpec
 from .script_text import Entry, ScriptWriter
 
@@ -31,14 +31,14 @@ class Event(NamedTuple):
 class Failure(NamedTuple):
     """A profiler's call raised. Whether that ends the job is not known until the job does something else."""
 
-    text: str
+    raised: Raised
     call: list[Event]
     unwinding: list[Event]
 
 
 class ScriptCapture(Capture):
-    def __init__(self, stack: dict[str, str], command: str, start_folder: str) -> None:
-        super().__init__(stack, command, start_folder)
+    def __init__(self, stack: dict[str, str], start_folder: str) -> None:
+        super().__init__(stack, start_folder)
         self.profilers: list[ProfilerSpec] = []
         self.events: list[Event] = []
         """Token n stands for `events[n - 1]`."""
@@ -70,7 +70,8 @@ class ScriptCapture(Capture):
         if last_entry is not None:
             entries += [last_entry, Entry("escape")] if "unknown" in last_entry.value else [last_entry]
 
-        job: dict[str, Any] = {"host": "script", "profiler": {"enabled": False}}
+        unseen = {"enabled": False} if self.unknown is None else {"unread": ["schedule", "handler"]}
+        job: dict[str, Any] = {"host": "script", "profiler": unseen}
         origins: Origins = {}
         for index, name in names.items():
             is_first = name == "profiler"
@@ -87,18 +88,22 @@ class ScriptCapture(Capture):
             return [], self.unknown, self.outcome.error
         if ending is None:
             return [], Entry({"unknown": "the job is still running"}), None
-        raised = Entry({"fail": ending.errors[0]}, ending.site) if ending.errors else None
+        raised = Entry({"fail": ending.errors[0].name}, ending.site) if ending.errors else None
         failure = self.failure
         if failure is None:
             return self.unreturned, raised, "program-raises" if raised else None
-        if ending.is_orderly and failure.text not in ending.errors:
+        if ending.is_orderly and failure.raised not in ending.errors:
             if reason := self.why_unknown_past(failure):
                 return [], Entry({"unknown": reason}, failure.call[0].site), None
             return failure.unwinding, raised, "program-raises" if raised else None
         if code := self.code_of(failure):
             return failure.call + failure.unwinding, None, code
         done = failure.call if self.why_unknown_past(failure) else []
-        return done + failure.unwinding, Entry({"fail": failure.text}, failure.call[0].site), "program-raises"
+        return (
+            done + failure.unwinding,
+            Entry({"fail": failure.raised.name}, failure.call[0].site),
+            "program-raises",
+        )
 
     def code_of(self, failure: Failure) -> str | None:
         first = failure.call[0]
@@ -106,7 +111,7 @@ class ScriptCapture(Capture):
             schedule = self.profilers[first.profiler].keys.get("schedule", ())
             if "not_callable" in schedule:
                 return "schedule-not-callable"
-        return error_code(failure.text)
+        return failure.raised.code
 
     @staticmethod
     def why_unknown_past(failure: Failure) -> str:
@@ -115,7 +120,7 @@ class ScriptCapture(Capture):
         if call not in ("start", "step", "stop", "leave"):
             return ""
         name = "stop" if call == "leave" else call
-        return f"the job went on after {name}() raised, which is not modelled ({failure.text})"
+        return f"the job went on after {name}() raised {failure.raised.name}, which is not modelled"
 
     def _paths_worth_naming(self, events: list[Any]) -> set[str]:
         """A line that writes a new file each time is easier to read, and folds, with no names."""

@@ -8,14 +8,12 @@ from __future__ import annotations
 
 import sys
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..capture.script import Event
 from ..patches import Function, hide_wrapper
 from ..sites import Site, user_site
-
-if TYPE_CHECKING:
-    from ..session import Session
+from ..state import State
 
 MOST_REMEMBERED = 10_000
 # So many passes with no backward pass are not one model unrolled over time.
@@ -34,7 +32,7 @@ class Caller:
 
 
 class Batches:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: State) -> None:
         self.is_inside = False
         """Whether a model or a backward pass is running, or a trainer that reports its own batches."""
         self.trainer_phase: str | None = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..capture.base import PHASES
 from ..capture.lightning import LightningCapture
-from ..capture.outcome import ERRORS, error_code, text_of
+from ..capture.outcome import ERRORS, error_code
 from ..capture.profilers import ProfilerSpec
 from ..patches import Observation
 from ..sites import Site, keyword_sites, user_site
@@ -72,7 +72,7 @@ class Trainers:
         }
         spec = self._specs[profiler] = ProfilerSpec({**arguments, **changed}, user_site(sys._getframe()))
         error = (yield).error
-        if error is not None and (code := error_code(text_of(error))):
+        if error is not None and (code := error_code(error)):
             journal = self._new_job(spec).journal
             journal.capture.keys, journal.capture.outcome.error = {"data": {"train": "unknown"}}, code
             self._session.save(journal)
@@ -89,7 +89,7 @@ class Trainers:
     def _new_job(self, spec: ProfilerSpec) -> Watched:
         session = self._session
         stack = {**session.stack, "lightning": self._version}
-        capture = LightningCapture(stack, session.command, session.start_folder, spec)
+        capture = LightningCapture(stack, session.start_folder, spec)
         if spec.warns_of_no_warmup:
             capture.outcome.warnings.add("no-warmup")
         return Watched(Journal(capture, session.run_folder), spec, None)
@@ -148,7 +148,7 @@ class Trainers:
         lightning_job.read_data(capture, trainer, "train" if is_fit else capture.keys["calls"][-1])
         if error is not None:
             job.journal.refresh()
-            capture.outcome.error = capture.outcome.error or error_code(text_of(error), TRAINER_ERRORS)
+            capture.outcome.error = capture.outcome.error or error_code(error, TRAINER_ERRORS)
             capture.is_interrupted = capture.outcome.is_closed = True
         if is_fit and (error is None or capture.outcome.error is not None):
             lightning_job.read_end_of_fit(capture, trainer)

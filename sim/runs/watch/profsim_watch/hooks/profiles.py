@@ -6,19 +6,17 @@ import functools
 import sys
 import weakref
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..capture.profilers import SITE_OF_SCHEDULE, ProfilerSpec
 from ..capture.schedules import spec_of
 from ..capture.script import MOST_PROFILERS, Event
 from ..patches import Observation
 from ..sites import OWN_FOLDER, Site, user_site
+from ..state import State
+from .batches import Batches
 from .reads import Reads
-from .steps import wrap_step
 from .watched import Call, Watched, scheduled_action
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 UNEVEN_HANDLER = "the handler does not do the same each time, and windows follow with no wait between them"
 
@@ -29,15 +27,15 @@ def is_ours(profile: Any) -> bool:
 
 
 class Profiles:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: State, batches: Batches) -> None:
         self.objects: dict[int, Watched] = {}
         self.call: Call | None = None
         self.trainers_job: Watched | None = None
         """The last for which a trainer made an object."""
         self.owner: Watched | None = None
         """While it is set, the object that is made is a trainer's, for this job."""
-        self.reads = Reads(session)
-        self._session = session
+        self.reads = Reads(session, self)
+        self._session, self._batches = session, batches
         self._script = session.script
         self._references: dict[int, weakref.ref[Any]] = {}
         self._holders: list[Watched] = []  # the latest object of each of the script's profilers
@@ -49,7 +47,7 @@ class Profiles:
         patches.observe(profiler.profile, "__init__", self._observe_creation)
         for name in ("start", "stop"):
             patches.observe(profiler.profile, name, functools.partial(self._observe_call, name))
-        patches.replace(profiler.profile, "step", functools.partial(wrap_step, self._session))
+        patches.observe(self._session.torch.autograd.profiler.profile, "__enter__", self._observe_legacy)
         self.reads.install(profiler.profile)
         patches.observe(profiler.profile, "_trace_ready", self.reads.observe_trace_ready)
 
@@ -82,7 +80,7 @@ class Profiles:
         return self._holders[-1]
 
     def note_creation(self, watched: Watched, error: BaseException | None) -> None:
-        self._session.batches.close()
+        self._batches.close()
         event = Event("create", watched.index, watched.spec.origins[""])
         if error is None:
             self._script.note(event)
@@ -125,7 +123,7 @@ class Profiles:
             return False
         if call.watched.is_superseded:
             self._script.give_up("a profiler is used after the same line has made another", call.site)
-        self._session.batches.close()
+        self._batches.close()
         self.call = call
         return True
 
@@ -175,7 +173,7 @@ class Profiles:
             watched.schedule = profile.schedule
             self._script.give_up("the job replaces a profiler's schedule, which is not modelled", site)
         if profile.step_num != watched.step_num and not watched.spec.is_safe:
-            self._session.batches.close()
+            self._batches.close()
             self._script.note(Event("set_step", watched.index, site, int(profile.step_num)))
         watched.step_num = profile.step_num
 
@@ -189,6 +187,12 @@ class Profiles:
             spec = ProfilerSpec({}, site)
             spec.describe_numbers(numbers, site)
             self.note_creation(self.add_profiler(spec), ending.error)
+
+    def _observe_legacy(self, profile: Any, /) -> None:
+        if profile.enabled:
+            reason = "the job uses torch.autograd.profiler.profile, whose recordings are not watched"
+            self._script.give_up(reason, user_site(sys._getframe()))
+            self._session.save(self._script.journal)
 
     def _observe_creation(self, profile: Any, /, *_: Any, **arguments: Any) -> Observation:
         if is_ours(profile):

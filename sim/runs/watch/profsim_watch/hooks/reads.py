@@ -5,23 +5,31 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from ..capture.handlers import NEW_FILE, Read
 from ..patches import Observation
 from ..sites import user_site
+from ..state import State
 from .watched import Call, Watched
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 TABLES = ("key_averages", "events", "export_stacks")
 MOST_PATHS_NAMED = 32
 
 
+class OpenCalls(Protocol):
+    """The profilers that are watched, and the call on one of them that is being made."""
+
+    objects: dict[int, Watched]
+    call: Call | None
+
+    def begin(self, call: Call) -> bool: ...
+    def end(self, call: Call, error: BaseException | None) -> None: ...
+
+
 class Reads:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: State, profiles: OpenCalls) -> None:
+        self._session, self._profiles = session, profiles
         self._named_paths: set[str] = set()
         self._is_reading = False
         self._has_overwritten = self._has_said_so = False
@@ -48,7 +56,7 @@ class Reads:
         reads, watched.handler_reads = watched.handler_reads, None
         if watched.spec.handler is not None:
             watched.spec.handler.observe(reads, step)
-            if (call := self._session.profiles.call) is not None:
+            if (call := self._profiles.call) is not None:
                 call.handler_reads += reads
             elif not watched.spec.handler.is_uniform:
                 watched.journal.capture.give_up("the handler does not do the same each time")
@@ -56,12 +64,13 @@ class Reads:
     def note_trace(self, watched: Watched, path: Any, read: Read) -> None:
         session, capture = self._session, watched.journal.capture
         if not os.path.exists(path):
-            reason = f"export_chrome_trace() wrote no file at {os.fsdecode(path)}; is its folder there?"
+            name = "a URL" if "://" in os.fsdecode(path) else os.fsdecode(path)
+            reason = f"export_chrome_trace() wrote no file at {name}; is its folder there?"
             watched.journal.refresh()
             capture.give_up(reason, user_site(sys._getframe()))
             return
-        session.recorder.note_file(path, capture, watched.recording, read.overwrites)
-        call = session.profiles.call
+        session.files.note_file(path, capture, watched.recording, read.overwrites)
+        call = self._profiles.call
         if read.overwrites and watched.index is not None:
             self._has_overwritten = True
             if self.name_worth_keeping(read):
@@ -76,7 +85,7 @@ class Reads:
             session.save(watched.journal)
 
     def observe_trace_ready(self, profile: Any) -> Observation | None:
-        watched = self._session.profiles.objects.get(id(profile))
+        watched = self._profiles.objects.get(id(profile))
         if watched is None or not profile.on_trace_ready:
             return None
         if watched.index is not None:  # the job may have assigned another since
@@ -84,7 +93,7 @@ class Reads:
         return self.observe_handler(watched, profile.step_num)
 
     def _observe_read(self, name: str, profile: Any, /, *arguments: Any, **keywords: Any) -> Observation:
-        profiles = self._session.profiles
+        profiles = self._profiles
         watched = profiles.objects.get(id(profile))
         if watched is None and profiles.call is not None and profiles.call.watched.handler_reads is not None:
             watched = profiles.call.watched if profiles.call.watched.spec.is_safe else None
@@ -92,7 +101,7 @@ class Reads:
         is_export = name == NEW_FILE
         if watched is None or self._is_reading or (is_export and not isinstance(path, (str, os.PathLike))):
             return
-        read = self._session.recorder.read_for(path) if is_export else Read(name)
+        read = self._session.files.read_for(path) if is_export else Read(name)
         call = None
         if watched.handler_reads is not None:
             watched.handler_reads.append(read)

@@ -1,35 +1,31 @@
-"""Watch PyTorch's one recorder: the order of its calls, what each recording holds, and the files written."""
+"""Watch PyTorch's one recorder: the order of its calls, and what each recording holds."""
 
 from __future__ import annotations
 
 import functools
-import os
 import sys
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..capture.base import UNFINISHED, Capture
-from ..capture.handlers import NEW_FILE, Read
+from ..capture.base import UNFINISHED
 from ..capture.outcome import WARNINGS, Recording
 from ..patches import Function, Observation, Patches
 from ..sites import OWN_FOLDER
+from ..state import State
+from .batches import Batches
+from .profiles import Profiles
 from .watched import Watched
-
-if TYPE_CHECKING:
-    from ..session import Session
 
 ORDER = ("prepare_trace", "start_trace", "stop_trace")
 LABEL = "ProfilerStep#"
-MOST_FILES_REMEMBERED = 2000
 
 
 class Recorder:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: State, batches: Batches, profiles: Profiles) -> None:
         self.last_recording = Recording()
-        self._session = session
+        self._session, self._batches, self._profiles = session, batches, profiles
         self._holder: Watched | None = None
         self._due = 0  # an index of ORDER
-        self._files: dict[str, tuple[Capture, Recording]] = {}
         self._labelling = Patches(session.patches.fault)
 
     def install(self) -> None:
@@ -41,34 +37,19 @@ class Recorder:
     def stop_labelling(self) -> None:
         self._labelling.undo()
 
-    def read_for(self, path: Any) -> Read:
-        """An export that is about to be made. A file that the job has moved away is not overwritten."""
-        whole = os.path.abspath(os.fsdecode(path))
-        overwrites = whole in self._files and os.path.exists(whole)
-        is_reused = whole in self._files and not overwrites
-        return Read(NEW_FILE, "" if is_reused else self._session.script.capture.shown(whole), overwrites)
-
-    def note_file(self, path: Any, capture: Capture, recording: Recording, overwrites: bool) -> None:
-        whole = os.path.abspath(os.fsdecode(path))
-        owner, earlier = self._files.pop(whole, (None, None))
-        self._files[whole] = capture, recording
-        if len(self._files) > MOST_FILES_REMEMBERED:
-            del self._files[next(iter(self._files))]
-        capture.outcome.add_trace(recording, earlier if overwrites and owner is capture else None)
-
     def _observe_call(self, index: int, profile: Any) -> Observation:
         session = self._session
-        watched = session.profiles.of_recorder(profile)
+        watched = self._profiles.of_recorder(profile)
         if watched is None:
             return
         journal, is_in_order = watched.journal, index == self._due
-        session.batches.close()
+        self._batches.close()
         if not is_in_order and self._holder is not None and self._holder.spec.is_safe:
             journal.refresh()
             journal.capture.give_up("a safe profiler gives way to another, which is not modelled")
             is_in_order = True
         self._holder = watched
-        session.profiles.note_recorder_call(watched, is_in_order)
+        self._profiles.note_recorder_call(watched, is_in_order)
         if not is_in_order and journal.capture.outcome.is_open:
             journal.capture.outcome.error = "invalid-state"
             session.say(journal, UNFINISHED)
@@ -111,8 +92,8 @@ class Recorder:
         return warn
 
     def _note_warning(self, message: str) -> None:
-        call = self._session.profiles.call
-        watched = call.watched if call is not None else self._session.profiles.trainers_job
+        call = self._profiles.call
+        watched = call.watched if call is not None else self._profiles.trainers_job
         codes = [code for fragment, code in WARNINGS.items() if fragment in message]
         if watched is not None and codes:
             watched.journal.capture.outcome.add_warnings(*codes)

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import sys
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from ..patches import Function, hide_wrapper
+from ..patches import Function, Patches, hide_wrapper
+from ..script_log import ScriptLog
 from ..sites import user_site
+from .batches import Batches
+from .profiles import Profiles
 from .watched import Call, Watched, scheduled_action
 
-if TYPE_CHECKING:
-    from ..session import Session
+
+class Hooks(Protocol):
+    patches: Patches
+    script: ScriptLog
+    batches: Batches
+    profiles: Profiles
 
 
-def wrap_step(session: Session, original: Function) -> Function:
+def wrap_step(session: Hooks, original: Function) -> Function:
     profiles = session.profiles
     patches, objects, frame_at = session.patches, profiles.objects, sys._getframe
     batches, script = session.batches, session.script
@@ -57,7 +64,7 @@ def wrap_step(session: Session, original: Function) -> Function:
     return step
 
 
-def _begin(session: Session, profile: Any, watched: Watched, frame: FrameType) -> Call | None:
+def _begin(session: Hooks, profile: Any, watched: Watched, frame: FrameType) -> Call | None:
     key = id(frame.f_code), frame.f_lasti
     if key not in watched.step_calls:
         call = watched.step_calls[key] = Call(watched, "step", user_site(frame))
@@ -68,7 +75,7 @@ def _begin(session: Session, profile: Any, watched: Watched, frame: FrameType) -
     return call if session.profiles.begin(call) else None
 
 
-def _end(session: Session, profile: Any, call: Call, error: BaseException | None) -> None:
+def _end(session: Hooks, profile: Any, call: Call, error: BaseException | None) -> None:
     watched = call.watched
     has_advanced, watched.step_num = profile.step_num != watched.step_num, profile.step_num
     if has_advanced and not watched.spec.is_safe:

@@ -1,0 +1,6 @@
+import os
+
+
+def mark_seen(run_folder: str, name: str) -> None:
+    """Tell the command of a process that may never make a profiler, and so never write a capture."""
+    os.close(os.open(os.path.join(run_folder, "seen", name), os.O_CREAT | os.O_WRONLY))
