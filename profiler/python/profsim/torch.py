@@ -303,6 +303,7 @@ class profile(TorchProfile):
 
     def _hand_over(self, recording: Recording) -> None:
         handler = self.on_trace_ready
+        self._output.accumulates = self.acc_events
         self._output.handler = (lambda _: handler(self)) if handler else None
         # The process group may begin after start(), or end before stop().
         self._output.rank = current_rank() or self._output.rank

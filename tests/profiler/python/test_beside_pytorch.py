@@ -1,5 +1,6 @@
 """Each job runs under PyTorch's profile and under the safe one, and must see the same of both."""
 
+import gzip
 import inspect
 import json
 import os
@@ -228,3 +229,20 @@ def test_each_window_has_its_own_trace_id_as_it_runs(profile):
 def test_an_empty_block_with_no_schedule_is_not_blamed_on_one():
     with pytest.warns(ProfsimWarning, match="nothing was recorded: no PyTorch operator ran"):
         profsim.torch.profile().__enter__().stop()
+
+
+def test_options_may_be_assigned_after_it_is_made(profile):
+    prof = profile(schedule=schedule(wait=0, warmup=1, active=1, repeat=2))
+    prof.acc_events = prof.record_shapes = True
+    with prof:
+        run(prof, 4)
+    assert batches_in_table(prof.key_averages()) == ["train:1", "train:3"]
+    assert any(event.input_shapes for event in prof.events())
+
+
+def test_an_open_temporary_file_gets_the_export(profile):
+    with profile() as prof:
+        batch(0)
+    with tempfile.NamedTemporaryFile(suffix=".json.gz", dir=".") as file:
+        prof.export_chrome_trace(file.name)
+        assert b"batch/train:0" in gzip.decompress(file.read())

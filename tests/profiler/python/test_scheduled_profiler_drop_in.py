@@ -12,6 +12,7 @@ import torch
 from jobs import Model, batches_in, loader, only_trace, trainer
 from lightning.pytorch.profilers import PyTorchProfiler
 from lightning.pytorch.tuner import Tuner
+from lightning.pytorch.utilities.exceptions import MisconfigurationException
 from loops import batch, batches_in_table
 from profsim import ProfsimWarning
 from profsim.lightning import ScheduledProfiler
@@ -37,6 +38,13 @@ def test_it_takes_every_argument_of_lightnings_and_of_pytorchs():
     trainer(profiler).fit(Model(), loader(3))
     assert batches_in_table(profiler.key_averages()) == ["train:0", "train:1", "train:2"]  # schedule=None
     assert batches_in(".") == []  # on_trace_ready=None
+
+
+@pytest.mark.parametrize("kind", [PyTorchProfiler, ScheduledProfiler])
+@pytest.mark.parametrize("arguments", [{"sort_by_key": "speed"}, {"schedule": 3}, {"schedule": lambda _: 3}])
+def test_it_refuses_what_lightnings_does_with_the_same_exception(kind, arguments):
+    with pytest.raises(MisconfigurationException):
+        kind(**arguments)
 
 
 def test_pytorchs_schedule_and_handler():

@@ -14,8 +14,14 @@ def _uses_older_package() -> bool:
 
 
 if TYPE_CHECKING or not _uses_older_package():
+    from lightning.fabric.utilities.exceptions import MisconfigurationException
     from lightning.pytorch.profilers import Profiler
 else:
+    from lightning_fabric.utilities.exceptions import MisconfigurationException
     from pytorch_lightning.profilers import Profiler
 
-__all__ = ["Profiler"]
+__all__ = ["MisconfigurationError", "Profiler"]
+
+
+class MisconfigurationError(MisconfigurationException, ValueError, TypeError):
+    """For the arguments that `PyTorchProfiler` refuses with Lightning's own exception."""

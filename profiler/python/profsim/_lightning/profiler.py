@@ -9,7 +9,7 @@ from typing import Any, Optional, Union
 
 import torch
 from profsim._lightning.actions import Actions, is_trainers
-from profsim._lightning.base import Profiler
+from profsim._lightning.base import MisconfigurationError, Profiler
 from profsim._lightning.module_ranges import compiled_graph_count, module_ranges
 from profsim._lightning.table import Table, events_of
 from profsim._safe import arguments
@@ -23,6 +23,16 @@ from torch.profiler import ProfilerAction, ProfilerActivity
 
 OWNER = "ScheduledProfiler"
 DEFAULT_CYCLE_LENGTH = sum(NUMBER_DEFAULTS[name] for name in ("wait", "warmup", "active"))
+
+
+def _take_schedule(options: dict[str, Any], **counts: Any) -> GivenSchedule:
+    is_passed = "schedule" in options
+    try:
+        return arguments.take_schedule(OWNER, options, **counts)
+    except (TypeError, ValueError) as error:
+        if not is_passed:
+            raise
+        raise MisconfigurationError(str(error)) from None
 
 
 def _take_older_arguments(options: dict[str, Any]) -> None:
@@ -126,7 +136,7 @@ class ScheduledProfiler(Profiler):
         arguments.require(OWNER, (Mapping, type(None)), "a dict", table_kwargs=table_kwargs)
         super().__init__(dirpath=dirpath, filename=filename)
         counts = dict(wait=wait, warmup=warmup, active=active, repeat=repeat, skip_first=skip_first)
-        self._schedule = arguments.take_schedule(OWNER, options, skip_first_wait=skip_first_wait, **counts)
+        self._schedule = _take_schedule(options, skip_first_wait=skip_first_wait, **counts)
         table = Table(group_by_input_shapes, row_limit, sort_by_key, dict(table_kwargs or {}))
         self._table = table if options.pop("enabled", True) and not emit_nvtx else None
         # As for PyTorchProfiler, on_trace_ready=None turns the files off.

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from profsim._lightning.base import MisconfigurationError
 from profsim._safe.recording import Recording
 from torch.autograd.profiler_util import EventList
 from torch.profiler import ProfilerActivity
@@ -37,7 +38,7 @@ class Table:
 
     def __post_init__(self) -> None:
         if self.sort_by_key and self.sort_by_key not in SORT_KEYS:
-            raise ValueError(
+            raise MisconfigurationError(
                 f"sort_by_key is {self.sort_by_key!r}: choose from {', '.join(sorted(SORT_KEYS))}"
             )
         known = set(inspect.signature(EventList.table).parameters) - {"self", "sort_by", "row_limit"}

@@ -94,10 +94,11 @@ def _in_turn(path: str) -> Iterator[None]:
 def _put(finished: str, path: str) -> None:
     files, inner = fsspec.core.url_to_fs(path)
     if isinstance(files, LocalFileSystem):
-        if os.path.isfile(inner) or not os.path.exists(inner):
+        if not os.path.exists(inner) or os.path.getsize(inner) > 0:
             return os.replace(finished, inner)
-        with open(finished, "rb") as source, open(inner, "wb") as pipe_or_device:
-            return shutil.copyfileobj(source, pipe_or_device)
+        # A pipe, a device, or a temporary file that the job may hold open.
+        with open(finished, "rb") as source, open(inner, "wb") as target:
+            return shutil.copyfileobj(source, target)
     is_new = not files.exists(inner)
     try:
         files.put_file(finished, inner)  # unlike `put` and `mv`, it takes no name for a pattern
