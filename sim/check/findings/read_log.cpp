@@ -15,7 +15,6 @@ constexpr std::size_t log_margin = 16 << 10;
 constexpr std::size_t gap_reach = 300;
 constexpr std::size_t profiler_reach = 1500;
 constexpr std::size_t longest_lone_message = 200;
-constexpr std::size_t longest_quoted_line = 240;
 
 /// The one warning of the stack's that is no finding.
 constexpr KnownMessage no_warmup_message{"won't be using warmup", "no-warmup"};
@@ -103,20 +102,9 @@ class MessageSearch {
   void report(std::string_view text, std::vector<Sighting>& sightings) const {
     if (!found_) return;
     const std::string_view before = text.substr(0, *found_);
-    const std::size_t start =
-        std::max(before.find_last_of("\r\n") + 1, *found_ - std::min(*found_, longest_quoted_line / 2));
-    std::string_view rest = text.substr(start, longest_quoted_line);
-    rest = rest.substr(0, rest.find_first_of("\r\n"));
-    std::string line;
-    while (!rest.empty()) {
-      const std::size_t colour = rest.starts_with('\x1b') ? markup_length(rest) : 0;
-      if (colour == 0) line += rest.front();
-      rest.remove_prefix(std::max<std::size_t>(colour, 1));
-    }
     for (const std::string_view code : {message_.shows, code_}) {
       if (!code.empty())
-        sightings.push_back(
-            {code, is_proof_, std::ranges::count(before, '\n') + 1, std::string(trimmed(line))});
+        sightings.push_back({code, is_proof_, std::ranges::count(before, '\n') + 1, message_.text});
     }
   }
 

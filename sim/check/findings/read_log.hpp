@@ -12,7 +12,7 @@ struct Sighting {
   std::string_view code;
   bool is_proof = true;
   std::int64_t line = 0;
-  std::string line_text;
+  std::string_view message;  ///< as the rule has it, since the rest of the line may hold a secret
 };
 
 /// Each code that the rules know a message for in the text, once: the proven ones first, in the text's order.

@@ -91,10 +91,10 @@ class FlagReader {
         draft_.cannot_tell(fmt::format("{} {}, which is not modelled", name, unmodelled->effect), &flag);
     } else if (is_among(flag.key, switches) && flag.is_scalar() && is_settled(flag) &&
                !trimmed(flag.text).empty()) {
-      draft_.cannot_tell(
-          fmt::format("Megatron-LM's {} takes no value, so {} is for a fork that is not modelled, or a slip",
-                      name, in_quotes(flag.text)),
-          &flag);
+      draft_.cannot_tell(fmt::format("Megatron-LM's {} takes no value, so the word after it is for a fork "
+                                     "that is not modelled, or a slip",
+                                     name),
+                         &flag);
     } else if (is_among(flag.key, profile_flags) || is_among(flag.key, other_known_flags)) {
       return;
     } else if (flag.key.find("profil") != std::string::npos) {

@@ -64,6 +64,8 @@ JOBS = [
     ({"a.py": PROGRAM}, ["--", "--a", S]),
     ({"a.py": LATE}, ["--set", f"env.A={S}"]),
     ({"a.ipynb": notebook(LATE)}, []),
+    ({"a.py": NEVER_STEPS + f'        raise OSError("no access for {S}")\n'}, []),
+    ({"a.py": "import data\n" + NEVER_STEPS.replace("range(20)", f'data.load("{S}")')}, []),
 ]
 COMMANDS = [
     *(["check", "--show-config", "--format", form] for form in ("text", "json", "github", "sarif", "html")),
@@ -100,6 +102,10 @@ class Secrets(Tree):
         self.assertIn(
             "6 | with profile(schedule=plan, on_trace_ready=", self.profsim("check", "a.py", status=1).stdout
         )
+
+    def test_explain_does_not_repeat_the_log(self):
+        for form in ("text", "json"):
+            self.require_none("explain", f"{S} RuntimeError: Trace is already saved. {S}", "--format", form)
 
     def test_a_diff_has_whole_lines(self):
         self.write({"a.sh": MEGATRON + WINDOW.format(50, 52) + "\n"})

@@ -74,7 +74,7 @@ std::string sightings_json(const std::vector<Sighting>& sightings, const std::ve
              Node node = topic_node(topic_named(topics, each.code));
              node.set("certain", Node::boolean(each.is_proof));
              node.set("line", Node::number(each.line));
-             node.set("text", Node::string(each.line_text));
+             node.set("text", Node::string(each.message));
              return node;
            }));
   if (sightings.empty()) tree.set("cannot_tell", Node::map()).set("message", Node::string(nothing_known));
@@ -89,7 +89,7 @@ std::string sightings_text(const std::vector<Sighting>& sightings, const std::ve
     // That the job failed goes without saying, and the error's own name comes just before.
     if (each.code == name(Code::job_fails)) continue;
     if (last == nullptr || last->line != each.line || last->is_proof != each.is_proof) {
-      text += wrapped(fmt::format("Line {}: ", each.line), each.line_text, 2) +
+      text += wrapped(fmt::format("Line {}: ", each.line), each.message, 2) +
               (each.is_proof ? "This shows:\n\n" : "This may come from:\n\n");
     }
     text += topic_text(topic_named(topics, each.code)) + "\n";

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import os
 import sys
 import warnings
@@ -83,11 +84,35 @@ class Place:
 
     @property
     def text(self) -> str:
-        text = ast.unparse(self.node).split("\n")[0]
+        text = ast.unparse(_WithoutStrings().visit(copy.deepcopy(self.node))).split("\n")[0]
         return text if len(text) <= 60 else text[:57] + "..."
 
     def __str__(self) -> str:
         return f"{self.source.path}:{self.line}"
+
+
+class _WithoutStrings(ast.NodeTransformer):
+    """A string may be a secret, so a report quotes only keys, and the choices that a condition tests."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), (str, bytes)):
+            return ast.Constant("...")
+        if isinstance(node, ast.Compare) and not any(isinstance(one, ast.Call) for one in ast.walk(node)):
+            return node
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
+            return ast.Subscript(self._part(node.value), node.slice, node.ctx)
+        if (
+            isinstance(node, ast.Call)
+            and node.args
+            and ast.unparse(node.func).endswith(("getenv", "environ.get"))
+        ):
+            return ast.Call(node.func, [node.args[0], *map(self._part, node.args[1:])], [])
+        return self.generic_visit(node)
+
+    def _part(self, node: ast.expr) -> ast.expr:
+        shown = self.visit(node)
+        assert isinstance(shown, ast.expr)
+        return shown
 
 
 def _too_large(path: str, limit: int) -> InputError:

@@ -30,9 +30,14 @@ def exception_class(m: Machine, name: str) -> Class:
     return m.builtin_classes[real.__name__]
 
 
+# The slot that marks an exception whose message the reader wrote.
+_HAS_OUR_WORDS = " our words"
+
+
 def new_exception(m: Machine, name: str, *arguments: Value) -> Instance:
     exception = Instance(exception_class(m, name))
     exception.slots["args"] = arguments
+    exception.slots[_HAS_OUR_WORDS] = name != "SystemExit"
     return exception
 
 
@@ -104,7 +109,9 @@ def fail(m: Machine, name: str, message: str) -> NoReturn:
 def describe(exception: Value) -> str:
     if not isinstance(exception, Instance):
         return "an exception"
+    # A message of the program's own may hold a secret.
     arguments = exception.slots.get("args")
-    if isinstance(arguments, tuple) and arguments and isinstance(arguments[0], (str, int)):
+    shown = (str, int) if exception.slots.get(_HAS_OUR_WORDS) else (int,)
+    if isinstance(arguments, tuple) and arguments and isinstance(arguments[0], shown):
         return f"{exception.cls.name}: {str(arguments[0])[:200]}"
     return exception.cls.name
