@@ -302,6 +302,10 @@ def test_a_traces_name_holds_that_of_its_report():
     assert report == "fit-perf.txt" and trace.startswith("perf.rank0.")
 
 
+@pytest.mark.skipif(
+    not hasattr(torch.profiler.ExecutionTraceObserver, "build_execution_trace_obs_from_env"),
+    reason="this PyTorch does not read the variable",
+)
 def test_an_execution_trace_from_the_environment(monkeypatch):
     monkeypatch.setenv("ENABLE_PYTORCH_EXECUTION_TRACE", "1")
     monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))

@@ -69,6 +69,15 @@ def test_a_loader_that_ends_and_a_printed_loss_are_no_step(with_stack):
     assert traces_in() == ["train:0-1 [0, 1]"]
 
 
+def test_a_label_that_pytorch_moves_past_its_steps_work_costs_no_step():
+    moving = torch._C._profiler._ExperimentalConfig(adjust_profiler_step=True)
+    with profile(dirpath="traces", with_stack=True, experimental_config=moving) as prof:
+        for _ in range(3):
+            torch.ones(1)
+            prof.step()
+    assert only_trace()["profsim"]["steps"] == [0, 1, 2]
+
+
 def test_loading_alone_or_plain_python_can_be_profiled():
     with profile(dirpath="loading"):
         list(DataLoader(["a"], collate_fn=list))

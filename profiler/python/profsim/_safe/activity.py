@@ -66,14 +66,14 @@ def _without_chores(work: list[Any], since: int) -> list[Any]:
     return kept or [event for event in work if span_of(event).start < since]
 
 
-def _own_python_calls(events: Sequence[Any], during: Span) -> list[Any]:
-    """The job's, as opposed to those of its profiler."""
+def _ran_own_python(events: Sequence[Any], until: int) -> bool:
+    """Whether the job called a function, and not only its profiler. Older releases do not show."""
     calls = [event for event in events if PYTHON_FUNCTION.match(event.name())]
     profilers = [span_of(call) for call in calls if PROFILERS_FUNCTION.match(call.name())]
-    for call in reversed(calls):
-        if during.start < span_of(call).start < during.end and not _begins_in(call, profilers):
-            return [call]
-    return []
+    if not profilers:
+        return True
+    opening = min(profilers).start  # the calls before this were on the stack as the window opened
+    return any(opening < span_of(call).start < until and not _begins_in(call, profilers) for call in calls)
 
 
 def last_busy_step(
@@ -83,24 +83,27 @@ def last_busy_step(
     events = recording.results.events()
     if last_is_finished and any(map(_is_work, events)):
         return steps[-1]
-
     # The device runs behind the host, so only the host's times say which step it was.
     work = [event for event in events if is_on_host(event) and _is_work(event)]
-    spans = {label.name(): span_of(label) for label in own_labels(events)}
-    labels = [spans.get(f"{LABEL}{step}") for step in steps]
     if not work and any(map(_is_work, events)):
         return steps[-1]
-    if labels[0] is None or labels[-1] is None:
+
+    # With stacks PyTorch may move a label's start past the step's work, but leaves its end alone.
+    label_ends = {label.name(): span_of(label).end for label in own_labels(events)}
+    if any(f"{LABEL}{step}" not in label_ends for step in steps):
         return steps[-1] if work else None
+    ends = [label_ends[f"{LABEL}{step}"] for step in steps]
+    finished_count = len(steps) if last_is_finished else len(steps) - 1
+    finished_end = ends[finished_count - 1] if finished_count else 0
     if last_is_first:
         work += [event for event in events if event.name() == MEMORY]
     elif not last_is_finished:
-        work = _without_chores(work, labels[-1].start)
-    if recording.with_stack:
-        finished_end = labels[-1].end if last_is_finished else labels[-1].start
-        work += _own_python_calls(events, Span(labels[0].start, finished_end))
-    if not work:
-        return None
-    latest = max(span_of(event).start for event in work)
-    begun = [step for step, label in zip(steps, labels) if label is None or label.start <= latest]
-    return steps[-1] if last_is_finished else max(begun, default=steps[0])
+        work = _without_chores(work, since=finished_end)
+
+    busy_count = 0
+    if work:
+        latest = max(span_of(event).start for event in work)
+        busy_count = 1 + sum(end < latest for end in ends[:-1])
+    if busy_count < finished_count and recording.with_stack and _ran_own_python(events, finished_end):
+        busy_count = finished_count
+    return steps[busy_count - 1] if busy_count else None
