@@ -20,6 +20,7 @@ dependencies:
   - rapidcheck
   - gtest
   - gmock
+  - pytest
   # For `pip install --no-build-isolation .`
   - pip
   - nanobind

@@ -26,6 +26,7 @@ profsim_layer(profsim_sim model/result   profsim_world)
 profsim_layer(profsim_sim hosts          profsim_result profsim_readers)
 profsim_layer(profsim_sim check/findings profsim_hosts)
 profsim_layer(profsim_sim check/job      profsim_findings)
+profsim_layer(profsim_sim check/sites    profsim_job)
 profsim_layer(profsim_sim check/query    profsim_job)
 profsim_layer(profsim_sim check/testing  profsim_job)
 

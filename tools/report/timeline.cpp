@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "document/spelling.hpp"
@@ -43,7 +44,10 @@ std::string draw_marks(const Overview& overview, std::int64_t first, std::int64_
 std::string draw_phase(Phase phase, const Overview& overview, const Palette& palette) {
   const std::int64_t count = overview.batch_count();
   if (count > marks_per_row * most_exact_rows) {
-    const std::int64_t batches_per_mark = (count + marks_per_row - 1) / marks_per_row;
+    // Whole cells, so that no mark shows what its neighbour's batches did.
+    const auto cell = static_cast<std::int64_t>(
+        std::bit_ceil(static_cast<std::uint64_t>((count - 1) / Overview::most_cells + 1)));
+    const std::int64_t batches_per_mark = ((count - 1) / marks_per_row / cell + 1) * cell;
     return fmt::format("  {:<8}{:>7}  {}\n{:19}{}, {} to a mark\n", name(phase), "all",
                        draw_marks(overview, 0, count, batches_per_mark, palette), "",
                        counted(count, "batch", "batches"), grouped(batches_per_mark));

@@ -54,11 +54,6 @@ Position position_of_unknown(const Job& job, const Result& result) {
                      gap == gaps.end() ? unknown.key : fmt::format("unknown.{}", gap - gaps.begin()));
 }
 
-Position position_of_finding(const Job& job, const Finding& finding) {
-  const bool given = job.document.find_path(finding.key) != nullptr;
-  return position_of(job.document, given ? finding.key : host_key_for(job.scenario, finding.key));
-}
-
 Node basis_node(const Job& job) {
   const Scenario& scenario = job.scenario;
   Node node = Node::map();
@@ -82,7 +77,14 @@ Node files_node(const Scenario& scenario, const Result& result) {
   });
 }
 
-Node finding_node(const Job& job, const Finding& finding) {
+}  // namespace
+
+Position position_of_finding(const Job& job, const Finding& finding) {
+  const bool given = job.document.find_path(finding.key) != nullptr;
+  return position_of(job.document, given ? finding.key : host_key_for(job.scenario, finding.key));
+}
+
+Node finding_tree(const Job& job, const Finding& finding) {
   Node node = Node::map();
   node.set("code", name_node(finding.code));
   node.set("level", name_node(finding.level));
@@ -100,8 +102,6 @@ Node finding_node(const Job& job, const Finding& finding) {
   node.set("column", Node::number(finding.position.column));
   return node;
 }
-
-}  // namespace
 
 Verdict Check::verdict(bool strict) const {
   const auto fails = [strict](const Finding& finding) { return strict || finding.level == Level::error; };
@@ -180,7 +180,7 @@ Node check_tree(const Job& job, const Check& check) {
     tree.set("file_count", Node::number(*count));
   if (!check.ignored.empty()) tree.set("ignored", list_of(check.ignored, name_node<Code>));
   tree.set("findings",
-           list_of(check.findings, [&job](const Finding& finding) { return finding_node(job, finding); }));
+           list_of(check.findings, [&job](const Finding& finding) { return finding_tree(job, finding); }));
   tree.set("notes", list_of(check.notes, Node::string));
   return tree;
 }

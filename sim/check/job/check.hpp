@@ -32,6 +32,9 @@ std::string describe(const Unknown& unknown);
 /// The same with every missing fact. The result must have an `unknown`.
 std::string describe_unknown(const Check& check);
 
+Position position_of_finding(const Job& job, const Finding& finding);
+Node finding_tree(const Job& job, const Finding& finding);
+
 /// The result format, version 1, for `to_json`.
 Node check_tree(const Job& job, const Check& check);
 

@@ -15,6 +15,7 @@
 #include "document/values.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "job/launched_program.hpp"
 #include "job/other_trainer.hpp"
 #include "job/translate.hpp"
 
@@ -218,8 +219,18 @@ static Job load_config_job(const std::vector<Source>& sources, const std::vector
 
 Job load_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
              const Launch& launch) {
-  Job job = std::ranges::any_of(sources, &Source::is_python) ? load_python_job(sources, settings, launch)
-                                                             : load_config_job(sources, settings, launch);
+  const bool is_python = std::ranges::any_of(sources, &Source::is_python);
+  if (const auto program =
+          is_python || sources.empty() ? std::nullopt : program_launched_by(sources.front(), launch)) {
+    std::vector<Source> followed = sources;
+    followed.front() = {.origin = Position::in(program->file), .is_python = true};
+    Job job = load_job(followed, settings, program->launch);
+    job.notes.push_back(fmt::format("this is {} with the flags that {}:{} gives it", program->file,
+                                    sources.front().origin.file(), program->line));
+    return job;
+  }
+  Job job =
+      is_python ? load_python_job(sources, settings, launch) : load_config_job(sources, settings, launch);
   if (job.python && !job.is_capture()) keep_credentials_out(job);
   const Patch* edits = StandIns::current();
   job.inputs =

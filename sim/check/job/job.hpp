@@ -15,6 +15,7 @@ namespace profsim {
 struct PythonOrigin {
   std::string
       step_hook;  ///< if a trainer runs the batches: its callbacks' hook that follows an optimizer step
+  std::int64_t step_count = 0;      ///< that the reading took
   bool warns_of_no_warmup = false;  ///< it makes such a schedule, which perhaps no profiler takes
 };
 
@@ -45,6 +46,8 @@ struct Launch {
   std::string host;                    ///< a dialect or a host, in place of what the content shows
   std::vector<std::string> arguments;  ///< the trainer's own flags or overrides
   std::string interpreter;             ///< the Python that reads Python source; empty for the default
+  std::int64_t step_budget = 0;        ///< of the Python reader, in place of its own limit
+  bool has_open_arguments = false;     ///< an argument with a `$` in it comes from outside the launch script
 };
 
 /// What `Launch::host` may be.

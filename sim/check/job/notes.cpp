@@ -4,13 +4,11 @@
 
 #include <algorithm>
 
-#include "document/limits.hpp"
 #include "document/spelling.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/terms.hpp"
 #include "readers/python/python_reader.hpp"
 #include "scenario/profiler_setup.hpp"
-#include "scenario/script_survey.hpp"
 
 namespace profsim {
 namespace {
@@ -21,18 +19,14 @@ void note_first_window(const Scenario& scenario, std::vector<std::string>& notes
   const bool in_doubt = std::ranges::any_of(scenario.gaps, [](const Gap& gap) {
     return !gap.key.starts_with("trainer.") && !gap.key.starts_with("resume_");
   });
-  if (!options || in_doubt || !uses_recorder(scenario) || !scenario.profilers.empty()) return;
+  // What a program needs depends on its calls, which its sites answer for.
+  if (!options || in_doubt || !uses_recorder(scenario) || runs_script(scenario)) return;
   const std::int64_t first =
       options->skip_first + (options->skip_first_wait ? 0 : options->wait) + options->warmup;
   const std::int64_t step_count = first + options->active;
-  const ScriptSurvey survey = survey_script(scenario);
-  const bool counts_batches = survey.steps && !survey.last_batch_key.empty() &&
-                              step_count <= limits::number / survey.batches_per_step;
-  notes.push_back(fmt::format(
-      "the schedule's first window is its steps {}, counted from 0, so the run needs at least {}",
-      LoggedSteps{first, step_count - 1}.text(),
-      counts_batches ? counted(step_count * survey.batches_per_step, "batch", "batches") + " on each rank"
-                     : counted(step_count, "step")));
+  notes.push_back(
+      fmt::format("the schedule's first window is its steps {}, counted from 0, so the run needs at least {}",
+                  LoggedSteps{first, step_count - 1}.text(), counted(step_count, "step")));
 }
 
 std::string host_caveat(const Scenario& scenario) {

@@ -90,10 +90,8 @@ void adopt_installed_versions(const PythonReading& reading, Job& job) {
                   joined(adopted, " and "), reading.interpreter));
 }
 
-}  // namespace
-
-Job load_python_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
-                    const Launch& launch) {
+SiteJob load_program(const std::vector<Source>& sources, const std::vector<std::string>& settings,
+                     const Launch& launch, const Node& site) {
   const Source& program = *std::ranges::find_if(sources, &Source::is_python);
   std::vector<Node> overlays;
   std::vector<std::string> facts;
@@ -123,11 +121,20 @@ Job load_python_job(const std::vector<Source>& sources, const std::vector<std::s
     return answer_about_hooks(job, step_hook);
   };
   const std::optional<std::string> text = program.text.empty() ? std::nullopt : std::optional(program.text);
-  PythonReading reading =
-      read_python({program.origin, text, launch.arguments, facts, launch.interpreter, ask});
+  PythonReading reading = read_python({program.origin,
+                                       text,
+                                       launch.arguments,
+                                       facts,
+                                       launch.interpreter,
+                                       ask,
+                                       {},
+                                       site,
+                                       launch.has_open_arguments,
+                                       launch.step_budget});
 
   Job job{.document = std::move(reading.scenario), .notes = std::move(reading.notes)};
   job.python = {step_hook};
+  job.python->step_count = reading.step_count;
   job.python->warns_of_no_warmup = reading.warns_of_no_warmup;
   const bool makes_own_calls = job.document.find("script") != nullptr;
   for (Node& later : overlays) {
@@ -147,7 +154,19 @@ Job load_python_job(const std::vector<Source>& sources, const std::vector<std::s
   }
   adopt_installed_versions(reading, job);
   job.scenario = read_scenario(job.document);
-  return job;
+  return {std::move(job), std::move(reading.site)};
+}
+
+}  // namespace
+
+Job load_python_job(const std::vector<Source>& sources, const std::vector<std::string>& settings,
+                    const Launch& launch) {
+  return load_program(sources, settings, launch, {}).job;
+}
+
+SiteJob load_site_job(const Source& program, const std::vector<std::string>& settings, const Launch& launch,
+                      const Node& order) {
+  return load_program({program}, settings, launch, order);
 }
 
 }  // namespace profsim

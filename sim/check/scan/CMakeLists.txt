@@ -1,1 +1,1 @@
-profsim_library(. profsim_sim profsim_query)
+profsim_library(. profsim_sim profsim_query profsim_sites)

@@ -14,14 +14,14 @@ Position place_in_file(const Position& position, const std::string& file) {
           std::max(position.line, 1), std::max(position.column, 1)};
 }
 
-std::vector<Alert> alerts_of(const Check& check, const std::string& file) {
+std::vector<Alert> alerts_of(const Findings& findings, const std::string& file) {
   std::vector<Alert> alerts;
-  for (const Finding& cause : check.findings) {
+  for (const Finding& cause : findings) {
     if (cause.caused_by) continue;
     Alert& alert = alerts.emplace_back(Alert{std::string(name(cause.code)), cause.level, cause.message,
                                              cause.help, cause.patch ? cause.patch->paste : "",
                                              place_in_file(cause.position, file)});
-    for (const Finding& effect : check.findings) {
+    for (const Finding& effect : findings) {
       if (effect.caused_by != cause.code) continue;
       alert.message += fmt::format("; so {}: {}", name(effect.code), effect.message);
       alert.level = std::max(alert.level, effect.level);

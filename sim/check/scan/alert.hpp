@@ -16,7 +16,7 @@ struct Alert {
 };
 
 /// What a flag or a setting gave is placed at the start of `file`.
-std::vector<Alert> alerts_of(const Check& check, const std::string& file);
+std::vector<Alert> alerts_of(const Findings& findings, const std::string& file);
 
 Position place_in_file(const Position& position, const std::string& file);
 

@@ -80,13 +80,38 @@ std::string new_findings(const Check& tried, const Check& known) {
   return joined(labels, " and ");
 }
 
-std::string find_condition(const Check& known, const std::vector<Code>& ignored, const Reload& reload) {
+Findings incurable_errors(const Check& known, const Check& tried, const std::vector<std::string>& keys,
+                          const Reload& reload) {
+  std::vector<Code> codes;
+  for (const Finding& finding : tried.findings) {
+    if (finding.level == Level::error && find_code(known.findings, finding.code) == nullptr)
+      codes.push_back(finding.code);
+  }
+  for (const std::int64_t length : {1, 2, 7, 64, 100'000'000}) {
+    if (codes.empty()) return {};
+    const Findings others = try_out(with_length(keys, length, reload)).findings;
+    std::erase_if(codes, [&others](Code code) {
+      return find_code(others, code) == nullptr || find_code(others, code)->level != Level::error;
+    });
+  }
+  Findings errors = codes.empty() ? Findings() : check(with_length(keys, usual_length, reload)).findings;
+  std::erase_if(errors,
+                [&codes](const Finding& finding) { return std::ranges::count(codes, finding.code) == 0; });
+  for (Finding& error : errors) {
+    error.caused_by.reset();
+    error.message += fmt::format(" (shown for {} batches; no other length cures it)", grouped(usual_length));
+  }
+  return errors;
+}
+
+Condition find_condition(const Check& known, const std::vector<Code>& ignored, const Reload& reload,
+                         bool finds_errors) {
   std::vector<std::string> keys;
   std::int64_t length = usual_length;
-  if (!add_missing_lengths(known, keys)) return "";
+  if (!add_missing_lengths(known, keys)) return {};
   Check tried = try_out(with_length(keys, length, reload));
   while (add_missing_lengths(tried, keys)) tried = try_out(with_length(keys, length, reload));
-  if (tried.result.unknown) return "";
+  if (tried.result.unknown) return {};
   if (tried.result.recorded_batch_count == 0) {
     Check longer = try_out(with_length(keys, great_length, reload));
     if (!longer.result.unknown) std::tie(tried, length) = std::pair(std::move(longer), great_length);
@@ -95,22 +120,26 @@ std::string find_condition(const Check& known, const std::vector<Code>& ignored,
   const std::string subject = fmt::format("if {} {}", joined(keys, " and "), keys.size() > 1 ? "are" : "is");
   const std::string findings = new_findings(tried, known);
   const std::optional<std::int64_t> enough = sufficient_length(tried.result, length, keys, reload);
+  const Findings errors = finds_errors ? incurable_errors(known, tried, keys, reload) : Findings();
   if (!enough) {
-    return fmt::format("{} {}: {}{}{}", subject, grouped(length), describe_outcome(tried.result),
-                       findings.empty() ? "" : ", with ", findings);
+    return {fmt::format("{} {}: {}{}{}", subject, grouped(length), describe_outcome(tried.result),
+                        findings.empty() ? "" : ", with ", findings),
+            errors};
   }
-  return fmt::format("{} at least {}: the first trace holds {}{}", subject, grouped(*enough),
-                     tried.result.traces.front().batches.text(),
-                     findings.empty() ? "" : fmt::format("; at {} there is {}", grouped(length), findings));
+  return {fmt::format("{} at least {}: the first trace holds {}{}", subject, grouped(*enough),
+                      tried.result.traces.front().batches.text(),
+                      findings.empty() ? "" : fmt::format("; at {} there is {}", grouped(length), findings)),
+          errors};
 }
 
 }  // namespace
 
-std::string length_condition(const Check& check, const std::vector<Code>& ignored, const Reload& reload) {
+Condition length_condition(const Check& check, const std::vector<Code>& ignored, const Reload& reload,
+                           bool finds_errors) {
   try {
-    return find_condition(check, ignored, reload);
+    return find_condition(check, ignored, reload, finds_errors);
   } catch (const BadInput&) {
-    return "";  // the job takes no such length, which is our guess and not the user's fault
+    return {};  // the job takes no such length, which is our guess and not the user's fault
   }
 }
 

@@ -8,6 +8,7 @@
 #include "document/text_file.hpp"
 #include "hosts/registry.hpp"
 #include "job/detect.hpp"
+#include "job/launched_program.hpp"
 #include "readers/command_line.hpp"
 #include "readers/toml/parse_toml.hpp"
 #include "scan/config_groups.hpp"
@@ -86,11 +87,26 @@ class Finder {
       programs_.emplace(whole_path(job), job);
       inventory.candidates.push_back({std::move(job)});
     }
-    for (const PythonSurvey::Helper& helper : survey.helpers) {
+    for (const PythonSurvey::Helper& helper : survey.helpers)
       inventory.parts.push_back({helper.file, helper.script});
-      if (helper.only_defines) inventory.candidates.push_back({.file = helper.file, .role = Role::helper});
-    }
+    // A script that is scanned answers for the sites that it reaches outside the scanned paths.
+    const auto is_outside = [&outside](const std::string& file) { return outside.contains(file); };
+    std::erase_if(survey.sites, [&](const SitePlace& site) {
+      return is_outside(site.position.file()) && std::ranges::all_of(site.users, is_outside);
+    });
+    inventory.sites = std::move(survey.sites);
     inventory.unread.insert(inventory.unread.end(), survey.unread.begin(), survey.unread.end());
+  }
+
+  /// Hydra's instantiate() makes a profiler of a map whose `_target_` names one.
+  void add_targets(const Node& tree) {
+    const Node* target = tree.is_map() ? tree.find("_target_") : nullptr;
+    const auto is_named = [target](std::string_view name) { return target->text.ends_with(name); };
+    if (target != nullptr && std::ranges::any_of(words("torch.profiler.profile", "profsim.torch.profile",
+                                                       ".PyTorchProfiler", ".ScheduledProfiler"),
+                                                 is_named))
+      inventory.sites.push_back({.position = target->position, .config = tree});
+    for (const Node& item : tree.items) add_targets(item);
   }
 
   void add_config(const ListedFile& file, const Skim& seen) {
@@ -110,6 +126,7 @@ class Finder {
     const Node* defaults = tree.find("defaults");
     if (!is_direct && (defaults == nullptr || !defaults->is_list())) return;
     if (is_direct) inventory.mentioning.insert(whole_path(file.path));
+    if (is_direct) add_targets(tree);
     const bool looks_like_option = has_line_starting(text, "# @package") || tree.find("_target_") != nullptr;
     const std::optional<fs::path> root = groups_.root_of(file.path, looks_like_option);
     if (!root) {
@@ -151,7 +168,7 @@ class Finder {
         launches_trainer = true;
         asks_for_profile |= std::any_of(program == command.end() ? command.begin() : program, command.end(),
                                         word_mentions_profiler);
-      } else if (program != command.end() && !add_launch(file, *program, {program + 1, command.end()})) {
+      } else if (program != command.end() && !add_launch(file, command)) {
         asks_for_profile |= std::any_of(program + 1, command.end(), [](const Word& word) {
           return word.text.starts_with("--") && word_mentions_profiler(word);
         });
@@ -163,19 +180,17 @@ class Finder {
   }
 
   /// A Python job with the flags that a script gives it is a job of its own.
-  bool add_launch(const ListedFile& script, const Word& program, ShellCommand arguments) {
-    const std::optional<fs::path> path = file_beside(Position::in(script.path), program.text);
-    const auto job = path ? programs_.find(whole_path(*path)) : programs_.end();
-    std::erase_if(arguments, [](const Word& word) { return word.unresolved && word.text == "$@"; });
-    const auto is_open = [](const Word& word) { return word.unresolved || word.conditional; };
-    if (job == programs_.end() || std::ranges::any_of(arguments, is_open)) return false;
-    Candidate launch{.file = script.path, .program = job->second, .line = program.position.line};
-    for (Word& word : arguments) launch.arguments.push_back(std::move(word.text));
+  bool add_launch(const ListedFile& script, const ShellCommand& command) {
+    const std::optional<LaunchedProgram> program = program_of(command);
+    const auto job = program ? programs_.find(whole_path(program->file)) : programs_.end();
+    if (job == programs_.end()) return false;
+    Candidate launch{
+        .file = script.path, .program = job->second, .launch = program->launch, .line = program->line};
     const bool is_known = std::ranges::any_of(inventory.candidates, [&launch](const Candidate& other) {
       return other.file == launch.file && other.line == launch.line;
     });
     // Of a sweep in a loop, the first launch stands for all.
-    if (!launch.arguments.empty() && !is_known) inventory.candidates.push_back(std::move(launch));
+    if (!launch.launch.arguments.empty() && !is_known) inventory.candidates.push_back(std::move(launch));
     return true;
   }
 

@@ -3,6 +3,8 @@
 #include <functional>
 #include <set>
 
+#include "job/job.hpp"
+#include "readers/python/python_survey.hpp"
 #include "scan/walk.hpp"
 
 namespace profsim {
@@ -16,13 +18,12 @@ struct Candidate {
   enum class Role : std::uint8_t {
     job,
     composer,  ///< it names no profiler, so it is a job only if a file that it composes does
-    helper,    ///< a job only if it is wrong whoever calls it, and no check of its callers got that far
   };
 
   std::string file;
   Role role = Role::job;
-  std::string program;  ///< the Python job that this script launches, with these arguments
-  std::vector<std::string> arguments;
+  std::string program;  ///< the Python job that this script launches, in this way
+  Launch launch;
   int line = 0;  ///< of that launch
 };
 
@@ -37,6 +38,7 @@ struct Inventory {
   std::vector<Candidate> candidates;
   std::vector<Part> parts;
   std::vector<BadInput> unread;
+  std::vector<SitePlace> sites;
   std::set<std::filesystem::path> mentioning;  ///< the configs and scripts that name a profiler
   std::size_t test_count = 0;                  ///< scenarios with an `expect` block
 };

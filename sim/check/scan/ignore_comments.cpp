@@ -64,4 +64,11 @@ void apply_ignore_comments(Check& check) {
   check.ignore(silenced);
 }
 
+void silence_findings(Site& site, const std::vector<Code>& ignored) {
+  Check check{.findings = std::move(site.findings)};
+  apply_ignore_comments(check);
+  check.ignore(ignored);
+  site.findings = std::move(check.findings);
+}
+
 }  // namespace profsim

@@ -50,7 +50,7 @@ void blame_fact(const BadInput& error, const JobSettings& settings, const std::s
 }  // namespace
 
 ScannedJob scanned_job(const Check& check, const std::string& file) {
-  ScannedJob scanned{.file = file, .alerts = alerts_of(check, file)};
+  ScannedJob scanned{.file = file, .alerts = alerts_of(check.findings, file)};
   if (check.result.unknown) {
     scanned.state = ScannedJob::State::cannot_tell;
     scanned.outcome = describe_unknown(check);
@@ -65,7 +65,9 @@ ScannedJob scan_job(const Candidate& candidate, const JobSettings& settings) {
   std::istringstream no_input;
   const std::string& path = candidate.program.empty() ? candidate.file : candidate.program;
   const std::vector<Source> sources = read_sources(path == "-" ? "./-" : path, no_input);
-  Launch launch{settings.host, candidate.arguments};
+  Launch launch = candidate.launch;
+  launch.host = settings.host;
+  launch.step_budget = settings.step_budget;
   launch.arguments.insert(launch.arguments.end(), settings.arguments.begin(), settings.arguments.end());
   const Reload load = [&](std::vector<std::string> facts) {
     for (const Fact& fact : settings.facts) facts.push_back(fact.setting);
@@ -81,6 +83,7 @@ ScannedJob scan_job(const Candidate& candidate, const JobSettings& settings) {
   require_facts_to_agree(job, settings.facts,
                          [&](const auto& facts) { return load_job(sources, facts, launch); });
   Check outcome = check(job);
+  outcome.watching_would_tell &= settings.step_budget == 0;
   const bool is_off = find_code(outcome.findings, Code::profiling_off) != nullptr;
   apply_ignore_comments(outcome);
   outcome.ignore(settings.ignored);
@@ -98,9 +101,17 @@ ScannedJob scan_job(const Candidate& candidate, const JobSettings& settings) {
   }
   std::vector<Code> unwanted = settings.ignored;
   unwanted.insert(unwanted.end(), outcome.ignored.begin(), outcome.ignored.end());
-  if (std::string condition = length_condition(outcome, unwanted, load); !condition.empty()) {
+  // A condition takes several more readings.
+  const bool is_affordable =
+      !job.python || settings.step_budget == 0 || job.python->step_count < settings.step_budget / 20;
+  if (Condition condition =
+          is_affordable ? length_condition(outcome, unwanted, load, !job.python) : Condition();
+      !condition.text.empty()) {
     scanned.state = ScannedJob::State::conditional;
-    scanned.outcome = std::move(condition);
+    scanned.outcome = std::move(condition.text);
+    for (Alert& alert : alerts_of(condition.incurable, candidate.file))
+      scanned.alerts.push_back(std::move(alert));
+    outcome.findings.insert(outcome.findings.end(), condition.incurable.begin(), condition.incurable.end());
   }
   for (const Capture& capture : settings.captures) {
     if (std::optional<Alert> alert = check_capture(capture, candidate.file, job, outcome))

@@ -1,6 +1,7 @@
 #include "scan/settings.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "document/overlay.hpp"
 #include "document/text_file.hpp"
@@ -63,7 +64,8 @@ Settings::Entry read_entry(const Node& table, const fs::path& folder) {
   const std::string pattern = fs::path(as_text(file)).lexically_normal().string();
   if (pattern.empty() || *fs::path(pattern).begin() == ".." || pattern.starts_with('/'))
     reject(file, "a file, a folder or a pattern under this file's folder");
-  Settings::Entry entry{.files = PathPatterns(folder), .job = read_job_settings(table)};
+  Settings::Entry entry{
+      .files = PathPatterns(folder), .job = read_job_settings(table), .position = file.position};
   std::error_code unreadable;
   if (fs::is_regular_file(folder / pattern, unreadable)) {
     entry.exact_file = folder / pattern;
@@ -120,7 +122,7 @@ std::vector<JobSettings> Settings::jobs_of(const fs::path& file) const {
   std::vector<const JobSettings*> matching;
   std::vector<std::string> job_names;
   for (const Entry& entry : entries) {
-    if (entry.exact_file != file && !entry.files.covers(file)) continue;
+    if (!entry.covers(file)) continue;
     matching.push_back(&entry.job);
     if (!entry.job.name.empty() && std::ranges::count(job_names, entry.job.name) == 0)
       job_names.push_back(entry.job.name);
@@ -150,6 +152,16 @@ std::shared_ptr<const Settings> SettingsFinder::in(const fs::path& folder) {
     settings = in(folder.parent_path());
   }
   return settings;
+}
+
+std::vector<const Settings::Entry*> SettingsFinder::entries() const {
+  std::vector<const Settings::Entry*> all;
+  std::set<const Settings*> seen;
+  for (const auto& [folder, settings] : found_) {
+    if (!settings || !seen.insert(settings.get()).second) continue;
+    for (const Settings::Entry& entry : settings->entries) all.push_back(&entry);
+  }
+  return all;
 }
 
 fs::path whole_path(const fs::path& path) {

@@ -34,6 +34,7 @@ struct JobSettings {
   std::vector<Fact> facts;
   std::vector<Code> ignored;
   std::vector<Capture> captures;
+  std::int64_t step_budget = 0;  ///< for reading a Python job; 0 for no less than `check` has
 
   void overlay(const JobSettings& later);
 };
@@ -43,6 +44,11 @@ struct Settings {
     PathPatterns files;
     std::filesystem::path exact_file;  ///< empty for a pattern or a folder
     JobSettings job;
+    Position position;
+
+    [[nodiscard]] bool covers(const std::filesystem::path& file) const {
+      return exact_file == file || files.covers(file);
+    }
   };
 
   /// One for each name that the entries give this file, or else one with no name.
@@ -60,6 +66,8 @@ class SettingsFinder {
  public:
   /// The folder is absolute. Throws BadInput.
   std::shared_ptr<const Settings> in(const std::filesystem::path& folder);
+  /// Of all the settings found so far.
+  [[nodiscard]] std::vector<const Settings::Entry*> entries() const;
 
  private:
   std::map<std::string, std::shared_ptr<const Settings>> found_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <fstream>
 
 #include "document/spelling.hpp"
@@ -24,7 +26,10 @@ std::optional<FileKind> kind_by_first_line(const ListedFile& file) {
   std::ifstream(file.path).get(line.data(), std::ssize(line));
   if (line.starts_with("#!") && line.find("python") != std::string::npos) return FileKind::python;
   if (line.starts_with("#!") && line.find("sh") != std::string::npos) return FileKind::script;
-  return std::nullopt;
+  if (!file.is_named && !file.is_declared) return std::nullopt;
+  const std::string text = read_text(file.path).text;
+  if (resembles_python(file.path, text)) return FileKind::python;
+  return text.find(" --") != std::string::npos ? FileKind::script : FileKind::config;
 }
 
 std::vector<std::string> files_named_in(std::string_view script) {
@@ -51,6 +56,20 @@ bool mentions_profiler(std::string_view text, bool or_profile) {
     }
   }
   return false;
+}
+
+bool may_hold_profiler(const std::string& path) {
+  // Opening a pipe would wait for ever.
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) return fs::is_directory(path, absent);
+  std::ifstream file(path, std::ios::binary);
+  std::string letters;
+  // Without its zero bytes, UTF-16 spells the word as UTF-8 does.
+  for (std::array<char, 1 << 16> block{}; file.read(block.data(), block.size()) || file.gcount() > 0;) {
+    letters.erase(0, letters.size() - std::min<std::size_t>(letters.size(), 8));
+    std::remove_copy(block.data(), block.data() + file.gcount(), std::back_inserter(letters), '\0');
+    if (mentions_profiler(letters, true)) return true;
+  }
+  return !file.eof();
 }
 
 bool has_line_starting(std::string_view text, std::string_view start) {

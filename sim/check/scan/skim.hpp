@@ -21,6 +21,8 @@ Skim skim(const ListedFile& file);
 /// In any letter case: "profiler" or "profiling", and with `or_profile` also "profile".
 bool mentions_profiler(std::string_view text, bool or_profile = false);
 
+/// For a file that could not be read as text: whether its bytes mention a profiler, or cannot be had.
+bool may_hold_profiler(const std::string& path);
 bool has_line_starting(std::string_view text, std::string_view start);
 
 }  // namespace profsim

@@ -8,6 +8,7 @@
 #include "document/text_file.hpp"
 #include "readers/names.hpp"
 #include "readers/python/python_reader.hpp"
+#include "scan/git_index.hpp"
 
 namespace profsim {
 namespace {
@@ -54,7 +55,15 @@ class Walker {
     }
     ignore_files_.clear();
     for (const fs::path& folder : above) read_ignore_files(folder);
-    add_folder(given.lexically_normal() == "." ? "" : given.lexically_normal(), whole);
+    const fs::path shown = given.lexically_normal() == "." ? "" : given.lexically_normal();
+    add_folder(shown, whole, above.empty() ? GitIndex() : GitIndex(above.front()), false);
+    // The settings may name a file in a folder that is hidden or ignored.
+    for (const Settings::Entry* entry : settings_.entries()) {
+      const fs::path inside = entry->exact_file.lexically_relative(whole);
+      if (!entry->exact_file.empty() && *inside.begin() != "..")
+        add_file(shown / inside, entry->exact_file, kind_by_name(inside).value_or(FileKind::by_first_line),
+                 false);
+    }
   }
 
   Listing listing;
@@ -89,11 +98,15 @@ class Walker {
     return false;
   }
 
-  void add_folder(const fs::path& shown, const fs::path& whole) {
+  /// In a folder that git ignores, only what it tracks counts.
+  void add_folder(const fs::path& shown, const fs::path& whole, const GitIndex& outer, bool is_in_ignored) {
+    const std::optional<GitIndex> own =
+        is_repository_root(whole) ? std::optional(GitIndex(whole)) : std::nullopt;
+    const GitIndex& index = own ? *own : outer;
     const std::ptrdiff_t outer_count = std::ssize(ignore_files_);
     read_ignore_files(whole);
     const std::shared_ptr<const Settings> settings = settings_.in(whole);
-    std::vector<fs::path> folders;
+    std::vector<std::pair<fs::path, bool>> folders;
     std::error_code error;
     for (fs::directory_iterator entry(whole, error), end; !error && entry != end; entry.increment(error)) {
       const fs::path& path = entry->path();
@@ -102,22 +115,22 @@ class Walker {
       // As in git, a link to a folder is not entered.
       const bool is_folder = !entry->is_symlink(vanished) && entry->is_directory(vanished);
       const std::optional<FileKind> kind = kind_by_name(name);
-      if (settings->names(path)) {
-        add_file(shown / name, path, kind.value_or(FileKind::by_first_line), false);
-      } else if (name.native().starts_with('.') || (!is_folder && !kind) || is_ignored(path, is_folder) ||
-                 settings->excluded.match(path, is_folder).value_or(false)) {
+      if (name.native().starts_with('.') || (!is_folder && !kind) ||
+          settings->excluded.match(path, is_folder).value_or(false))
         continue;
-      } else if (!is_folder) {
+      const bool ignored = is_in_ignored || is_ignored(path, is_folder);
+      if (ignored && !index.tracks(path, is_folder)) continue;
+      if (!is_folder) {
         add_file(shown / name, path, *kind, false);
       } else if (!is_environment(path)) {
-        folders.push_back(name);
+        folders.emplace_back(name, ignored);
       }
     }
     if (error) {
       listing.unread.emplace_back(Position::in(shown.empty() ? "." : shown.string()),
                                   "cannot list it: " + error.message());
     }
-    for (const fs::path& name : folders) add_folder(shown / name, whole / name);
+    for (const auto& [name, ignored] : folders) add_folder(shown / name, whole / name, index, ignored);
     ignore_files_.erase(ignore_files_.begin() + outer_count, ignore_files_.end());
   }
 

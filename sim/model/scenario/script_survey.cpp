@@ -88,6 +88,9 @@ class Surveyor {
     survey_.exports_trace |= entry.exports_trace();
     survey_.reads_results |= entry.reads_results();
     survey_.stops |= entry.stops();
+    if (entry.stops() && is_started_) stopped_at_ = step_number_;
+    if (entry.is(Call::start) || entry.is(script::Word::create) || entry.as<script::SetStep>() != nullptr)
+      stopped_at_.reset();
     is_started_ &= !entry.stops();
     if (entry.is(script::Word::create)) step_number_ = 0;
     if (const auto* jump = entry.as<script::SetStep>()) step_number_ = jump->step;
@@ -119,6 +122,10 @@ class Surveyor {
     survey_.has_long_round |= ++round_step_count_ > 1;
     ++step_count_;
     if (is_started_ || !is_safe_) ++step_number_;
+    const std::optional<ScriptSurvey::LateSteps>& longest = survey_.late_steps;
+    if (stopped_at_ && knows_step_number_ &&
+        (!longest || step_number_ - *stopped_at_ > longest->last - longest->stopped_at))
+      survey_.late_steps = {*stopped_at_, step_number_, key_of(path_)};
     if (step_size_ > 0) size_weights_[std::exchange(step_size_, 0)] += weight;
   }
 
@@ -147,6 +154,7 @@ class Surveyor {
   bool is_started_ = false;
   bool knows_step_number_ = true;
   std::int64_t step_number_ = 0;
+  std::optional<std::int64_t> stopped_at_;
   std::int64_t round_step_number_ = 0;
   std::int64_t step_count_ = 0;
   std::int64_t step_size_ = 0;

@@ -26,6 +26,13 @@ struct ScriptSurvey {
   /// How many batches a step usually holds, as under gradient accumulation.
   std::int64_t batches_per_step = 1;
 
+  /// The longest run of step() calls that certainly follows a stop(), as step numbers.
+  struct LateSteps {
+    std::int64_t stopped_at = 0;
+    std::int64_t last = 0;
+    std::string key;
+  };
+  std::optional<LateSteps> late_steps;
   // Scenario keys to point at; empty where there is no such entry.
   std::string last_start_key;
   std::string last_batch_key;

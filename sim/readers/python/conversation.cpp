@@ -1,5 +1,8 @@
 #include "readers/python/conversation.hpp"
 
+#include <memory>
+#include <mutex>
+
 #include "document/emit.hpp"
 #include "document/parse.hpp"
 #include "document/values.hpp"
@@ -61,11 +64,45 @@ Node sources_node() {
   return sources;
 }
 
+struct IdleReaders {
+  std::mutex mutex;
+  int sharer_count = 0;
+  std::vector<std::unique_ptr<Interpreter>> readers;
+} idle;
+
+std::unique_ptr<Interpreter> take_reader(const std::string& program) {
+  if (const std::lock_guard lock(idle.mutex);
+      !idle.readers.empty() && idle.readers.back()->program() == program) {
+    std::unique_ptr<Interpreter> reader = std::move(idle.readers.back());
+    idle.readers.pop_back();
+    return reader;
+  }
+  auto reader = std::make_unique<Interpreter>(program, loader);
+  reader->send_line(to_json(sources_node()));
+  return reader;
+}
+
+void keep_reader(std::unique_ptr<Interpreter> reader) {
+  const std::lock_guard lock(idle.mutex);
+  if (idle.sharer_count > 0) idle.readers.push_back(std::move(reader));
+}
+
 }  // namespace
 
+SharedReaders::SharedReaders() {
+  const std::lock_guard lock(idle.mutex);
+  ++idle.sharer_count;
+}
+
+SharedReaders::~SharedReaders() {
+  const std::lock_guard lock(idle.mutex);
+  if (--idle.sharer_count == 0) idle.readers.clear();
+}
+
 Node converse(const std::string& program, const Node& request, const Answerer& answer, TimeLimit limit) {
-  Interpreter python(program, loader);
-  python.send_line(to_json(sources_node()));
+  std::unique_ptr<Interpreter> reader = take_reader(program);
+  Interpreter& python = *reader;
+  python.restart_clock();
   python.send_line(to_json(request));
   while (true) {
     Node message;
@@ -80,7 +117,10 @@ Node converse(const std::string& program, const Node& request, const Answerer& a
                              ". Name another in PROFSIM_PYTHON; it does not need PyTorch");
     }
     const Node* question = message.find("ask");
-    if (question == nullptr) return message;
+    if (question == nullptr) {
+      if (!as_boolean(required(message, "is_full"))) keep_reader(std::move(reader));
+      return message;
+    }
     if (limit == TimeLimit::restarts) python.restart_clock();
     python.send_line(to_json(answer(*question)));
   }

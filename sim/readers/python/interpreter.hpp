@@ -30,6 +30,7 @@ class Interpreter {
 
   void send_line(const std::string& line) const;
   std::string receive_line();
+  [[nodiscard]] const std::string& program() const { return program_; }
   void restart_clock() { deadline_ = std::chrono::steady_clock::now() + time_limit; }
 
  private:

@@ -11,6 +11,7 @@
 #include "document/values.hpp"
 #include "readers/python/conversation.hpp"
 #include "readers/python/interpreter.hpp"
+#include "readers/python/settings_files.hpp"
 
 namespace profsim {
 namespace {
@@ -34,6 +35,9 @@ Node request_node(const PythonRequest& request) {
   if (request.text) node.set("text", Node::string(*request.text));
   node.set("arguments", list_of(request.arguments, Node::string));
   if (!request.edits.is_null()) node.set("edits", request.edits);
+  if (!request.site.is_null()) node.set("site", request.site);
+  node.set("has_open_flags", Node::boolean(request.has_open_arguments));
+  if (request.step_budget > 0) node.set("step_budget", Node::number(request.step_budget));
   // A file's bytes need not be UTF-8.
   Node& edited = node.set("edited", Node::map());
   for (const EditedFile* file : StandIns::current() != nullptr ? StandIns::current()->changed_files()
@@ -53,6 +57,14 @@ std::vector<std::string> texts_at(const Node& answer, std::string_view key) {
     for (const Node& item : list->items) texts.push_back(item.text);
   }
   return texts;
+}
+
+/// Whether a line makes a profiler, as in code that is pasted with no imports.
+bool is_pasted_call(std::string_view line) {
+  const auto holds = [line](std::string_view word) { return line.find(word) != std::string_view::npos; };
+  const bool is_code = holds("with ") || holds("= ") || holds("profiler=");
+  return is_code && !trimmed(line).starts_with('#') && !holds("python ") && !holds("\": ") &&
+         std::ranges::any_of(std::array{"profile(", "Profiler(", "Trainer(", "ProfileKwargs("}, holds);
 }
 
 Node unread_answer(const std::string& reason) {
@@ -84,6 +96,7 @@ bool resembles_python(std::string_view path, std::string_view text) {
     if (line.starts_with("import ") ||
         (line.starts_with("from ") && line.find(" import ") != std::string_view::npos))
       return true;
+    if (is_pasted_call(line)) return true;
     text.remove_prefix(std::min(text.size(), line.size() + 1));
   }
   return false;
@@ -105,12 +118,26 @@ void edit_python(const PythonRequest& request, Patch& patch) {
   patch.given_up = texts_at(answer, "given_up");
 }
 
+std::vector<SitePlace> list_python_sites(const PythonRequest& request) {
+  Node order = request_node(request);
+  order.set("list_sites", Node::boolean(true));
+  try {
+    return sites_in(converse(request.interpreter.empty() ? default_interpreter() : request.interpreter, order,
+                             {}, TimeLimit::runs_on));
+  } catch (const InterpreterError&) {
+    return {};  // the job's own answer says so
+  }
+}
+
 PythonReading read_python(const PythonRequest& request) {
   PythonReading reading{.interpreter =
                             request.interpreter.empty() ? default_interpreter() : request.interpreter};
   Node answer;
   try {
-    answer = converse(reading.interpreter, request_node(request), request.ask, TimeLimit::runs_on);
+    const auto ask = [&request](const Node& question) {
+      return question.find("host") != nullptr ? request.ask(question) : answer_about_settings(question);
+    };
+    answer = converse(reading.interpreter, request_node(request), ask, TimeLimit::runs_on);
   } catch (const InterpreterError& error) {
     answer = unread_answer(error.what());
   }
@@ -118,6 +145,7 @@ PythonReading read_python(const PythonRequest& request) {
     const Node* place = given(answer, "at");
     throw BadInput(place != nullptr ? position_from(*place) : request.origin, error->text);
   }
+  if (const Node* site = answer.find("site")) reading.site = *site;
   reading.scenario = required(answer, "scenario");
   Places places;
   if (const Node* origins = answer.find("origins")) {
@@ -127,6 +155,7 @@ PythonReading read_python(const PythonRequest& request) {
   reading.scenario.position = {request.origin.source, 1, 1};
   if (const Node* versions = answer.find("versions")) reading.versions = *versions;
   if (const Node* warns = answer.find("warns_of_no_warmup")) reading.warns_of_no_warmup = as_boolean(*warns);
+  if (const Node* count = answer.find("step_count")) reading.step_count = as_integer(*count);
   reading.notes = texts_at(answer, "notes");
   reading.used_keys = texts_at(answer, "used");
   return reading;

@@ -7,6 +7,7 @@
 
 #include "document/edit/patch.hpp"
 #include "document/node.hpp"
+#include "readers/python/python_survey.hpp"
 
 // The C++ side of the Python reader, sim/readers/python/profsim_reader, which docs/development.md describes.
 namespace profsim {
@@ -23,7 +24,10 @@ struct PythonRequest {
   std::string interpreter;            ///< empty for the default
   /// Answers the reader's question about a trainer's order of hooks.
   std::function<Node(const Node& scenario)> ask;
-  Node edits;  ///< orders for `edit_python`
+  Node edits;                       ///< orders for `edit_python`
+  Node site;                        ///< asks about one site, and not the whole job
+  bool has_open_arguments = false;  ///< one with a `$` in it is not known
+  std::int64_t step_budget = 0;
 };
 
 struct PythonReading {
@@ -33,10 +37,15 @@ struct PythonReading {
   std::vector<std::string> used_keys;
   std::string interpreter;
   bool warns_of_no_warmup = false;
+  std::int64_t step_count = 0;
+  Node site;  ///< what was seen of the site that was asked about
 };
 
 /// Never runs the source. Throws BadInput; if Python itself cannot be run, the scenario says so.
 PythonReading read_python(const PythonRequest& request);
+
+/// The sites in the program and in the modules that it imports.
+std::vector<SitePlace> list_python_sites(const PythonRequest& request);
 
 /// Carries out the request's `edits` on the files of the patch. Throws CannotEdit.
 void edit_python(const PythonRequest& request, Patch& patch);

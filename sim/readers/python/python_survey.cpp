@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "document/values.hpp"
 #include "readers/python/conversation.hpp"
@@ -53,6 +54,16 @@ bool may_make_profiler(std::string_view text) {
 PythonDigest::PythonDigest(std::string file, std::string_view text)
     : path(std::move(file)), may_profile(may_make_profiler(text)), import_words(words_of_imports(text)) {}
 
+std::vector<SitePlace> sites_in(const Node& answer) {
+  std::vector<SitePlace> places;
+  const Node* sites = answer.find("sites");
+  for (const Node& site : sites != nullptr ? sites->items : std::vector<Node>()) {
+    SitePlace& place = places.emplace_back(SitePlace{position_from(required(site, "at"))});
+    for (const Node& user : required(site, "users").items) place.users.push_back(user.text);
+  }
+  return places;
+}
+
 PythonSurvey survey_python(const std::vector<PythonDigest>& files) {
   PythonSurvey survey;
   for (const PythonDigest& file : files) {
@@ -60,7 +71,7 @@ PythonSurvey survey_python(const std::vector<PythonDigest>& files) {
   }
   if (survey.jobs.empty()) return survey;
   const auto importers_of = [&files](const Node& word) {
-    const std::size_t hash = word_hash(word.text);
+    const std::size_t hash = word_hash(required(word, "importers").text);
     Node paths = Node::list();
     for (const PythonDigest& file : files) {
       if (std::ranges::binary_search(file.import_words, hash)) paths.push_back(Node::string(file.path));
@@ -72,13 +83,16 @@ PythonSurvey survey_python(const std::vector<PythonDigest>& files) {
   Node answer;
   try {
     answer = converse(default_interpreter(), request, importers_of, TimeLimit::restarts);
-  } catch (const InterpreterError&) {
+  } catch (const InterpreterError& error) {
+    for (std::string& file : std::exchange(survey.jobs, {}))
+      survey.unread.emplace_back(Position::in(std::move(file)), error.what());
     return survey;
   }
   survey.jobs.clear();
+  survey.sites = sites_in(answer);
   for (const Node& job : required(answer, "jobs").items) survey.jobs.push_back(job.text);
   for (const Node& row : required(answer, "helpers").items)
-    survey.helpers.push_back({row.items.at(0).text, row.items.at(1).text, as_boolean(row.items.at(2))});
+    survey.helpers.push_back({row.items.at(0).text, row.items.at(1).text});
   for (const Node& file : required(answer, "unread").items)
     survey.unread.emplace_back(position_from(required(file, "at")), required(file, "cause").text);
   return survey;

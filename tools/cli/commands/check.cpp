@@ -8,12 +8,16 @@
 #include "document/emit.hpp"
 #include "hosts/scenario_tree.hpp"
 #include "job/origins.hpp"
+#include "readers/python/conversation.hpp"
 #include "report/check_page.hpp"
 #include "report/check_report.hpp"
 #include "report/escape.hpp"
 #include "report/fix_report.hpp"
 #include "report/scan/sarif.hpp"
+#include "report/site_report.hpp"
 #include "scan/ignore_comments.hpp"
+#include "scenario/profiler_setup.hpp"
+#include "sites/site_words.hpp"
 
 namespace profsim {
 namespace {
@@ -40,8 +44,14 @@ Verdict report_check(const Job& job, const Check& outcome, const CheckFlags& fla
   std::vector<Why> answers;
   answers.reserve(flags.asked.size());
   for (const std::string& batch : flags.asked) answers.push_back(why(job.scenario, asked_batch(batch)));
+  const auto sites = [&] {
+    std::vector<Site> found = sites_of(job);
+    for (Site& site : found) silence_findings(site, ignored_codes(flags.ignored));
+    return found;
+  };
   if (flags.format == "json") {
     Node tree = check_tree(job, outcome);
+    if (job.python) tree.set("sites", list_of(sites(), site_tree));
     if (flags.show_config) tree.set("config", origins_tree(job));
     if (!answers.empty()) tree.set("why", list_of(answers, why_tree));
     if (!edit.is_null()) tree.set("edit", edit);
@@ -55,6 +65,8 @@ Verdict report_check(const Job& job, const Check& outcome, const CheckFlags& fla
   } else {
     const Palette palette = output_palette();
     for (const Why& answer : answers) print(wrapped("", answer.text, 2) + "\n");
+    if (outcome.result.unknown || !profiling_is_on(job.scenario))
+      print(sites_lead(sites(), outcome.findings, palette));
     print(check_text(job, outcome, palette) + (flags.show_config ? origins_text(job, palette) : ""));
   }
   return outcome.verdict(flags.strict);
@@ -113,6 +125,7 @@ Verdict check_lines(std::vector<Source> sources, std::size_t place, std::vector<
 }
 
 Verdict run_check(const CheckFlags& flags) {
+  const SharedReaders readers;
   std::vector<Source> sources;
   std::vector<Source> lines;
   std::size_t place = 0;

@@ -22,6 +22,7 @@ struct ScanFlags {
   std::string format;
   std::string sarif;
   bool strict = false;
+  bool lists_all = false;
 };
 
 constexpr OutputKind sarif_output{"a SARIF log", [](std::string_view start) {
@@ -55,21 +56,21 @@ Verdict run_scan(const ScanFlags& flags) {
   } else if (flags.format == "github") {
     print(scan_annotations(found, flags.strict));
   } else {
-    print(scan_text(found, output_palette()));
+    print(scan_text(found, output_palette(), flags.lists_all));
   }
   if (!flags.sarif.empty()) write_output(flags.sarif, sarif_output, sarif_log(found, PROFSIM_VERSION));
   return found.verdict(flags.strict);
 }
 
 const Subcommand scan_command(
-    "scan", "Find each job that uses a profiler in files and folders, and check each by itself",
-    [](Flags& flags) {
+    "scan", "Find every profiler in a repository, and say what each one records", [](Flags& flags) {
       const auto values = std::make_shared<ScanFlags>();
       flags.positional("PATH", values->paths, "A file, or a folder to search (default: this one)", false);
       flags.option("--set", values->settings, "Set a key for every job, as in stack.torch=2.5.1");
       flags.option("--ignore", values->ignored, "Leave out the findings with this code");
       flags.flag("--strict", values->strict,
                  "Fail on warnings too, and exit 3 if a job cannot be told or read");
+      flags.flag("--all", values->lists_all, "List every profiler and job, however many there are");
       flags.option("--threads", values->thread_count,
                    "Check this many at a time (default: one for each core)");
       flags.option("--sarif", values->sarif, "Also write a SARIF log to this file");

@@ -54,12 +54,42 @@ def refuted_findings(codes: set[str], case: Json) -> list[str]:
     return sorted(code for code in codes if not holds.get(code, True))
 
 
+def refuted_site(sites: list[Json], case: Json) -> str:
+    """A site's window and errors must be those of the run, wherever the run met its conditions."""
+    if len(sites) != 1 or not case.get("one_profiler") or sites[0]["steps"] is None:
+        return ""
+    site, traces = sites[0], case["observed"]["traces"]
+    first = traces[0]["steps"] if traces and not case["observed"]["error"] else None
+    # A file that is written again holds a later window, and the job's end may cut the first one short.
+    is_first = first and len(traces) > 1 or case.get("names_differ")
+    if first and is_first and first != site["steps"][: len(first)]:
+        return f"the site says {site['steps']}, and the first trace holds {first}"
+    if site["steps"] == [] and any(trace["steps"] for trace in traces):
+        return "the site says that no window opens"
+    was_on = not any(condition.startswith("the job runs with") for condition in site["conditions"])
+    refuted = refuted_findings({finding["code"] for finding in site["findings"]}, case) if was_on else []
+    return f"the site reports what did not happen: {refuted}" if refuted else ""
+
+
+def judge_scan(profsim: str, folder: Path, case: Json) -> str:
+    """What `scan` says of the program's profiler, with no flag and no fact."""
+    command = [profsim, "scan", str((folder / case["file"]).parent), "--format", "json"]
+    answer = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=LONGEST_CHECK_SECONDS)
+    site, wanted = json.loads(answer.stdout)["sites"][0], case["site"]
+    has_error = any(finding["level"] == "error" for finding in site["findings"])
+    has_codes = set(wanted["findings"]) <= {finding["code"] for finding in site["findings"]}
+    is_right = has_codes and answer.returncode == has_error <= bool(wanted["findings"])
+    return "" if is_right and site["steps"] == wanted["steps"] else f"the site is {site}, and not {wanted}"
+
+
 def judge(case: Json, answer: subprocess.CompletedProcess[str]) -> tuple[str, str]:
     """Return one of VERDICTS, and why. Refusing a program that Python runs is a wrong answer."""
     if answer.returncode not in (0, 1, 3) or not answer.stdout:
         return "wrong", f"exit {answer.returncode}: {answer.stderr.strip()[-300:]}"
     result, observed = json.loads(answer.stdout), case["observed"]
     codes = {finding["code"] for finding in result["findings"]} - {"profiling-off"}
+    if fault := refuted_site(result.get("sites", []), case):
+        return "wrong", fault
     if "cannot_tell" in result or answer.returncode == 3:
         if refuted := refuted_findings(codes, case):
             return "wrong", f"cannot tell, and yet reports what did not happen: {refuted}"
@@ -96,13 +126,17 @@ def check_folder(folder: Path, options: argparse.Namespace) -> int:
     judged = defaultdict(list)
     for case in json.loads((folder / "cases.json").read_bytes()):
         verdict, why = judge(case, check(options.profsim, folder, case))
+        if "site" in case and (fault := judge_scan(options.profsim, folder, case)):
+            verdict, why = "wrong", fault
         judged[verdict].append((case, why))
     for verdict in ("unanswered", "wrong"):
         show(folder, verdict, judged[verdict], options.most_shown)
     counts = Counter({verdict: len(judged[verdict]) for verdict in VERDICTS})
     print("programs: " + ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS))
     knowable_right = sum(case["reach"] == "exact" for case, _ in judged["right"])
-    if knowable_right < max(1, options.least_answered * (knowable_right + counts["unanswered"])):
+    if not any(counts.values()) or knowable_right < options.least_answered * max(
+        1, knowable_right + counts["unanswered"]
+    ):
         print(f"too few were answered: the least is {options.least_answered:.0%} of those that can be known")
         return 1
     return 1 if counts["wrong"] else 0

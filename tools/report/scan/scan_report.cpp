@@ -8,11 +8,16 @@
 #include "document/spelling.hpp"
 #include "report/escape.hpp"
 #include "report/job_words.hpp"
+#include "report/site_report.hpp"
+#include "sites/site_words.hpp"
 
 namespace profsim {
 namespace {
 
 using State = ScannedJob::State;
+
+constexpr std::size_t most_lines = 10;
+constexpr std::size_t most_sites = 20;
 
 struct Status {
   std::string_view word;
@@ -53,9 +58,33 @@ std::string describe_part(const Part& part) {
 std::string alert_text(const Alert& alert, const Palette& palette) {
   const std::string label = palette.paint(alert.level == Level::error ? Ink::red : Ink::yellow,
                                           fmt::format("{}[{}]", name(alert.level), alert.code));
-  return "\n" + wrapped(label + ": ", alert.message, 2) + "  --> " + printable(alert.position.text()) + "\n" +
+  return wrapped(label + ": ", alert.message, 2) + "  --> " + printable(alert.position.text()) + "\n" +
          wrapped("  " + palette.paint(Ink::cyan, "help") + ": ", alert.help, 4) +
-         indented_lines(alert.paste, 6);
+         indented_lines(alert.paste, 6) + "\n";
+}
+
+/// Those with a window come first.
+std::vector<std::string> site_entries(const TreeScan& scan, const Palette& palette) {
+  std::vector<std::string> entries;
+  for (const bool has_steps : {true, false}) {
+    for (const Site& site : scan.sites) {
+      if (site.steps.has_value() == has_steps) entries.push_back(site_text(site, palette));
+    }
+  }
+  return entries;
+}
+
+/// Those with an answer come first.
+std::vector<std::string> job_entries(const TreeScan& scan, const Palette& palette) {
+  std::vector<std::string> entries;
+  for (const std::string_view word : {"error", "warning", "ok", "depends", "off", "cannot tell"}) {
+    for (const ScannedJob& job : scan.jobs) {
+      if (status_of(job).word == word) entries.push_back(job_line(job, palette));
+    }
+  }
+  for (const Part& part : scan.parts)
+    entries.push_back(status_line({"part", Ink::faint}, part.file + ": " + describe_part(part), palette));
+  return entries;
 }
 
 struct Counts {
@@ -91,7 +120,8 @@ std::string closing_lines(const TreeScan& scan) {
   if (counts.open > 0) parts.push_back("cannot tell for " + counted(counts.open, "job"));
   if (counts.off > 0) parts.push_back(grouped(counts.off) + " with profiling off");
   if (!scan.unread.empty()) parts.push_back(counted(std::ssize(scan.unread), "file") + " not read");
-  return text + fmt::format("{} in {}: {}\n", counted(std::ssize(scan.jobs), "job"),
+  return text + fmt::format("{} and {} in {}: {}\n", counted(std::ssize(scan.sites), "profiler"),
+                            counted(std::ssize(scan.jobs), "job"),
                             counted(static_cast<std::int64_t>(scan.file_count), "file"), joined(parts));
 }
 
@@ -116,15 +146,25 @@ std::string whole_message(const Alert& alert) {
   return alert.message + "\nhelp: " + alert.help + (alert.paste.empty() ? "" : "\n" + alert.paste);
 }
 
-std::string scan_text(const TreeScan& scan, const Palette& palette) {
+std::string scan_text(const TreeScan& scan, const Palette& palette, bool lists_all) {
+  const auto section = [&](std::string_view title, const std::vector<std::string>& entries,
+                           std::size_t most) {
+    const std::size_t count = lists_all ? entries.size() : std::min(entries.size(), most);
+    std::string text = entries.empty() ? "" : palette.paint(Ink::bold, title) + "\n";
+    for (std::size_t index = 0; index < count; ++index) text += entries[index];
+    if (count < entries.size())
+      text += fmt::format("and {} more, which --all lists\n", entries.size() - count);
+    return text.empty() ? text : text + "\n";
+  };
   std::string text;
-  for (const ScannedJob& job : scan.jobs) text += job_line(job, palette);
-  for (const Part& part : scan.parts)
-    text += status_line({"part", Ink::faint}, part.file + ": " + describe_part(part), palette);
-  for (const BadInput& error : scan.unread)
-    text += status_line({"not read", Ink::yellow}, error.what(), palette);
   for (const Alert& alert : scan.alerts()) text += alert_text(alert, palette);
-  return text + (text.empty() ? "" : "\n") + closing_lines(scan);
+  std::vector<std::string> unread;
+  unread.reserve(scan.unread.size());
+  for (const BadInput& error : scan.unread)
+    unread.push_back(status_line({"not read", Ink::yellow}, error.what(), palette));
+  return text + section("Not checked", unread, most_lines) +
+         section("Profilers", site_entries(scan, palette), most_sites) +
+         section("Jobs, as they are launched", job_entries(scan, palette), most_lines) + closing_lines(scan);
 }
 
 std::string scan_json(const TreeScan& scan) {
@@ -132,6 +172,7 @@ std::string scan_json(const TreeScan& scan) {
   Node tree = Node::map();
   tree.set("format", Node::number(1));
   tree.set("jobs", list_of(scan.jobs, [](const ScannedJob& job) { return job.result; }));
+  tree.set("sites", list_of(scan.sites, site_tree));
   tree.set("parts", list_of(scan.parts, part_node));
   tree.set("unread", list_of(scan.unread, unread_node));
   tree.set("file_count", Node::number(static_cast<std::int64_t>(scan.file_count)));

@@ -5,8 +5,8 @@
 
 namespace profsim {
 
-/// One line a job, then the findings, then the counts.
-std::string scan_text(const TreeScan& scan, const Palette& palette);
+/// The findings, the profilers, the jobs and the counts. Long lists are cut, unless `lists_all`.
+std::string scan_text(const TreeScan& scan, const Palette& palette, bool lists_all);
 std::string scan_json(const TreeScan& scan);
 /// For GitHub Actions. What is open is a notice, or with `strict` an error.
 std::string scan_annotations(const TreeScan& scan, bool strict);

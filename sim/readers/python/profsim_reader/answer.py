@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from . import limits
 from .flow.events import Call, Doubt, Event, Mark, walk
-from .machine import Request
+from .interpreter import Interpreter
+from .machine import Machine, Request
 from .output import simplify
 from .output.wording import Wording
 from .outside.facts import Hints, parse
@@ -12,31 +13,31 @@ from .program import Reading
 from .values.unknown import Cause, Value
 
 
-def _learns(reading: Reading, hints: Hints, known_lengths: int) -> bool:
+def learns(reading: Reading, hints: Hints, known_lengths: int) -> bool:
     """Whether another reading would know more."""
     m = reading.m
     keys = list(hints.length_keys.values())[known_lengths:]
     work = m.survey.likely_work() if m.profilers else set()
     events, _ = simplify.without_idle_tail(simplify.amended(m.events))
     doubt = next((event for event in walk(events) if isinstance(event, Doubt)), None)
-    lossy = {doubt.cause.loop} - hints.exact_loops if doubt and doubt.cause.loop else set()
+    lossy = {doubt.cause.lost_in} - hints.read_in_full if doubt and doubt.cause.lost_in else set()
     has_news = bool(work - hints.work or lossy or m.facts.given.keys() & keys)
-    if doubt and m.has_uncounted_passes and not hints.counts_every_pass:
+    if doubt and m.loops.has_uncounted_passes and not hints.counts_every_pass:
         hints.counts_every_pass = has_news = True
         lossy = set()
     hints.work |= work
-    hints.exact_loops |= lossy
+    hints.read_in_full |= lossy
     return has_news
 
 
 def _settled_reading(request: Request, hints: Hints) -> Reading:
     for _ in range(limits.READINGS):
         known_lengths = len(hints.length_keys)
-        reading = Reading(request, hints)
+        reading = Reading(Interpreter(request, hints))
         request.steps_spent += reading.m.steps // 2
-        if reading.m.asked_for_cuda and hints.has_cuda is None and not _is_certain(reading):
+        if reading.m.seen.cuda_test and hints.has_cuda is None and not _is_certain(reading):
             break
-        if reading.is_halted or not _learns(reading, hints, known_lengths):
+        if reading.is_halted or not learns(reading, hints, known_lengths):
             break
     return reading
 
@@ -74,6 +75,9 @@ def _written(reading: Reading) -> dict[str, Value]:
         answer = write_trainer_job(events, wording)
     else:
         events, cut = simplify.without_idle_tail(events)
+        if not m.profilers and not any(isinstance(event, Call) for event in walk(events)):
+            # Else the batches would seem to run under a profiler with no schedule.
+            events = [Doubt(one.cause, [], one.escapes) for one in walk(events) if isinstance(one, Doubt)]
         answer = ScriptWriter(events, wording).write(None if cut else reading.failure)
         if not reading.has_profiler:
             answer["scenario"]["profiler"] = {}
@@ -101,7 +105,7 @@ def _calls(answer: dict[str, Value]) -> Value:
 
 def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Value]) -> dict[str, Value]:
     """CUDA is assumed, unless the job also runs without it and profiles differently."""
-    m, place = reading.m, reading.m.asked_for_cuda
+    m, place = reading.m, reading.m.seen.cuda_test
     assert place is not None
     if _is_certain(reading):
         m.hints.has_cuda, request.steps_spent = False, 0
@@ -116,6 +120,17 @@ def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Value]) ->
     return answer
 
 
+def _notes_on_paste(m: Machine) -> list[str]:
+    assumed = list(m.request.source.repairs)
+    for is_import, meaning in (
+        (True, "are the usual imports"),
+        (False, "are defined elsewhere, and leave the profiler alone"),
+    ):
+        if names := [name for name, kind in m.seen.free_names.items() if kind is is_import]:
+            assumed.append(f"the names {', '.join(names)} {meaning}")
+    return [f"read as pasted code, which assumes that {'; that '.join(assumed)}"] if assumed else []
+
+
 def read(request: Request) -> dict[str, Value]:
     for key, text in request.facts.items():
         if (
@@ -126,19 +141,20 @@ def read(request: Request) -> dict[str, Value]:
             message = f"--set {key} must be a whole number of batches, not {text!r}"
             raise limits.InputError(message, (request.source.path, 1, 1))
     reading = _settled_reading(request, Hints())
-    is_too_long = reading.is_halted and reading.m.steps > limits.STEPS // 2
-    rests_on_cuda = reading.m.asked_for_cuda and not is_too_long and not _is_certain(reading)
+    is_too_long = reading.is_halted and reading.m.steps > request.step_budget // 2
+    rests_on_cuda = reading.m.seen.cuda_test and not is_too_long and not _is_certain(reading)
     if rests_on_cuda:
         reading.m.hints.has_cuda, request.steps_spent = True, 0
         reading = _settled_reading(request, reading.m.hints)
     m, answer = reading.m, _written(reading)
-    if rests_on_cuda and m.asked_for_cuda:
+    if rests_on_cuda and m.seen.cuda_test:
         answer = _weigh_cuda(request, reading, answer)
-    notes = [*answer.get("notes", []), *m.notes.values()]
+    notes = [*answer.get("notes", []), *_notes_on_paste(m), *m.notes.values()]
     if m.assumed_guards and reading.has_profiler:
         places = list(m.assumed_guards)
         listed = ", ".join(places[:3]) + (f" and {len(places) - 3} more" if len(places) > 3 else "")
         notes.append(f"assumes that the job does not fail at {listed}")
     is_overridden = any(key.startswith("profiler.schedule") for key in request.facts)
     answer["warns_of_no_warmup"] = m.world.slots.get("no warmup") is True and not is_overridden
+    answer["step_count"] = m.steps
     return {"origins": {}, **answer, "notes": notes, "used": list(m.facts.used)}

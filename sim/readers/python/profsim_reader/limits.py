@@ -5,6 +5,12 @@ NOTEBOOK_BYTES = 64 << 20
 SOURCE_BYTES = 8 << 20
 STEPS = 600_000
 QUIET_LOOP_STEPS = 30_000
+# A statement that cannot reach a profiler is passed over once it has taken this many steps.
+STATEMENT_STEPS = 12_000
+SITE_STEPS = 200_000
+SITE_STATEMENT_STEPS = 2_500
+# Past this much source, a module is read only once a name from it is used.
+EAGER_BYTES = 200_000
 CALL_DEPTH = 100
 PASSES = 10**15
 INTEGER_BITS = 4096
@@ -12,6 +18,8 @@ TEXT_LENGTH = 100_000
 ITEMS = 10_000
 PROFILERS = 1000
 READINGS = 8
+# A scan gives a whole job fewer steps than STEPS, since the sites have its answers.
+LEFT_TO_CHECK = "a scan reads this job only as far as {here}; 'profsim check' reads further"
 
 
 class InputError(Exception):
@@ -23,4 +31,8 @@ class InputError(Exception):
 
 
 class Halt(Exception):
-    """The reading cannot go on. The message is a whole sentence, with {here} for the position."""
+    """This code cannot be followed. The message is a whole sentence, with {here} for the position."""
+
+
+class OutOfSteps(Halt):
+    """Nothing more can be read."""

@@ -3,36 +3,89 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
-from typing import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Set
+from contextlib import contextmanager
+from typing import Callable, NoReturn
 
 from . import limits
 from .flow.batches import Pass, Survey
 from .flow.events import Doubt
 from .flow.paths import Arm, Path, Paths
-from .outside.facts import Facts, Hints
+from .outside.facts import HARMLESS, Facts, Hints
 from .source import Place, Source
-from .values.objects import Class, Function, Instance, Mutable, Scope
-from .values.unknown import Cause, Unknown, Value
+from .values.objects import Arguments, Function, Mutable, Scope
+from .values.unknown import Cause, Truth, Unknown, Value
+
+_RUNNING_STATE = ("log", "events", "pending", "tentative", "handlers", "stack", "attempts")
+Ask = Callable[[Value], Value]
 
 
 class Request:
     """What the core asked for, and what all readings of it share."""
 
-    def __init__(
-        self, source: Source, flags: list[str], facts: dict[str, str], ask: Callable[[Value], Value]
-    ) -> None:
+    def __init__(self, source: Source, flags: list[str], facts: dict[str, str], ask: Ask) -> None:
         self.source = source
         self.flags = flags
         self.facts = facts
         self.ask = ask
         self.has_siblings = True
+        # A launch script passes words with a $ in them, whose values it does not give.
+        self.has_open_flags = False
+        self.step_budget = limits.STEPS
         self.steps_spent = 0
         self.raises_own_errors = False
         self.sources: dict[str, Source] = {}
+        self.settings_files: dict[str, Value] = {}
 
 
-class Machine(Paths):
+class LoopMemory:
+    """What the skipping of passes has learnt so far."""
+
+    def __init__(self) -> None:
+        self.idle: dict[Hashable, Cause] = {}
+        self.skipped: set[ast.AST] = set()
+        # Guards whose both arms were run in the present attempt to skip passes.
+        self.idle_guards: list[ast.AST] = []
+        self.ignores_remainders = False
+        # A costly loop was left uncounted, since every schedule had run out.
+        self.has_uncounted_passes = False
+
+
+class OutsideCode:
+    """What the program has done with code that is not read."""
+
+    def __init__(self) -> None:
+        self.call_count = 0
+        self.calls: dict[ast.AST, Source] = {}
+        self.imports: dict[str, None] = {}
+        # What it has been handed and may have kept: the value, where, and whether it is a library.
+        self.exposed: dict[int, tuple[Value, Place, bool]] = {}
+        # Functions inside unknown decorators, which may also run them unasked.
+        self.decorated: list[tuple[Value, Cause]] = []
+        # A call that may profile unseen, and a profiler that is not modelled.
+        self.may_profile: Place | None = None
+        self.other_profiler: Place | None = None
+
+
+class Seen:
+    """What ran on any path."""
+
+    def __init__(self) -> None:
+        self.functions: set[ast.AST] = set()
+        # Statements, calls, tests and arms.
+        self.nodes: set[ast.AST] = set()
+        self.flags = False
+        # The names that a paste does not define, and whether each was taken for its usual import.
+        self.free_names: dict[str, bool] = {}
+        self.cuda_test: Place | None = None
+
+
+class Machine(Paths, ABC):
+    """Its abstract methods are how a lower layer runs the program's code. Interpreter supplies them."""
+
+    defers_imports = False
+
     def __init__(self, request: Request, hints: Hints) -> None:
         super().__init__()
         self.request = request
@@ -54,46 +107,61 @@ class Machine(Paths):
         # The state of the process: imported modules, grad mode, patched names.
         self.world = Mutable()
         self.world.slots["grad"] = True
-        self.builtin_classes: dict[str, Class] = {}
+        self.singletons: dict[str, Value] = {}
+        self.modules = [self.scope]
+        self.search_path: list[str] = []
+        self.generators: list[Value] = []
+        self.profilers: list[Value] = []
+
         self.passes = [Pass(None)]
         self.survey = Survey()
         self.inside_model = 0
         self.trainer_phase = ""
         self.cleaning_up = 0
         self.skipping = 0
-        self.ignores_remainders = False
-        self.outside_calls = 0
-        self.entered: set[ast.AST] = set()
-        # The statements, calls, tests and arms that ran on any path, and the calls of code that is not read.
-        self.reached: set[ast.AST] = set()
-        self.unread_calls: dict[ast.AST, Source] = {}
+        self.loops = LoopMemory()
+        self.outside = OutsideCode()
+        self.seen = Seen()
         self.notes: dict[str, str] = {}
-        self.generators: list[Value] = []
-        self.profilers: list[Value] = []
-        # What outside code has been handed and may have kept: the value, where, and whether it is a library.
-        self.exposed: dict[int, tuple[Value, Place, bool]] = {}
-        self.found_harmless: dict[tuple[int, ...], Value] = {}
-        self.exposure_checks = 0
-        self.model_effects: dict[Hashable, list[tuple[Instance, str]] | None] = {}
-        self.costly_models: set[Instance] = set()
-        self.idle_loops: dict[Hashable, Cause] = {}
-        self.skipped_loops: set[ast.AST] = set()
-        # A costly loop was left uncounted, since every schedule had run out.
-        self.has_uncounted_passes = False
-        self.has_read_flags = False
-        # Guards whose both arms were run in the present attempt to skip passes.
-        self.idle_guards: list[ast.AST] = []
-        self.modules = [self.scope]
-        # Functions inside unknown decorators, which may also run them unasked.
-        self.decorated: list[tuple[Value, Cause]] = []
-        # A call of unseen code whose name speaks of profiling.
-        self.unseen_profiling: Place | None = None
-        self.other_profiler: Place | None = None
-        self.asked_for_cuda: Place | None = None
-        self.singletons: dict[str, Value] = {}
-        self.unread_imports: dict[str, None] = {}
-        self.search_path: list[str] = []
         self.halted_at: Place | None = None
+
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def test(self, node: ast.expr) -> Truth: ...
+
+    @abstractmethod
+    def run_block(self, body: list[ast.stmt]) -> None: ...
+
+    @abstractmethod
+    def run_loop(self, place: Place, one_pass: Arm) -> NoReturn:
+        """`one_pass` ends the loop by a signal, which this lets through."""
+
+    @abstractmethod
+    def call(self, callee: Value, arguments: Arguments) -> Value: ...
+
+    @abstractmethod
+    def external(self, path: str) -> Value:
+        """What a dotted name from outside the project stands for."""
+
+    @abstractmethod
+    def spend(self, steps: int) -> None: ...
+
+    @abstractmethod
+    def leading_names(self) -> Set[str]:
+        """The names of the project's functions, classes and modules that lead to a profiler."""
+
+    @property
+    def assumes_set_up(self) -> bool:
+        """Whether this is the set-up before a site, which is taken to return and to hide nothing."""
+        return False
+
+    def invoke(self, callee: Value, *positional: Value) -> Value:
+        return self.call(callee, Arguments(self.here(), list(positional)))
+
+    def trusts_unseen_code(self) -> bool:
+        return self.assumes_set_up or self.facts.get(HARMLESS) is True
 
     def here(self, node: ast.AST | None = None) -> Place:
         return Place(self.scope.source, node or self.node)
@@ -107,11 +175,6 @@ class Machine(Paths):
 
     def too_large(self, what: str) -> Unknown:
         return Unknown(Cause(self.here(), f"the value at {{here}} is over the limit of {what}"))
-
-    def spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps + self.request.steps_spent > limits.STEPS:
-            raise limits.Halt(f"reading up to {{here}} took the limit of {limits.STEPS:,} steps")
 
     def doubt(self, subject: str, key: str | None = None) -> None:
         """From here on, anything may happen to any profiler."""
@@ -128,6 +191,18 @@ class Machine(Paths):
         del self.pending[pending:]
         self.assumed_guards, self.node = guards, node
         return path
+
+    @contextmanager
+    def set_apart(self, scope: Scope, node: ast.AST) -> Iterator[None]:
+        """What runs in here happened long ago, on every path, so nothing undoes it."""
+        fresh: dict[str, object] = {name: [] for name in _RUNNING_STATE}
+        fresh.update(passes=[Pass(None)], skipping=0, inside_model=0, resuming=None, scope=scope, node=node)
+        outer = {name: getattr(self, name) for name in fresh}
+        vars(self).update(fresh)
+        try:
+            yield
+        finally:
+            vars(self).update(outer)
 
     def assume_rank_zero(self) -> int:
         self.note("rank", "assumes rank 0 ({here})")

@@ -12,11 +12,15 @@ from functools import cache
 from . import source
 from .answer import read
 from .limits import InputError
-from .machine import Request
+from .machine import Ask, Request
+from .project.makers import sites_in
+from .project.survey import sites_from, survey
 from .values.unknown import Value
 
 _PACKAGES = {"torch": "torch", "pytorch_lightning": "lightning", "lightning": "lightning",
              "transformers": "transformers", "accelerate": "accelerate"}  # fmt: skip
+# With this much source parsed, the core starts a fresh process for its next order.
+_KEPT_BYTES = 2_500_000
 _STACK_BYTES = 256 << 20
 _PYTHON_FRAMES = 12_000
 
@@ -37,30 +41,43 @@ def _send(message: Value) -> None:
 
 
 def _ask(question: Value) -> Value:
-    version = installed_versions().get(question["host"])
+    version = installed_versions().get(question.get("host"))
     _send({"ask": {**question, "stack": {question["host"]: version}} if version else question})
     return json.loads(sys.stdin.buffer.readline())
 
 
-@cache
-def _importers_of(word: str) -> list[str]:
-    _send({"ask": word})
-    paths: list[str] = json.loads(sys.stdin.buffer.readline())
-    return paths
-
-
-def respond(order: dict[str, Value], ask: Value) -> dict[str, Value]:
+def respond(order: dict[str, Value], ask: Ask) -> dict[str, Value]:
+    source.EDITED.clear()
+    for name, data in order.get("edited", {}).items():
+        source.EDITED[os.path.realpath(name)] = bytes.fromhex(data)
     try:
+        if "survey" in order:
+            return survey(order["survey"], cache(lambda word: ask({"importers": word})))
         path = order["path"]
-        for name, data in order.get("edited", {}).items():
-            source.EDITED[os.path.realpath(name)] = bytes.fromhex(data)
-        program = source.Source(path, order["text"]) if "text" in order else source.load(path)
+        if "config" in order.get("site", ()):
+            program = source.Source(path, "'_target_'")
+        else:
+            program = source.Source(path, order["text"]) if "text" in order else source.load(path)
         if "edits" in order:
             from .edit.orders import edit
 
+            if program.repairs or program.written:
+                return {"cannot_edit": "the code is not Python as it stands in the file"}
             return edit(program, order)
+        if "list_sites" in order:
+            is_file = "text" not in order
+            return {
+                "sites": sites_from(path)
+                if is_file
+                else [{"at": one.position(), "users": []} for one in sites_in(program)]
+            }
         request = Request(program, order.get("arguments", []), order.get("facts", {}), ask)
-        request.has_siblings = "text" not in order
+        request.has_siblings, request.has_open_flags = "text" not in order, order.get("has_open_flags", False)
+        request.step_budget = order.get("step_budget", request.step_budget)
+        if "site" in order:
+            from .sites.answer import answer_site
+
+            return answer_site(request, order["site"])
         return read(request)
     except InputError as error:
         return {"input_error": str(error), "at": error.at}
@@ -68,13 +85,9 @@ def respond(order: dict[str, Value], ask: Value) -> dict[str, Value]:
 
 def main() -> None:
     def work() -> None:
-        order = json.loads(sys.stdin.buffer.readline())
-        if "survey" in order:
-            from .survey import survey
-
-            _send(survey(order["survey"], _importers_of))
-        else:
-            _send({**respond(order, _ask), "versions": installed_versions()})
+        for line in sys.stdin.buffer:
+            answer = respond(json.loads(line), _ask)
+            _send({**answer, "versions": installed_versions(), "is_full": source.parsed_bytes > _KEPT_BYTES})
 
     gc.set_threshold(200_000)
     # Each call of the program's takes some tens of the reader's own frames.

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import ast
 import json
+import posixpath
 import re
 
 from .limits import InputError
+from .pasted import parses
 
 UNSEEN = "__notebook_magic__"
+Code = tuple[str, list[tuple[int, int]]]
+_WRITEFILE = re.compile(r"\s*%%(?:write)?file\s+(-a\s+)?[\"']?(\S+\.py)[\"']?\s*")
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _MAGIC = re.compile(r"(\s*)((?:[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*)?)([%!?]+)(\w*)[ \t]*(.*)")
 _RUN_ONCE = ("time", "capture", "prun")
@@ -42,11 +45,7 @@ def _locate_strings(document: object, text: str) -> object:
 
 
 def _parses(lines: list[str]) -> bool:
-    try:
-        ast.parse("\n".join(lines))
-    except (SyntaxError, ValueError):
-        return False
-    return True
+    return parses("\n".join(lines))
 
 
 def _without_magic(line: str) -> str:
@@ -60,6 +59,8 @@ def _without_magic(line: str) -> str:
         return indent + target + rest
     if marks == "%" and name in _RUN_UNSEEN:
         return f"{indent}{target}{UNSEEN}({name!r}, {rest!r})"
+    if marks == "!":
+        return f"{indent}{target}{UNSEEN}('shell', {name + ' ' + rest!r})"
     return f"{indent}{target}{UNSEEN}()"
 
 
@@ -87,7 +88,8 @@ def _python_lines(lines: list[str]) -> list[str]:
     return result
 
 
-def read_notebook(path: str, text: str) -> tuple[str, list[tuple[int, int]]]:
+def read_notebook(path: str, text: str) -> tuple[Code, dict[str, Code]]:
+    """Also gives the scripts that its %%writefile cells make."""
     try:
         document = _locate_strings(json.loads(text, object_pairs_hook=tuple), text)
     except json.JSONDecodeError as error:
@@ -99,6 +101,7 @@ def read_notebook(path: str, text: str) -> tuple[str, list[tuple[int, int]]]:
         raise InputError("not a notebook of format 4: it has no list of cells", (path, 1, 1))
     code: list[str] = []
     positions: list[tuple[int, int]] = []
+    written: dict[str, Code] = {}
     for cell in cells:
         if not isinstance(cell, dict) or cell.get("cell_type") != "code":
             continue
@@ -113,5 +116,13 @@ def read_notebook(path: str, text: str) -> tuple[str, list[tuple[int, int]]]:
                     positions.append(piece.position)
                 lines[-1] += line.rstrip("\n")
                 is_open = not line.endswith("\n")
+        first = next((index for index, line in enumerate(lines) if line.strip()), None)
+        if first is not None and (magic := _WRITEFILE.fullmatch(lines[first])):
+            name, body = posixpath.basename(magic[2]), lines[first + 1 :]
+            before, places = written.get(name, ("", [])) if magic[1] else ("", [])
+            written[name] = (
+                before + "".join(line + "\n" for line in body),
+                places + positions[len(positions) - len(body) :],
+            )
         code += _python_lines(lines) if lines else []
-    return "\n".join(code), positions or [(1, 0)]
+    return ("\n".join(code), positions or [(1, 0)]), written

@@ -8,10 +8,10 @@ from functools import partial
 from . import limits
 from .flow.events import Call, Doubt, Mark, walk
 from .flow.signals import Abandon, Ended, Raise, Signal
-from .language import calls, errors, imports, statements
-from .machine import Machine, Request
-from .outside.facts import Hints
-from .outside.reach import reaches_profiler
+from .language import errors, imports
+from .machine import Machine
+from .outside.reach import is_profiler, reaches_profiler
+from .project.syntax import mentions
 from .source import Place
 from .values.unknown import Cause, Choice, Value
 
@@ -21,12 +21,11 @@ _SURE_ERRORS = re.compile(
 
 
 class Reading:
-    def __init__(self, request: Request, hints: Hints) -> None:
-        self.m = m = Machine(request, hints)
+    def __init__(self, m: Machine) -> None:
+        self.m = m
         # The error that certainly ends the program, as an entry of a script.
         self.failure: tuple[dict[str, str], Place] | None = None
         self.is_halted = False
-        imports.start_module(m.scope, "__main__")
         try:
             m.then(self._run, (Signal,), self._finish)
         except limits.Halt as halt:
@@ -36,7 +35,7 @@ class Reading:
         except limits.InputError:
             raise
         except (Exception, Abandon) as error:
-            if request.raises_own_errors:
+            if m.request.raises_own_errors:
                 raise
             self._halt(f"the reader failed at {{here}} ({type(error).__name__}), which is a bug in profsim")
 
@@ -48,12 +47,15 @@ class Reading:
         )
 
     def _run(self) -> None:
-        m = self.m
-        statements.run_block(m, m.request.source.tree.body)
-        if not self.has_profiler and not m.profilers:
-            from .outside.helper_file import read_uncalled
-
-            read_uncalled(m)
+        imports.start_module(self.m.scope, "__main__")
+        self.m.run_block(self.m.request.source.tree.body)
+        source = self.m.request.source
+        # A paste often ends where the Trainer is made.
+        trainers = [
+            one for one in self.m.scope.slots.values() if is_profiler(one) and hasattr(one, "fit_unseen")
+        ]
+        if len(trainers) == 1 and not mentions(source.tree) & {"fit", "validate", "test", "predict"}:
+            trainers[0].fit_unseen(self.m)
 
     def _finish(self, signal: Signal | None, _: Value) -> None:
         m = self.m
@@ -62,15 +64,15 @@ class Reading:
         if isinstance(signal, Ended):
             return
         self._run_at_exit(m.world.slots.get("at exit", ()))
-        for generator in m.generators[-100:]:
+        for generator in m.generators:
             if generator.is_suspended and reaches_profiler(m, [generator]):
                 path = m.try_out(partial(generator.close, m))
                 if path.events:
                     place = Place(generator.scope.source, generator.function.node)
                     subject = "the generator at {here} stops a profiler only when Python frees it"
                     m.events.insert(generator.last_event, Doubt(Cause(place, subject), [], escapes=True))
-        for function, cause in m.decorated:
-            if getattr(function, "node", None) not in m.entered and reaches_profiler(m, [function]):
+        for function, cause in m.outside.decorated:
+            if getattr(function, "node", None) not in m.seen.functions and reaches_profiler(m, [function]):
                 m.events.append(Doubt(cause, [], escapes=True))
 
     def _run_at_exit(self, chain: Value) -> None:
@@ -78,13 +80,13 @@ class Reading:
         if isinstance(chain, Choice):
             m.fork([partial(self._run_at_exit, option) for option in chain.holds], chain.cause)
         elif isinstance(chain, tuple) and chain:
-            m.then(lambda: calls.invoke(m, chain[0]), (Raise,), lambda *_: None)
+            m.then(lambda: m.invoke(chain[0]), (Raise,), lambda *_: None)
             self._run_at_exit(chain[1])
 
     def _fail(self, signal: Raise) -> None:
         """Errors that the reader infers are trusted only for a missing name, or a profiler that is None."""
         m, message = self.m, errors.describe(signal.value)
-        is_refusal = "schedule()" in message or "profile()" in message or "'NoneType'" in message
+        is_refusal = errors.FROM_PROFILER in getattr(signal.value, "slots", ()) or "'NoneType'" in message
         if not m.profilers and not m.tentative and not is_refusal:
             subject = f"the program stops at {{here}} ({message}) with no profiler yet; does it need flags?"
             m.events.append(Doubt(Cause(signal.place, subject), [], escapes=True))

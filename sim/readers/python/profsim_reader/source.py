@@ -7,29 +7,47 @@ import copy
 import os
 import sys
 import warnings
+from functools import cache, cached_property, wraps
 from importlib.util import decode_source
+from typing import Callable, TypeVar, cast
 
-from . import limits
+from . import limits, pasted
 from .limits import InputError
+from .project.syntax import nodes_in
 
 # By their real paths: files with a fix that is being read back, and is not yet written.
 EDITED: dict[str, bytes] = {}
+parsed_bytes = 0
 
 
 class Source:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, positions: list[tuple[int, int]] | None = None) -> None:
+        """If the text is a part of the file, `positions` gives each line's number and indent there."""
         self.path = path
-        self.is_notebook = path.lower().endswith(".ipynb")
-        self.file_positions: list[tuple[int, int]] = []
+        # The scripts that a notebook's %%writefile cells make, by name.
+        self.written: dict[str, Source] = {}
+        self.is_notebook = positions is None and path.lower().endswith(".ipynb")
+        self.file_positions = positions or []
+        # What was assumed to make Python of a paste.
+        self.repairs: list[str] = []
+        self.memo: dict[object, object] = {}
         if self.is_notebook:
             from .notebook import read_notebook
 
-            text, self.file_positions = read_notebook(path, text)
+            (text, self.file_positions), written = read_notebook(path, text)
+            self.written = {name: Source(path, *script) for name, script in written.items()}
         if len(text) > limits.FILE_BYTES:
             raise _too_large(path, limits.FILE_BYTES)
         self.text = text
-        self.lines = text.split("\n")
-        self.tree = self._parse()
+        try:
+            self.tree = self._parse()
+        except InputError:
+            paste = None if self.file_positions else pasted.repair(text)
+            if paste is None:
+                raise
+            self.text, self.file_positions, self.repairs = paste
+            self.tree = self._parse()
+        self.lines = self.text.split("\n")
         self._stores: dict[str, int] | None = None
 
     def _parse(self) -> ast.Module:
@@ -50,6 +68,14 @@ class Source:
         except ValueError as error:
             raise InputError(f"not valid Python: {error}", (self.path, 1, 1)) from None
 
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return nodes_in(self.tree)
+
+    @cached_property
+    def is_paste(self) -> bool:
+        return bool(self.repairs) or (not self.is_notebook and pasted.is_fragment(self.nodes))
+
     def locate(self, line: int, column: int) -> tuple[str, int, int]:
         if self.file_positions:
             line, indent = self.file_positions[min(line, len(self.file_positions)) - 1]
@@ -59,11 +85,26 @@ class Source:
     def is_assigned_once(self, name: str) -> bool:
         if self._stores is None:
             self._stores = {}
-            for node in ast.walk(self.tree):
+            for node in self.nodes:
                 if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
                     word = node.id if isinstance(node, ast.Name) else node.attr
                     self._stores[word] = self._stores.get(word, 0) + 1
         return self._stores.get(name, 0) <= 1
+
+
+Found = TypeVar("Found")
+
+
+def per_source(function: Callable[[Source], Found]) -> Callable[[Source], Found]:
+    """A cache that does not keep the file alive, since a scan goes through thousands."""
+
+    @wraps(function)
+    def cached(source: Source) -> Found:
+        if function not in source.memo:
+            source.memo[function] = function(source)
+        return cast(Found, source.memo[function])
+
+    return cached
 
 
 class Place:
@@ -130,12 +171,20 @@ def read_bytes(path: str) -> bytes:
     return data
 
 
-def load(path: str) -> Source:
+@cache
+def _parsed(path: str, text: str) -> Source:
+    """One process reads many jobs of a project, which share their modules."""
+    global parsed_bytes
+    source = Source(path, text)
+    parsed_bytes += len(source.text)
+    return source
+
+
+def load(path: str, is_kept: bool = True) -> Source:
     try:
-        text = decode_source(read_bytes(path))
+        return (_parsed if is_kept else Source)(path, decode_source(read_bytes(path)))
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", (path, 1, 1)) from None
     except (SyntaxError, UnicodeError, LookupError) as error:
         message = f"Python cannot decode this file ({error}); save it as UTF-8"
         raise InputError(message, (path, 1, 1)) from None
-    return Source(path, text)

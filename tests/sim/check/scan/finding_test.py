@@ -38,7 +38,8 @@ class Kinds(Tree):
         self.assertEqual(batches(found["b.yaml"]), [["train:3-5"]])
         for name, job in found.items():
             alone = self.command(PROFSIM, "check", name, "--format", "json")
-            self.assertEqual(job, {"file": name, **json.loads(alone.stdout)})
+            fields = {key: value for key, value in json.loads(alone.stdout).items() if key != "sites"}
+            self.assertEqual(job, {"file": name, **fields})
 
     def test_other_uses_of_the_word_are_no_jobs(self):
         self.write(
@@ -74,7 +75,8 @@ class Kinds(Tree):
             }
         )
         found = self.jobs(status=1)
-        self.assertEqual(list(found), ["quick.sh", "train.py"])
+        self.assertEqual(list(found), ["open.sh", "quick.sh", "train.py"])
+        self.assertEqual(found["open.sh"]["cannot_tell"]["set"], "values.n")
         self.assertEqual((codes(found["quick.sh"]), codes(found["train.py"])), ({"no-trace"}, set()))
 
 
@@ -125,7 +127,9 @@ class Imports(Tree):
         self.write({"perf.py": helper, "train.py": "import perf\nperf.train()\n"})
         self.assertEqual(list(self.jobs(status=1)), ["train.py"])
         self.write({"train.py": "import perf, unread\nunread.launch(perf.train)\n"})
-        self.assertIn("step-never-called", codes(self.jobs(status=1)["perf.py"]))
+        result = self.scan(status=1)
+        self.assertIn("step-never-called", codes(result["sites"][0]))
+        self.assertEqual(result["error_count"], 1)
 
     def test_tests_that_only_import_a_profiler_are_no_jobs_and_commands_are(self):
         main = "if __name__ == '__main__':\n    app()\n"
@@ -138,13 +142,15 @@ class Imports(Tree):
 
     def test_a_module_that_no_script_reaches_is_listed(self):
         self.write({"perf.py": HELPER})
-        self.assertIn("nothing in this file calls", self.jobs()["perf.py"]["cannot_tell"]["message"])
+        self.assertIn(
+            "nothing that was read leads to the profiler", self.jobs()["perf.py"]["cannot_tell"]["message"]
+        )
 
-    def test_without_python_each_suspect_cannot_be_told(self):
+    def test_without_python_each_suspect_is_unread(self):
         self.write({"train.py": NEVER_STEPS, "b.yaml": scenario(20)})
-        found = self.jobs("--strict", status=3, env={"PROFSIM_PYTHON": str(self.root / "absent")})
-        self.assertIn("PROFSIM_PYTHON", found["train.py"]["cannot_tell"]["message"])
-        self.assertEqual(batches(found["b.yaml"]), [["train:3-5"]])
+        result = self.scan(status=3, env={"PROFSIM_PYTHON": str(self.root / "absent")})
+        self.assertIn("PROFSIM_PYTHON", result["unread"][0]["input_error"])
+        self.assertEqual(batches(result["jobs"][0]), [["train:3-5"]])
 
 
 class Fragments(Tree):
@@ -227,7 +233,7 @@ class Walk(Tree):
         self.write({**bad, "good.py": HEALTHY, "trace.json": " " * (2 << 20), "weights.pt": b"\0"})
         (self.root / "link.py").symlink_to("absent")
         os.mkfifo(self.root / "pipe.py")
-        result = self.scan()
+        result = self.scan(status=3)
         self.assertEqual([job["file"] for job in result["jobs"]], ["good.py"])
         self.assertEqual([one["file"] for one in result["unread"]], sorted([*bad, "link.py", "pipe.py"]))
         self.assertIn(

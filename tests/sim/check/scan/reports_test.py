@@ -56,14 +56,15 @@ class Reports(Tree):
         self.profsim("scan", "--strict", status=1)
         self.profsim("scan", "--strict", "--ignore", "no-trace,short-trace", status=3)
 
-    def test_one_line_a_job_and_then_the_findings_on_any_number_of_threads(self):
+    def test_problems_come_first_and_then_profilers_and_jobs_on_any_number_of_threads(self):
         self.write({"a.py": NEVER_STEPS, "b.py": HEALTHY, "c.py": HANDED_AWAY})
         run = self.profsim("scan", "--threads", "1", status=1)
         self.assertRegex(
             run.stdout,
-            r"\Aerror +a.py: no trace\nok +b.py: 1 trace of train:3-5\ncannot tell +c.py: .*\n\n"
-            r"error\[step-never-called\](?s:.*)--> a.py:6:6\n(?s:.*)"
-            r"3 jobs in 3 files: 1 error, 0 warnings, cannot tell for 1 job\n\Z",
+            r"\Aerror\[step-never-called\](?s:.*)--> a.py:6:6\n(?s:.*)\n\n"
+            r"Profilers\na.py:6\n  This never opens a window.\nb.py:6\n  This records steps 3-5 (?s:.*)\n\n"
+            r"Jobs.*\nerror +a.py: no trace\nok +b.py: 1 trace of train:3-5\ncannot tell +c.py: .*\n\n(?s:.*)"
+            r"3 profilers and 3 jobs in 3 files: 1 error, 0 warnings, cannot tell for 1 job\n\Z",
         )
         self.assertEqual(run.stderr, "")
         self.assertEqual(self.profsim("scan", "--threads", "8", status=1).stdout, run.stdout)
@@ -130,8 +131,8 @@ class Reports(Tree):
         self.assertEqual(
             [(result["ruleId"], *place(result)) for result in run["results"]],
             [
-                ("short-trace", "warning", "b.yaml", 3),
                 ("step-never-called", "error", "my%20dir/%C3%A9.py", 6),
+                ("short-trace", "warning", "b.yaml", 3),
                 ("cannot-tell", "note", "c.py", 3),
             ],
         )
@@ -140,7 +141,7 @@ class Reports(Tree):
             list(map(place, run["invocations"][0]["toolExecutionNotifications"])), [("warning", "d.py", 1)]
         )
         alone = json.loads(self.profsim("check", "b.yaml", "--format", "sarif").stdout)
-        self.assertEqual(alone["runs"][0]["results"], run["results"][:1])
+        self.assertEqual(alone["runs"][0]["results"], [{**run["results"][1], "ruleIndex": 0}])
 
 
 if __name__ == "__main__":

@@ -100,7 +100,7 @@ def test_a_run_with_no_profiler_says_why():
         ("for i in range(10**10**10): p.step()", "over the limit"),
         ("for i in 'ab' * 10**12: p.step()", "over the limit"),
         ("s = 'a'\nfor i in range(99): s += s\nfor c in s: p.step()", "over the limit"),
-        ("def f(n): return n and f(n - 1) + f(n - 1)\nf(60)", "limit of 600,000 steps"),
+        ("def f(n): return n and f(n - 1) + f(n - 1)\nif f(60): p.step()", "limit of 600,000 steps"),
     ],
 )
 def test_a_limit_is_met_and_stated(tmp_path, program, words):

@@ -120,11 +120,9 @@ def test_assumptions_are_stated_only_where_they_matter():
         assert word in result["notes"][0]
 
 
-def test_a_helper_lists_what_it_certainly_does():
+def test_a_helper_that_nothing_calls_is_no_job_that_is_off():
     result = answer("def run(loader):\n with profile(PLAN):\n  for batch in loader: model(batch)")
-    assert "nothing in this file calls `run`" in first_doubt(result)[0]["unknown"]
-    assert [count(result["scenario"]["script"], call) for call in ("start", "step", "escape")] == [1, 0, 0]
-    assert "escape" in answer("def make(): return profile(PLAN)")["scenario"]["script"]
+    assert "nothing that was read leads to the profiler" in first_doubt(result)[0]["unknown"]
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,10 @@ class Survey:
     """Where one reading saw work, steps and loaders. A profiler's session counts as a region, like a loop."""
 
     def __init__(self) -> None:
+        # The attributes that each model's call may change, and the models that proved slow to read.
+        self.model_effects: dict[Hashable, list[tuple[Value, str]] | None] = {}
+        self.costly_models: set[Value] = set()
+        self.model_call_count = 0
         self.with_model: set[Value] = set()
         self.calling_model: set[Value] = set()
         self.stepping: set[Value] = set()
@@ -164,6 +168,7 @@ def _work(m: Machine, one: Pass, model: Value, data: Value) -> None:
 
 
 def model_called(m: Machine, model: Value, data: Value) -> None:
+    m.survey.model_call_count += 1
     if m.inside_model == 0:
         m.survey.with_model.update(_regions(m))
         m.survey.calling_model.add(m.passes[-1].loop)

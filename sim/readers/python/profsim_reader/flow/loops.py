@@ -61,14 +61,14 @@ class Loop:
         # For each level, the strides of its last attempt that held.
         self.guesses: dict[int, Guess] = {}
         self.failures = 0
-        self.rest = 0 if place.node in m.skipped_loops else 1
+        self.rest = 0 if place.node in m.loops.skipped else 1
         self.sightings: dict[Value, tuple[int, int]] = {}
         self.lost = Cause(place, "a value that changes in the loop at {here} is not followed past its limit")
-        self.lost.loop = place.node
+        self.lost.lost_in = place.node
 
     def run(self) -> NoReturn:
         m, passes = self.m, 0
-        if cause := m.idle_loops.get((self.place.node, m.context)):
+        if cause := m.loops.idle.get((self.place.node, m.context)):
             self._run_idle(cause)
         try:
             while True:
@@ -82,7 +82,7 @@ class Loop:
         except _MayEnd as doubt:
             cause = doubt.cause
         if passes == 0 and len(m.events) == self.first_event:
-            m.idle_loops[self.place.node, m.context] = cause
+            m.loops.idle[self.place.node, m.context] = cause
         run_uncertain(m, self.one_pass, cause)
 
     def _run_idle(self, cause: Cause) -> None:
@@ -114,7 +114,7 @@ class Loop:
         self.m.spend(1)
         if self.m.steps - self.first_step > _STEPS_AFTER_SCHEDULES and self._is_past_schedules():
             cause = Cause(self.place, "the passes of the loop at {here} are not counted")
-            self.m.has_uncounted_passes = True
+            self.m.loops.has_uncounted_passes = True
             raise _MayEnd(cause)
         self.one_pass()
         if len(self.m.pending) > self.pending:
@@ -132,7 +132,7 @@ class Loop:
         m, period = self.m, self.periods[level]
         start = m.point()
         self._advance(level - 1, period)
-        if m.steps - self.first_step < _STEPS_BEFORE_SKIPPING or self.place.node in m.hints.exact_loops:
+        if m.steps - self.first_step < _STEPS_BEFORE_SKIPPING or self.place.node in m.hints.read_in_full:
             return period
         changes = {
             (target, key): old
@@ -148,11 +148,11 @@ class Loop:
         guess = self.guesses.pop(level, None) or {
             location: (self._stride(location, old), old) for location, old in changes.items()
         }
-        guards = len(m.idle_guards)
+        guards = len(m.loops.idle_guards)
         count = self._attempt(level, guess, variable)
         if not count and self.failures:
-            m.hints.live_guards.update(m.idle_guards[guards:])
-        del m.idle_guards[guards:]
+            m.hints.live_guards.update(m.loops.idle_guards[guards:])
+        del m.loops.idle_guards[guards:]
         if count:
             self.guesses[level] = guess
         self.failures = 0 if count > 1 else self.failures + 1
@@ -249,7 +249,7 @@ class Loop:
             path.events = events
             end_endless(m, path, self.lost)
         variable.close()
-        m.skipped_loops.add(self.place.node)
+        m.loops.skipped.add(self.place.node)
         written = {(target, key): None for target, key, _ in m.log[start.writes :]}
         for target, key in written:
             if type(target.slots.get(key)) in (Affine, tuple):

@@ -46,6 +46,8 @@ class Raise(Signal):
         self.place = place
         self.time = tick()
         self.is_explicit = is_explicit
+        # It may come of a gap in the reader's models, and not of the program.
+        self.is_doubtful = False
         # It is an error that ends the job, so a guard that raises it may be assumed not to.
         self.is_fatal = False
         # Guards that check a job's settings before it begins are not worth a note.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from .. import libraries
 from ..machine import Machine
 from ..outside import handing, unseen
@@ -12,6 +14,7 @@ from ..values.objects import (
     Arguments,
     Bound,
     Class,
+    Config,
     Decorated,
     Descriptor,
     Dict,
@@ -24,11 +27,12 @@ from ..values.objects import (
     Range,
     Scope,
     Set,
+    is_plain,
 )  # fmt: skip
-from ..values.unknown import MISSING, Choice, External, Unknown, Value
-from . import calls, errors, imports, methods
+from ..values.unknown import MISSING, Choice, External, Unknown, Value, loaded
+from . import errors, imports, methods
 
-_PYTHON_TYPES: dict[type, type] = {List: list, Dict: dict, Set: set, Affine: int, Range: range}
+_PYTHON_TYPES: dict[type, type] = {List: list, Dict: dict, Config: dict, Set: set, Affine: int, Range: range}
 # They can be set on a partial or a wrapper, and change nothing that it does.
 _DESCRIPTIONS = ("__doc__", "__name__", "__qualname__", "__module__", "__annotations__", "__signature__")
 
@@ -92,7 +96,7 @@ def _bind(m: Machine, found: Value, receiver: Value, name: str) -> Value:
     if isinstance(found, (Function, Decorated)):
         return found if is_class else Bound(found, receiver)
     if isinstance(found, Instance) and (getter := special(m, found, "__get__", own_only=True)) is not MISSING:
-        return calls.invoke(m, getter, None if is_class else receiver, getattr(receiver, "cls", receiver))
+        return m.invoke(getter, None if is_class else receiver, getattr(receiver, "cls", receiver))
     if not isinstance(found, Descriptor):
         return found
     function = found.slots["function"]
@@ -102,7 +106,7 @@ def _bind(m: Machine, found: Value, receiver: Value, name: str) -> Value:
         return Bound(function, getattr(receiver, "cls", receiver))
     if is_class:
         return found
-    value = calls.invoke(m, function, receiver)
+    value = m.invoke(function, receiver)
     if found.kind == "cached_property":
         m.write(receiver, name, value)
     return value
@@ -137,7 +141,7 @@ def _of_instance(m: Machine, instance: Instance, name: str) -> Value:
     if defined(instance.cls, name) is MISSING:
         fallback = special(m, instance, "__getattr__", own_only=True)
         if fallback is not MISSING:
-            return calls.invoke(m, fallback, name)
+            return m.invoke(fallback, name)
         if REST in instance.slots:
             return part_of(m, instance.slots[REST], name)
     return _from_classes(m, instance, instance.cls.order, name)
@@ -161,6 +165,11 @@ def _of_function(m: Machine, value: Value, name: str) -> Value:
     return m.unknown(holds=(value,)) if name.startswith("__") or isinstance(value, Descriptor) else MISSING
 
 
+def _unset_key(m: Machine, config: Config, name: str) -> Value:
+    is_method = name.startswith(("_", "merge_"))
+    return m.unknown(holds=(config,)) if is_method or REST in config.slots else MISSING
+
+
 def find(m: Machine, value: Value, name: str) -> Value:
     """The attribute, or MISSING."""
     if isinstance(value, Instance):
@@ -171,6 +180,8 @@ def find(m: Machine, value: Value, name: str) -> Value:
         return unseen.attribute(m, value, name)
     if isinstance(value, Modelled):
         return value.attribute(m, name)
+    if isinstance(value, Config) and (name in value.slots or not hasattr(dict, name)):
+        return loaded(value.slots.get(name, MISSING)) if name in value.slots else _unset_key(m, value, name)
     if isinstance(value, Scope):
         return imports.module_attribute(m, value, name)
     if isinstance(value, Class) and name == "__dict__":
@@ -197,8 +208,13 @@ def find(m: Machine, value: Value, name: str) -> Value:
 def get(m: Machine, value: Value, name: str) -> Value:
     found = find(m, value, name)
     if found is MISSING:
-        errors.fail(m, "AttributeError", f"'{type_name(value)}' object has no attribute '{name}'")
+        _lacks(m, value, name)
     return found
+
+
+def _lacks(m: Machine, value: Value, name: str) -> NoReturn:
+    message = f"'{type_name(value)}' object has no attribute '{name}'"
+    errors.fail(m, "AttributeError", message, is_doubtful=not is_plain(value))
 
 
 def assign(m: Machine, target: Value, name: str, value: Value) -> None:
@@ -216,17 +232,17 @@ def assign(m: Machine, target: Value, name: str, value: Value) -> None:
     elif isinstance(target, Mutable):
         m.write(target, name, value)
     elif not (isinstance(target, Native) and name in _DESCRIPTIONS):
-        errors.fail(m, "AttributeError", f"'{type_name(target)}' object has no attribute '{name}'")
+        _lacks(m, target, name)
 
 
 def _assign_to_instance(m: Machine, target: Instance, name: str, value: Value) -> None:
     found = defined(target.cls, name)
     if (method := special(m, target, "__setattr__", own_only=True)) is not MISSING:
-        calls.invoke(m, method, name, value)
+        m.invoke(method, name, value)
     elif isinstance(found, Descriptor) and found.slots["setter"] is not None:
-        calls.invoke(m, found.slots["setter"], target, value)
+        m.invoke(found.slots["setter"], target, value)
     elif isinstance(found, Instance) and (method := special(m, found, "__set__", True)) is not MISSING:
-        calls.invoke(m, method, target, value)
+        m.invoke(method, target, value)
     elif (inner := target.slots.get(" profiler")) and inner.attribute(m, name) is not MISSING:
         inner.assign(m, name, value)
     elif name == "__dict__":

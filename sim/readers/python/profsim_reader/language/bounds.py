@@ -12,14 +12,14 @@ from typing import Callable
 from ..flow.signals import Raise
 from ..machine import Machine
 from ..source import Source
-from . import expressions, operators
+from . import operators
 
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
 
 @cache
 def _counters(source: Source) -> frozenset[str]:
-    nodes = ast.walk(source.tree)
+    nodes = source.nodes
     targets = [node.target for node in nodes if isinstance(node, (ast.For, ast.AugAssign))]
     parts = [part for target in targets for part in getattr(target, "elts", [target])]
     return frozenset(ast.unparse(part) for part in parts if isinstance(part, (ast.Name, ast.Attribute)))
@@ -50,7 +50,7 @@ def limits_passes(m: Machine, test: ast.expr) -> bool:
     if len(m.passes) < 2 or m.inside_model:
         return False
     return any(
-        operators.is_integer(m.try_out(partial(expressions.evaluate, m, counter)).value)
+        operators.is_integer(m.try_out(partial(m.evaluate, counter)).value)
         for counter in _compared_counters(m.scope.source, test)
     )
 

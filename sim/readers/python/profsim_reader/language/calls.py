@@ -9,12 +9,8 @@ from ..outside import unseen
 from ..values.derive import over
 from ..values.lattice import held
 from ..values.objects import REST, Arguments, Bound, Class, Descriptor, Dict, Function, Native
-from ..values.unknown import MISSING, Choice, External, Unknown, Value
-from . import attributes, classes, containers, errors, expressions, functions, iteration
-
-
-def invoke(m: Machine, callee: Value, *positional: Value) -> Value:
-    return call(m, callee, Arguments(m.here(), list(positional)))
+from ..values.unknown import MISSING, Choice, External, Unknown, Value, loaded
+from . import attributes, classes, containers, errors, functions, iteration
 
 
 def invoke_method(m: Machine, receiver: Value, name: str, *positional: Value) -> Value:
@@ -39,7 +35,12 @@ def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
         return unseen.call(m, callee, arguments)
     method = attributes.special(m, callee, "__call__")
     if method is MISSING:
-        errors.fail(m, "TypeError", f"'{attributes.type_name(callee)}' object is not callable")
+        errors.fail(
+            m,
+            "TypeError",
+            f"'{attributes.type_name(callee)}' object is not callable",
+            is_doubtful=callee is not None,
+        )
     return call(m, method, arguments)
 
 
@@ -61,14 +62,14 @@ def spread_named(m: Machine, arguments: Arguments, source: Value) -> None:
         elif isinstance(value, Choice) and MISSING in value.holds:
             arguments.named[key] = Unknown(value.cause, holds=held([value]))
         else:
-            arguments.named[key] = value
+            arguments.named[key] = loaded(value)
 
 
 def _arguments(m: Machine, node: ast.Call) -> Arguments:
     arguments = Arguments(m.here(node), [])
     for argument in node.args:
         is_starred = isinstance(argument, ast.Starred)
-        value = expressions.evaluate(m, argument.value if isinstance(argument, ast.Starred) else argument)
+        value = m.evaluate(argument.value if isinstance(argument, ast.Starred) else argument)
         if is_starred and not isinstance(value, Unknown):
             value = containers.to_list(m, value)
         items = iteration.known_items(value) if is_starred else [value]
@@ -77,7 +78,7 @@ def _arguments(m: Machine, node: ast.Call) -> Arguments:
         else:
             arguments.positional += items
     for keyword in node.keywords:
-        value = expressions.evaluate(m, keyword.value)
+        value = m.evaluate(keyword.value)
         if keyword.arg is None:
             spread_named(m, arguments, value)
         else:
@@ -87,13 +88,13 @@ def _arguments(m: Machine, node: ast.Call) -> Arguments:
 
 def evaluate_call(m: Machine, node: ast.Call) -> Value:
     if isinstance(node.func, ast.Attribute):
-        receiver = expressions.evaluate(m, node.func.value)
+        receiver = m.evaluate(node.func.value)
         arguments = _arguments(m, node)
         m.node = node
-        m.reached.add(node)
+        m.seen.nodes.add(node)
         return call_method(m, receiver, node.func.attr, arguments)
-    callee = expressions.evaluate(m, node.func)
+    callee = m.evaluate(node.func)
     arguments = _arguments(m, node)
     m.node = node
-    m.reached.add(node)
+    m.seen.nodes.add(node)
     return call(m, callee, arguments)

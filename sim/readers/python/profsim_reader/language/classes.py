@@ -9,7 +9,7 @@ from ..outside import unseen
 from ..values.derive import derive
 from ..values.objects import Arguments, Class, Decorated, Descriptor, Function, Instance, Scope
 from ..values.unknown import MISSING, Cause, Value
-from . import attributes, calls, comparisons, errors, expressions, statements
+from . import attributes, comparisons, errors
 
 _EMPTY_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
 
@@ -31,7 +31,7 @@ def _function_of(hook: Value) -> Value:
 
 
 def define(m: Machine, node: ast.ClassDef) -> Value:
-    bases = [expressions.evaluate(m, base) for base in node.bases]
+    bases = [m.evaluate(base) for base in node.bases]
     cls = Class(node.name)
     cls.order += _linearize([base for base in bases if getattr(base, "path", "") not in _EMPTY_BASES])
     paths = attributes.outside_bases(cls) + [kind for base in bases for kind in getattr(base, "kinds", ())]
@@ -39,12 +39,13 @@ def define(m: Machine, node: ast.ClassDef) -> Value:
     scope.is_class, scope.owner = True, cls
     outer, m.scope = m.scope, scope
     try:
-        statements.run_block(m, node.body)
+        m.run_block(node.body)
     finally:
         m.scope = outer
     cls.slots.update(scope.slots)
     for item in node.body:
         if isinstance(item, ast.AnnAssign) and isinstance(item.target, ast.Name):
+            cls.annotations[item.target.id] = item.annotation, scope.module
             annotation = ast.dump(item.annotation)
             if "ClassVar" not in annotation and "KW_ONLY" not in annotation:
                 cls.annotated.append(item.target.id)
@@ -55,7 +56,7 @@ def define(m: Machine, node: ast.ClassDef) -> Value:
 
         return finish_class(m, cls, paths)
     for keyword in node.keywords:
-        metaclass = expressions.evaluate(m, keyword.value) if keyword.arg == "metaclass" else None
+        metaclass = m.evaluate(keyword.value) if keyword.arg == "metaclass" else None
         if metaclass is not None and getattr(metaclass, "path", "") != "abc.ABCMeta":
             cause = Cause(m.here(node), "the class at {here} has a metaclass, which is not followed")
             return unseen.skip_call(m, [cls, metaclass], cause)
@@ -63,15 +64,13 @@ def define(m: Machine, node: ast.ClassDef) -> Value:
         base for base in cls.order[1:] if isinstance(base, Class) and "__init_subclass__" in base.slots
     ]
     if inherited:
-        named = {word.arg: expressions.evaluate(m, word.value) for word in node.keywords if word.arg}
-        calls.call(
-            m, _function_of(inherited[0].slots["__init_subclass__"]), Arguments(m.here(node), [cls], named)
-        )
+        named = {word.arg: m.evaluate(word.value) for word in node.keywords if word.arg}
+        m.call(_function_of(inherited[0].slots["__init_subclass__"]), Arguments(m.here(node), [cls], named))
     return cls
 
 
 def call_hook(m: Machine, cls: Class, name: str, argument: Value) -> Value:
-    return calls.invoke(m, _function_of(attributes.defined(cls, name)), cls, argument)
+    return m.invoke(_function_of(attributes.defined(cls, name)), cls, argument)
 
 
 def is_method(value: Value) -> bool:
@@ -83,7 +82,7 @@ def _member(m: Machine, cls: Class, value: Value) -> Value:
         matches = member is value or comparisons.equal(m, member.slots["value"], value)
         if matches is not False:
             return member if matches is True else derive(m, value)
-    errors.fail(m, "ValueError", f"{value!r} is not a valid {cls.name}")
+    errors.fail(m, "ValueError", f"the value is not a valid {cls.name}", is_doubtful=True)
 
 
 def instantiate(m: Machine, cls: Class, arguments: Arguments) -> Value:
@@ -91,14 +90,16 @@ def instantiate(m: Machine, cls: Class, arguments: Arguments) -> Value:
         return _member(m, cls, arguments.get(0))
     instance: Value = Instance(cls, (m.node, m.context))
     if (new := attributes.defined(cls, "__new__")) is not MISSING:
-        instance = calls.call(m, _function_of(new), arguments.replace([cls, *arguments.positional]))
+        instance = m.call(_function_of(new), arguments.replace([cls, *arguments.positional]))
         if not isinstance(instance, Instance):
             return instance
     if errors.is_a(instance, "BaseException"):
         m.write(instance, "args", tuple(arguments.positional))
     if attributes.defined(cls, "__del__") is not MISSING:
-        m.exposed.setdefault(id(instance), (attributes.special(m, instance, "__del__"), m.here(), False))
+        m.outside.exposed.setdefault(
+            id(instance), (attributes.special(m, instance, "__del__"), m.here(), False)
+        )
     initializer = attributes.special(m, instance, "__init__")
     if initializer is not MISSING:
-        calls.call(m, initializer, arguments)
+        m.call(initializer, arguments)
     return instance

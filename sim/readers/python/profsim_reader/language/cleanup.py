@@ -11,7 +11,7 @@ from ..outside import unseen
 from ..values.derive import over
 from ..values.objects import Class
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, calls, errors, expressions, generators, names, operators, statements
+from . import attributes, errors, generators, names, operators
 
 _LEAVING = (Return, Break, Continue, Raise)
 # Outside code does not raise these of its own accord.
@@ -34,7 +34,7 @@ def _caught_types(m: Machine, handler: ast.ExceptHandler) -> Value:
     if handler.type is None:
         return errors.exception_class(m, "BaseException")
     return m.then(
-        lambda: expressions.evaluate(m, handler.type) if handler.type else None,
+        lambda: m.evaluate(handler.type) if handler.type else None,
         (Raise,),
         lambda _, value: value,
     )
@@ -51,7 +51,7 @@ def _run_handler(m: Machine, handler: ast.ExceptHandler, exception: Value) -> No
         names.store(m, handler.name, exception)
     m.handling.append(exception)
     try:
-        statements.run_block(m, handler.body)
+        m.run_block(handler.body)
     finally:
         m.handling.pop()
 
@@ -90,16 +90,16 @@ def _run_guarded(m: Machine, node: ast.Try) -> None:
         if _is_resuming_in(m, handler.body):
             return _run_handler(m, handler, m.unknown())
     if _is_resuming_in(m, node.orelse):
-        return statements.run_block(m, node.orelse)
+        return m.run_block(node.orelse)
     clauses = [(handler, _caught_types(m, handler)) for handler in node.handlers]
     going_on = [(handler, wanted) for handler, wanted in clauses if not _ends_the_job(handler)]
     outside = [handler for handler, wanted in going_on if _may_come_from_outside(wanted)]
 
     def body() -> None:
-        start, calls_before, depth = m.point(), m.outside_calls, len(m.handlers)
+        start, calls_before, depth = m.point(), m.outside.call_count, len(m.handlers)
         m.handlers += [(wanted, len(m.passes) > 1) for _, wanted in going_on]
         try:
-            statements.run_block(m, node.body)
+            m.run_block(node.body)
         finally:
             del m.handlers[depth:]
             if outside and len(m.events) > start.events:
@@ -107,12 +107,12 @@ def _run_guarded(m: Machine, node: ast.Try) -> None:
         check(start, calls_before)
 
     def check(start: Value, calls_before: int) -> None:
-        if m.outside_calls > calls_before and len(m.events) == start.events:
+        if m.outside.call_count > calls_before and len(m.events) == start.events:
             for handler in outside:
                 _outside_failure(m, node, handler, m.earlier_values(start))
 
     def body_or_return() -> None:
-        start, calls_before = m.point(), m.outside_calls
+        start, calls_before = m.point(), m.outside.call_count
         try:
             body()
         except (Return, Break, Continue):
@@ -121,7 +121,7 @@ def _run_guarded(m: Machine, node: ast.Try) -> None:
 
     def after(signal: Signal | None, _: Value) -> None:
         if signal is None:
-            return statements.run_block(m, node.orelse)
+            return m.run_block(node.orelse)
         if isinstance(signal, _Caught):
             return _run_handler(m, signal.handler, m.unknown("exception"))
         for handler, wanted in clauses:
@@ -143,15 +143,15 @@ def cleaning_up(m: Machine, action: Callable[[], Value]) -> Value:
 
 def run_try(m: Machine, node: ast.Try) -> None:
     def finish(signal: Signal | None, _: Value) -> None:
-        cleaning_up(m, lambda: statements.run_block(m, node.finalbody))
+        cleaning_up(m, lambda: m.run_block(node.finalbody))
         if signal is not None:
             raise signal
 
     def body() -> None:
-        return _run_guarded(m, node) if node.handlers else statements.run_block(m, node.body)
+        return _run_guarded(m, node) if node.handlers else m.run_block(node.body)
 
     if _is_resuming_in(m, node.finalbody):
-        statements.run_block(m, node.finalbody)
+        m.run_block(node.finalbody)
     else:
         m.then(body, _LEAVING if node.finalbody else (), finish)
 
@@ -165,7 +165,7 @@ def enter(m: Machine, manager: Value) -> Value:
     if method is MISSING:
         name = attributes.type_name(manager)
         errors.fail(m, "TypeError", f"'{name}' object does not support the context manager protocol")
-    return calls.invoke(m, method)
+    return m.invoke(method)
 
 
 def leave(m: Machine, manager: Value, exception: Value) -> Value:
@@ -176,7 +176,7 @@ def leave(m: Machine, manager: Value, exception: Value) -> Value:
         return None
     kind = None if exception is None else getattr(exception, "cls", m.unknown("class"))
     method = attributes.special(m, manager, "__exit__")
-    return cleaning_up(m, lambda: calls.invoke(m, method, kind, exception, None))
+    return cleaning_up(m, lambda: m.invoke(method, kind, exception, None))
 
 
 def within(m: Machine, manager: Value, body: Callable[[], Value]) -> Value:
@@ -209,10 +209,10 @@ def within(m: Machine, manager: Value, body: Callable[[], Value]) -> Value:
 
 def run_with(m: Machine, node: ast.With, index: int = 0) -> None:
     if index == len(node.items):
-        return statements.run_block(m, node.body)
+        return m.run_block(node.body)
     item = node.items[index]
     if m.resuming is None:
-        manager = expressions.evaluate(m, item.context_expr)
+        manager = m.evaluate(item.context_expr)
         m.node = item.context_expr
         value = enter(m, manager)
         if m.scope.function:

@@ -14,7 +14,7 @@ from ..values.derive import cause_of
 from ..values.lattice import same
 from ..values.objects import REST, Class, Dict, Instance, List, Modelled, Mutable, Range, Set, is_plain
 from ..values.unknown import MISSING, Cause, Choice, External, Truth, Unknown, Value, negate
-from . import attributes, calls, errors, iteration, operators
+from . import attributes, errors, iteration, operators
 
 _ORDERS: dict[type, Value] = {
     ast.Lt: operator.lt,
@@ -81,7 +81,7 @@ def equal(m: Machine, left: Value, right: Value) -> Truth:
         if isinstance(one, (Instance, Modelled)):
             method = attributes.special(m, one, "__eq__", own_only=True)
             if method is not MISSING:
-                return operators.truth(m, calls.invoke(m, method, other))
+                return operators.truth(m, m.invoke(method, other))
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         # A tensor may hold NaN, and so differ from itself.
         is_data = left is right and not isinstance(left, External)
@@ -123,7 +123,7 @@ def ordered(m: Machine, op: type, left: Value, right: Value) -> Truth:
     if isinstance(left, Instance):
         method = attributes.special(m, left, f"__{_ORDERS[op].__name__}__")
         if method is not MISSING:
-            return operators.truth(m, calls.invoke(m, method, right))
+            return operators.truth(m, m.invoke(method, right))
     if op is ast.Gt or op is ast.LtE:
         left, right = right, left
     answer = _less(m, left, right)
@@ -155,7 +155,7 @@ def contains(m: Machine, container: Value, item: Value) -> Truth:
     if isinstance(container, (Instance, Modelled)):
         method = attributes.special(m, container, "__contains__")
         if method is not MISSING:
-            return operators.truth(m, calls.invoke(m, method, item))
+            return operators.truth(m, m.invoke(method, item))
     items = None if isinstance(container, Unknown) else iteration.all_items(m, container)
     if items is None:
         return Cause(m.here())

@@ -8,7 +8,7 @@ from functools import cache
 from ..machine import Machine
 from ..values.objects import Dict, Function, List, Scope, Set
 from ..values.unknown import Value
-from . import containers, expressions, generators, iteration, looping, names
+from . import containers, generators, iteration, looping, names
 
 _SOURCE = ".0"
 
@@ -20,7 +20,7 @@ def _inner_scope(m: Machine) -> Scope:
 
 
 def eager(m: Machine, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
-    first = expressions.evaluate(m, node.generators[0].iter)
+    first = m.evaluate(node.generators[0].iter)
     m.node = node
     result: List | Dict = containers.new_list(m)
     if not isinstance(node, ast.ListComp):
@@ -28,16 +28,16 @@ def eager(m: Machine, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
 
     def collect() -> None:
         if isinstance(node, ast.DictComp):
-            key, value = expressions.evaluate(m, node.key), expressions.evaluate(m, node.value)
+            key, value = m.evaluate(node.key), m.evaluate(node.value)
         else:
-            key, value = expressions.evaluate(m, node.elt), True
+            key, value = m.evaluate(node.elt), True
         if isinstance(result, List):
             containers.append(m, result, key)
         else:
             containers.put(m, result, key, value)
 
     def keep(depth: int, conditions: list[ast.expr]) -> None:
-        answer = expressions.test(m, conditions[0]) if conditions else True
+        answer = m.test(conditions[0]) if conditions else True
         if not conditions:
             clause(depth + 1)
         elif answer is True:
@@ -49,7 +49,7 @@ def eager(m: Machine, node: ast.ListComp | ast.SetComp | ast.DictComp) -> Value:
         if depth == len(node.generators):
             return collect()
         loop = node.generators[depth]
-        source = expressions.evaluate(m, loop.iter) if depth else first
+        source = m.evaluate(loop.iter) if depth else first
 
         def body(item: Value) -> None:
             names.assign(m, loop.target, item)
@@ -81,7 +81,7 @@ def _as_function(node: ast.GeneratorExp) -> ast.FunctionDef:
 
 
 def lazy(m: Machine, node: ast.GeneratorExp) -> Value:
-    source = expressions.evaluate(m, node.generators[0].iter)
+    source = m.evaluate(node.generators[0].iter)
     m.node = node
     scope = _inner_scope(m)
     scope.function = function = Function(_as_function(node), m.scope, {})
@@ -102,6 +102,6 @@ def lazy_with(m: Machine, code: str, **variables: Value) -> Value:
     outer, m.scope = m.scope, _inner_scope(m)
     m.scope.slots.update(variables)
     try:
-        return expressions.evaluate(m, _parsed_at(code, m.node))
+        return m.evaluate(_parsed_at(code, m.node))
     finally:
         m.scope = outer

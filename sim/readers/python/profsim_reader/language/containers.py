@@ -22,7 +22,7 @@ from ..values.objects import (
     Range,
     is_plain,
 )
-from ..values.unknown import MISSING, Cause, Choice, External, Unknown, Value
+from ..values.unknown import MISSING, Cause, Choice, External, Unknown, Value, loaded
 from . import comparisons, iteration, operators
 
 
@@ -147,7 +147,7 @@ def look_up(m: Machine, source: Dict, key: Value, absent: Value = MISSING) -> Va
         for value in values[1:]:
             result = join(result, value, cause_of(m, key))
         return result
-    found = source.slots.get(slot_for(key), MISSING)
+    found = loaded(source.slots.get(slot_for(key), MISSING))
     if isinstance(found, Choice) and MISSING in found.holds and absent is not MISSING:
         return Choice(found.cause, holds=tuple(absent if one is MISSING else one for one in found.holds))
     if found is MISSING and REST in source.slots:

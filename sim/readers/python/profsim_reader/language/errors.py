@@ -9,11 +9,13 @@ from typing import NoReturn
 
 from ..flow.signals import Raise
 from ..machine import Machine
+from ..project.syntax import nodes_in
 from ..values.objects import Class, Instance
 from ..values.unknown import External, Unknown, Value
 
-# The slot that marks a trainer's refusal of its options.
+# The slots that mark a trainer's refusal of its options, and a profiler's of its arguments.
 FROM_TRAINER = " from trainer"
+FROM_PROFILER = " from profiler"
 
 
 def is_exception_name(name: str) -> bool:
@@ -23,11 +25,12 @@ def is_exception_name(name: str) -> bool:
 
 def exception_class(m: Machine, name: str) -> Class:
     real = getattr(builtins, name)
-    if real.__name__ not in m.builtin_classes:
-        cls = m.builtin_classes[real.__name__] = Class(real.__name__)
+    if real.__name__ not in m.singletons:
+        cls = m.singletons[real.__name__] = Class(real.__name__)
         cls.born = 0
         cls.order += [exception_class(m, base.__name__) for base in real.__mro__[1:-1]]
-    return m.builtin_classes[real.__name__]
+    found: Class = m.singletons[real.__name__]
+    return found
 
 
 # The slot that marks an exception whose message the reader wrote.
@@ -90,11 +93,12 @@ def is_check_of_work(m: Machine) -> bool:
 
 @cache
 def _has_try(function: ast.AST) -> bool:
-    return any(isinstance(node, ast.ExceptHandler) for node in ast.walk(function))
+    return any(isinstance(node, ast.ExceptHandler) for node in nodes_in(function))
 
 
-def throw(m: Machine, exception: Value, is_explicit: bool = True) -> NoReturn:
+def throw(m: Machine, exception: Value, is_explicit: bool = True, is_doubtful: bool = False) -> NoReturn:
     signal = Raise(exception, m.here(), is_explicit)
+    signal.is_doubtful = is_doubtful
     signal.is_fatal = not is_clean_exit(exception) and not is_handled(m, exception)
     signal.is_in_loop = len(m.passes) > 1 and not m.inside_model
     if is_explicit and not signal.is_fatal and not is_clean_exit(exception) and is_check_of_work(m):
@@ -102,8 +106,15 @@ def throw(m: Machine, exception: Value, is_explicit: bool = True) -> NoReturn:
     raise signal
 
 
-def fail(m: Machine, name: str, message: str) -> NoReturn:
-    throw(m, new_exception(m, name, message), is_explicit=False)
+def fail(m: Machine, name: str, message: str, is_doubtful: bool = False) -> NoReturn:
+    throw(m, new_exception(m, name, message), is_explicit=False, is_doubtful=is_doubtful)
+
+
+def refuse(m: Machine, message: str) -> NoReturn:
+    """PyTorch rejects the form of a call on its profiler."""
+    exception = new_exception(m, "TypeError", message)
+    exception.slots[FROM_PROFILER] = True
+    throw(m, exception)
 
 
 def describe(exception: Value) -> str:
@@ -115,3 +126,7 @@ def describe(exception: Value) -> str:
     if isinstance(arguments, tuple) and arguments and isinstance(arguments[0], shown):
         return f"{exception.cls.name}: {str(arguments[0])[:200]}"
     return exception.cls.name
+
+
+def name_of(exception: Value) -> str:
+    return exception.cls.name if isinstance(exception, Instance) else "an exception"

@@ -9,7 +9,7 @@ from ..limits import Halt
 from ..machine import Machine
 from ..values.lattice import held
 from ..values.objects import Dict, Set
-from ..values.unknown import MISSING, Cause, Truth, Unknown, Value, negate
+from ..values.unknown import MISSING, Cause, Deferred, Truth, Unknown, Value, negate
 from . import (
     attributes,
     calls,
@@ -40,7 +40,7 @@ def _test(m: Machine, node: ast.expr) -> Truth:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return negate(_test(m, node.operand))
     if not isinstance(node, ast.BoolOp):
-        value = evaluate(m, node)
+        value = m.evaluate(node)
         m.node = node
         return operators.truth(m, value)
     decisive = isinstance(node.op, ast.Or)
@@ -76,17 +76,17 @@ def settle(m: Machine, answer: Truth, node: ast.AST) -> Truth:
 
 def test(m: Machine, node: ast.expr) -> Truth:
     answer = settle(m, _test(m, node), node)
-    m.reached.add(node)
+    m.seen.nodes.add(node)
     return answer
 
 
 def _arm(m: Machine, node: ast.expr) -> Value:
-    m.reached.add(node)
-    return evaluate(m, node)
+    m.seen.nodes.add(node)
+    return m.evaluate(node)
 
 
 def _conditional(m: Machine, node: ast.IfExp) -> Value:
-    answer = test(m, node.test)
+    answer = m.test(node.test)
     if isinstance(answer, bool):
         return _arm(m, node.body if answer else node.orelse)
     return m.fork([lambda: _arm(m, node.body), lambda: _arm(m, node.orelse)], answer)
@@ -108,10 +108,10 @@ def _boolean(m: Machine, node: ast.BoolOp, index: int = 0) -> Value:
 
 
 def _compare(m: Machine, node: ast.Compare) -> Value:
-    left = evaluate(m, node.left)
+    left = m.evaluate(node.left)
     result: Truth = True
     for op, operand in zip(node.ops, node.comparators):
-        right = evaluate(m, operand)
+        right = m.evaluate(operand)
         m.node = node
         answer = comparisons.compare(m, type(op), left, right)
         if answer is False:
@@ -122,31 +122,31 @@ def _compare(m: Machine, node: ast.Compare) -> Value:
 
 
 def _binary(m: Machine, node: ast.BinOp) -> Value:
-    left, right = evaluate(m, node.left), evaluate(m, node.right)
+    left, right = m.evaluate(node.left), m.evaluate(node.right)
     m.node = node
     return operators.binary(m, type(node.op), left, right)
 
 
 def _unary(m: Machine, node: ast.UnaryOp) -> Value:
-    operand = evaluate(m, node.operand)
+    operand = m.evaluate(node.operand)
     m.node = node
     return operators.unary(m, type(node.op), operand)
 
 
 def _attribute(m: Machine, node: ast.Attribute) -> Value:
-    owner = evaluate(m, node.value)
+    owner = m.evaluate(node.value)
     m.node = node
     return attributes.get(m, owner, node.attr)
 
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:
-    owner, key = evaluate(m, node.value), evaluate(m, node.slice)
+    owner, key = m.evaluate(node.value), m.evaluate(node.slice)
     m.node = node
     return subscripts.get_item(m, owner, key)
 
 
 def _slice(m: Machine, node: ast.Slice) -> slice:
-    return slice(*(part and evaluate(m, part) for part in (node.lower, node.upper, node.step)))
+    return slice(*(part and m.evaluate(part) for part in (node.lower, node.upper, node.step)))
 
 
 def _sequence(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
@@ -154,14 +154,14 @@ def _sequence(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
         result = containers.new_list(m)
         for item in node.elts:
             if isinstance(item, ast.Starred):
-                containers.extend(m, result, evaluate(m, item.value))
+                containers.extend(m, result, m.evaluate(item.value))
             else:
-                containers.append(m, result, evaluate(m, item))
+                containers.append(m, result, m.evaluate(item))
         items = iteration.known_items(result)
         if items is None:
             return result if isinstance(node, ast.List) else m.unknown("tuple", holds=held([result]))
     else:
-        items = [evaluate(m, item) for item in node.elts]
+        items = [m.evaluate(item) for item in node.elts]
     m.node = node
     if isinstance(node, ast.Set):
         return containers.new_dict(m, ((item, True) for item in items), Set)
@@ -179,21 +179,21 @@ def _dict(m: Machine, node: ast.Dict) -> Dict:
     result = Dict()
     for key, value in zip(node.keys, node.values):
         if key is None:
-            containers.update(m, result, evaluate(m, value))
+            containers.update(m, result, m.evaluate(value))
         else:
-            containers.put(m, result, evaluate(m, key), evaluate(m, value))
+            containers.put(m, result, m.evaluate(key), m.evaluate(value))
     return result
 
 
 def _formatted(m: Machine, node: ast.FormattedValue) -> Value:
-    value = evaluate(m, node.value)
-    spec = evaluate(m, node.format_spec) if node.format_spec else ""
+    value = m.evaluate(node.value)
+    spec = m.evaluate(node.format_spec) if node.format_spec else ""
     m.node = node.value
     return text.to_text(m, value, spec, chr(node.conversion) if node.conversion > 0 else "")
 
 
 def _named(m: Machine, node: ast.NamedExpr) -> Value:
-    value, scope = evaluate(m, node.value), m.scope
+    value, scope = m.evaluate(node.value), m.scope
     while scope.is_comprehension and scope.parent:
         scope = scope.parent
     names.store(m, node.target.id, value, scope)
@@ -202,7 +202,7 @@ def _named(m: Machine, node: ast.NamedExpr) -> Value:
 
 def _name(m: Machine, node: ast.Name) -> Value:
     value = m.scope.slots.get(node.id, MISSING)
-    if value is MISSING:
+    if value is MISSING or type(value) is Deferred:
         m.node = node
         return names.look_up(m, node.id)
     return value
@@ -222,7 +222,7 @@ _EVALUATORS: dict[type, Callable[[Machine, Value], Value]] = {
     ast.NamedExpr: _named,
     ast.Dict: _dict,
     ast.FormattedValue: _formatted,
-    ast.JoinedStr: lambda m, node: text.concatenate(m, [evaluate(m, part) for part in node.values]),
+    ast.JoinedStr: lambda m, node: text.concatenate(m, [m.evaluate(part) for part in node.values]),
     ast.Call: lambda m, node: calls.evaluate_call(m, node),
     ast.Lambda: lambda m, node: functions.define(m, node),
     ast.Yield: lambda m, node: generators.evaluate_yield(m, node),

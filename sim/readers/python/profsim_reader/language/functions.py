@@ -13,7 +13,7 @@ from ..outside import unseen
 from ..values.derive import part_of
 from ..values.objects import REST, Arguments, Function, FunctionNode, Scope
 from ..values.unknown import MISSING, Cause, Unknown, Value
-from . import containers, errors, expressions, generators, statements
+from . import containers, errors, generators
 
 _OWN_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
@@ -54,7 +54,9 @@ def define(m: Machine, node: FunctionNode) -> Function:
         *zip(positional[::-1], signature.defaults[::-1]),
         *zip(signature.kwonlyargs, signature.kw_defaults),
     ]
-    defaults = {name.arg: expressions.evaluate(m, value) for name, value in pairs if value is not None}
+    defaults = {name.arg: m.evaluate(value) for name, value in pairs if value is not None}
+    if m.facts.sets_values:
+        defaults = {name: m.facts.overridden(m, value, name) for name, value in defaults.items()}
     return Function(node, m.scope, defaults)
 
 
@@ -103,10 +105,10 @@ def run_body(m: Machine, function: Function, scope: Scope) -> Value:
     outer = m.scope, m.node, m.context
     m.stack.append((function, len(m.tentative) + len(m.pending)))
     m.scope, m.context = scope, scope.context
-    m.entered.add(function.node)
+    m.seen.functions.add(function.node)
     try:
         body = function.node.body
-        return statements.run_block(m, body) if isinstance(body, list) else expressions.evaluate(m, body)
+        return m.run_block(body) if isinstance(body, list) else m.evaluate(body)
     except limits.Halt:
         m.halted_at = m.halted_at or m.here()
         raise

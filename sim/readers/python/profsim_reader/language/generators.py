@@ -7,10 +7,11 @@ import ast
 from ..flow.signals import Exhausted, Raise, Return, Signal, Yielded
 from ..limits import Halt
 from ..machine import Machine
+from ..project.syntax import encloses
 from ..values.derive import over
 from ..values.objects import Arguments, Function, Iterator, Scope, Slot
 from ..values.unknown import Choice, Unknown, Value
-from . import errors, expressions, functions, iteration
+from . import errors, functions, iteration
 
 # In the generator's scope: its `yield`, or "new", or "done".
 _AT = Slot()
@@ -73,13 +74,6 @@ class Generator(Iterator):
         return iteration.next_item(m, self)
 
 
-def encloses(outer: ast.AST, inner: ast.AST) -> bool:
-    def span(node: Value) -> tuple[tuple[int, int], tuple[int, int]]:
-        return (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-
-    return span(outer)[0] <= span(inner)[0] and span(inner)[1] <= span(outer)[1]
-
-
 def encloses_any(block: list[ast.stmt], inner: ast.AST) -> bool:
     return any(encloses(statement, inner) for statement in block)
 
@@ -98,7 +92,7 @@ def evaluate_yield(m: Machine, node: ast.Yield) -> Value:
             m.write(m.scope, _SENT, None)
         _arrive(m)
         return sent
-    value = expressions.evaluate(m, node.value) if node.value else None
+    value = m.evaluate(node.value) if node.value else None
     m.write(m.scope, _AT, node)
     raise Yielded(value)
 
@@ -112,7 +106,7 @@ def evaluate_yield_from(m: Machine, node: ast.YieldFrom) -> Value:
             return m.unknown()
         _arrive(m)
     else:
-        m.write(m.scope, node, iteration.iterate(m, expressions.evaluate(m, node.value)))
+        m.write(m.scope, node, iteration.iterate(m, m.evaluate(node.value)))
 
     def after(signal: Signal | None, item: Value) -> Value:
         if signal is not None:

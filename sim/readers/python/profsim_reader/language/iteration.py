@@ -8,14 +8,13 @@ from typing import Callable
 
 from .. import limits
 from ..flow import batches
-from ..flow.loops import Loop
 from ..flow.signals import Abandon, Exhausted, Raise, Signal
 from ..machine import Machine
 from ..values.affine import Affine
 from ..values.derive import derive, over, part_of
 from ..values.objects import LENGTH, REST, Class, Dict, Instance, Iterator, List, Modelled, Range, is_plain
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, calls, comparisons, containers, errors, operators, subscripts
+from . import attributes, comparisons, containers, errors, operators, subscripts
 
 _LOADER_WORDS = ("load", "data", "batch", "iter", "dl")
 
@@ -56,7 +55,8 @@ class Indexed(Iterator):
 def unknown_item(m: Machine, source: Unknown) -> Value:
     item = part_of(m, source)
     if source.kind in ("loader", "dataset", "data"):
-        item.kind, item.present, item.cause = "data", True, Cause(m.here())
+        item.kind, item.cause = "data", Cause(m.here())
+        item.present = source.kind != "dataset" and not (source.fields or {}).get("__may_yield_none__")
         item.shape = source.shape[1:] or None if source.kind == "data" and source.shape else None
     return item
 
@@ -99,7 +99,7 @@ class OwnIterator(Iterator):
         def advance() -> Value:
             m.handlers.append((ending, True))
             try:
-                return calls.invoke(m, self.slots["method"], *index)
+                return m.invoke(self.slots["method"], *index)
             finally:
                 m.handlers.pop()
 
@@ -153,7 +153,7 @@ def length(m: Machine, value: Value) -> Value:
         return Unknown(value.cause) if value.cause.is_beyond_limits else m.facts.length(value)
     method = attributes.special(m, value, "__len__", own_only=True)
     if method is not MISSING:
-        return calls.invoke(m, method)
+        return m.invoke(method)
     items = known_items(value)
     return m.facts.length(stand_in(m, value)) if items is None else len(items)
 
@@ -194,7 +194,7 @@ def iterate(m: Machine, value: Value) -> Value:
         return Indexed(m, value)
     if isinstance(value, Instance):
         method = attributes.special(m, value, "__iter__", own_only=True)
-        source = value if method is MISSING else calls.invoke(m, method)
+        source = value if method is MISSING else m.invoke(method)
         if not isinstance(source, Instance):
             return iterate(m, source)
         for name in ("__next__", "__getitem__"):
@@ -202,7 +202,7 @@ def iterate(m: Machine, value: Value) -> Value:
             if method is not MISSING:
                 return OwnIterator(source, method, is_indexed=name == "__getitem__")
     elif isinstance(value, Modelled) and (method := value.attribute(m, "__iter__")) is not MISSING:
-        return calls.invoke(m, method)
+        return m.invoke(method)
     elif is_plain(value) or isinstance(value, Affine):
         errors.fail(m, "TypeError", f"'{attributes.type_name(value)}' object is not iterable")
     items = known_items(value)
@@ -245,8 +245,11 @@ def for_each(m: Machine, iterable: Value, action: Callable[[Value], Value]) -> N
         m.node = node
         action(draw(m, iterator))
 
-    loop = Loop(m, m.here(), batches.as_pass(m, node, one_pass))
-    m.then(loop.run, (Exhausted,), lambda signal, _: None)
+    m.then(
+        lambda: m.run_loop(m.here(node), batches.as_pass(m, node, one_pass)),
+        (Exhausted,),
+        lambda signal, _: None,
+    )
 
 
 def all_items(m: Machine, iterable: Value) -> list[Value] | None:

@@ -7,13 +7,12 @@ from functools import cache
 from typing import Callable
 
 from ..flow import batches
-from ..flow.loops import Loop
 from ..flow.signals import Break, Continue, Exhausted, Raise, Return, Signal
 from ..machine import Machine
 from ..outside.reach import is_profiler
 from ..values.objects import Bound, Function, Instance, List, Native
 from ..values.unknown import Unknown, Value
-from . import attributes, expressions, generators, iteration, names, statements
+from . import attributes, generators, iteration, names
 
 
 @cache
@@ -53,17 +52,17 @@ def _draw(m: Machine, node: ast.AST, iterator: Value) -> Value:
 
 
 def run_over(m: Machine, node: ast.AST, iterator: Value, body: Callable[[Value], Value]) -> None:
-    loop = Loop(m, m.here(node), _as_pass(m, node, lambda: body(_draw(m, node, iterator))))
-    m.then(loop.run, (Exhausted,), lambda signal, _: None)
+    one_pass = _as_pass(m, node, lambda: body(_draw(m, node, iterator)))
+    m.then(lambda: m.run_loop(m.here(node), one_pass), (Exhausted,), lambda signal, _: None)
 
 
 def _run_body(m: Machine, node: ast.For | ast.While) -> None:
-    m.then(lambda: statements.run_block(m, node.body), (Continue,), lambda signal, _: None)
+    m.then(lambda: m.run_block(node.body), (Continue,), lambda signal, _: None)
 
 
 def _run(m: Machine, node: ast.For | ast.While, begin_pass: Callable[[], None]) -> None:
     if m.resuming is not None and not generators.encloses_any(node.body, m.resuming):
-        return statements.run_block(m, node.orelse)
+        return m.run_block(node.orelse)
 
     def one_pass() -> None:
         begin_pass()
@@ -72,11 +71,11 @@ def _run(m: Machine, node: ast.For | ast.While, begin_pass: Callable[[], None]) 
     def passes() -> None:
         if m.resuming is not None:
             _run_body(m, node)
-        Loop(m, m.here(node), _as_pass(m, node, one_pass)).run()
+        m.run_loop(m.here(node), _as_pass(m, node, one_pass))
 
     def after(signal: Signal | None, _: Value) -> None:
         if isinstance(signal, Exhausted):
-            statements.run_block(m, node.orelse)
+            m.run_block(node.orelse)
 
     m.then(passes, (Break, Exhausted), after)
     return None
@@ -84,7 +83,7 @@ def _run(m: Machine, node: ast.For | ast.While, begin_pass: Callable[[], None]) 
 
 def run_while(m: Machine, node: ast.While) -> None:
     def begin_pass() -> None:
-        answer = expressions.test(m, node.test)
+        answer = m.test(node.test)
         if answer is False:
             raise Exhausted
         if answer is not True:
@@ -96,7 +95,7 @@ def run_while(m: Machine, node: ast.While) -> None:
 def run_for(m: Machine, node: ast.For) -> None:
     scope, made = m.scope, len(m.generators)
     if m.resuming is None:
-        source = expressions.evaluate(m, node.iter)
+        source = m.evaluate(node.iter)
         m.node = node.iter
         iterator = iteration.iterate(m, source)
         if scope.function and _yields(node):

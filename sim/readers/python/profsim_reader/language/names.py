@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 import builtins
 
-from .. import libraries
+from .. import pasted
 from ..machine import Machine
 from ..values.derive import part_of
 from ..values.lattice import held
 from ..values.objects import REST, Scope
-from ..values.unknown import MISSING, Unknown, Value
+from ..values.unknown import MISSING, Unknown, Value, loaded
 from ..words import words
-from . import attributes, containers, errors, expressions, imports, iteration, subscripts
+from . import attributes, containers, errors, imports, iteration, subscripts
 
 _NEVER_ASKED_FOR = ("data", "clock", "module", "length")
 # Names that a module or a class body has without any assignment.
@@ -25,7 +25,7 @@ def look_up(m: Machine, name: str) -> Value:
     scope: Scope | None = m.scope.module if m.scope.declared.get(name) is ast.Global else m.scope
     while scope is not None:
         value = scope.slots.get(name, MISSING)
-        if value is not MISSING:
+        if (value := loaded(value)) is not MISSING:
             return value
         if name in scope.local_names:
             errors.fail(m, "UnboundLocalError", f"the local variable '{name}' is read before it is assigned")
@@ -35,15 +35,25 @@ def look_up(m: Machine, name: str) -> Value:
     if name in _GIVEN_BY_PYTHON:
         return m.unknown(library="builtins")
     if hasattr(builtins, name) or name in ("exit", "quit", "__notebook_magic__"):
-        return libraries.external(m, "builtins." + name)
+        return m.external("builtins." + name)
     found = imports.from_star_imports(m, m.scope.module, name)
     if found is not MISSING:
         return found
     if REST in m.scope.module.slots:
         return part_of(m, m.scope.module.slots[REST], name)
     if m.scope.source.is_notebook and name in ("display", "get_ipython"):
-        return libraries.external(m, "IPython." + name)
+        return m.external("IPython." + name)
+    if m.scope.source is m.request.source and m.scope.source.is_paste:
+        return _pasted_name(m, name)
     errors.fail(m, "NameError", f"name '{name}' is not defined")
+
+
+def _pasted_name(m: Machine, name: str) -> Value:
+    path = pasted.usual_import(name)
+    value = m.external(path) if path else m.facts.named(m.unknown(library=""), name, m.here())
+    m.seen.free_names[name] = path is not None
+    m.scope.module.slots[name] = value
+    return value
 
 
 def store(m: Machine, name: str, value: Value, scope: Scope | None = None) -> None:
@@ -60,6 +70,8 @@ def store(m: Machine, name: str, value: Value, scope: Scope | None = None) -> No
 
 def _askable(m: Machine, value: Value, word: str, target: ast.AST) -> Value:
     """Outside any loop, an unknown takes the name of its variable, under which --set can supply it."""
+    if m.facts.sets_values and len(m.passes) == 1 and not isinstance(value, Unknown):
+        return m.facts.overridden(m, value, *m.facts.names_of(word, m.here(target)))
     if type(value) is not Unknown or value.name or value.kind in _NEVER_ASKED_FOR:
         return value
     is_anonymous = value.cause.subject is None and len(m.passes) == 1 and not m.inside_model
@@ -84,11 +96,11 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if isinstance(target, ast.Name):
         store(m, target.id, _askable(m, value, target.id, target))
     elif isinstance(target, ast.Attribute):
-        owner = expressions.evaluate(m, target.value)
+        owner = m.evaluate(target.value)
         m.node = target
         attributes.assign(m, owner, target.attr, _askable(m, value, target.attr, target))
     elif isinstance(target, ast.Subscript):
-        owner, key = expressions.evaluate(m, target.value), expressions.evaluate(m, target.slice)
+        owner, key = m.evaluate(target.value), m.evaluate(target.slice)
         m.node = target
         subscripts.set_item(m, owner, key, value)
     elif isinstance(target, ast.Starred):

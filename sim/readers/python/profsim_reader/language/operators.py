@@ -14,7 +14,7 @@ from ..values.derive import derive
 from ..values.lattice import held
 from ..values.objects import REST, Dict, Instance, List, Modelled, Range, Set, is_plain
 from ..values.unknown import MISSING, Cause, Choice, Text, Truth, Unknown, Value, negate
-from . import attributes, calls, containers, errors, iteration, text
+from . import attributes, containers, errors, iteration, text
 
 _BINARY: dict[type, tuple[str, Callable[[Value, Value], Value]]] = {
     ast.Add: ("add", operator.add),
@@ -72,7 +72,7 @@ def truth(m: Machine, value: Value) -> Truth:
         for name in ("__bool__", "__len__"):
             method = attributes.special(m, value, name, own_only=True)
             if method is not MISSING:
-                return truth(m, calls.invoke(m, method))
+                return truth(m, m.invoke(method))
         if attributes.extends_container(value):
             return Cause(m.here())
     return bool(value)
@@ -122,7 +122,7 @@ def _affine(m: Machine, op: type, left: Value, right: Value) -> Value:
         return affine.add(left, right, 1 if op is ast.Add else -1)
     if op is ast.Mult and not (isinstance(left, Affine) and isinstance(right, Affine)):
         return affine.scale(left, right) if isinstance(left, Affine) else affine.scale(right, left)
-    if isinstance(right, int) and right > 0 and not m.ignores_remainders:
+    if isinstance(right, int) and right > 0 and not m.loops.ignores_remainders:
         if op is ast.FloorDiv or op is ast.Mod:
             return affine.divide(left, right)[op is ast.Mod]
         if op is ast.BitAnd and right & (right + 1) == 0:
@@ -135,7 +135,7 @@ def _overloaded(m: Machine, op: type, left: Value, right: Value) -> Value:
         if isinstance(owner, (Instance, Modelled)):
             method = attributes.special(m, owner, f"__{prefix}{operator_name(op)}__")
             if method is not MISSING:
-                return calls.invoke(m, method, other)
+                return m.invoke(method, other)
     return MISSING
 
 

@@ -18,7 +18,6 @@ from . import (
     generators,
     iteration,
     names,
-    statements,
     subscripts,
 )
 from .comparisons import all_of, any_of
@@ -49,7 +48,7 @@ def _mapping(m: Machine, pattern: Value, subject: Value) -> Truth:
         return False
     answers: list[Truth] = [True if isinstance(subject, Dict) else subject.cause]
     for node, inner in zip(pattern.keys, pattern.patterns):
-        key = expressions.evaluate(m, node)
+        key = m.evaluate(node)
         answers.append(comparisons.contains(m, subject, key))
         if answers[-1] is False:
             return False
@@ -59,7 +58,7 @@ def _mapping(m: Machine, pattern: Value, subject: Value) -> Truth:
 
 
 def _class(m: Machine, pattern: Value, subject: Value) -> Truth:
-    cls = expressions.evaluate(m, pattern.cls)
+    cls = m.evaluate(pattern.cls)
     answers = [is_instance(m, subject, cls)]
     if answers[0] is False:
         return False
@@ -81,7 +80,7 @@ def _class(m: Machine, pattern: Value, subject: Value) -> Truth:
 def _matches(m: Machine, pattern: Value, subject: Value) -> Truth:
     kind = type(pattern).__name__
     if kind == "MatchValue":
-        return comparisons.equal(m, subject, expressions.evaluate(m, pattern.value))
+        return comparisons.equal(m, subject, m.evaluate(pattern.value))
     if kind == "MatchSingleton":
         return comparisons.identical(m, subject, pattern.value)
     if kind == "MatchOr":
@@ -100,18 +99,18 @@ def _run_cases(m: Machine, cases: list[Value], subject: Value) -> None:
     for index, case in enumerate(cases):
         answer = expressions.settle(m, _matches(m, case.pattern, subject), case.pattern)
         if answer is not False and case.guard:
-            answer = all_of([answer, expressions.test(m, case.guard)])
+            answer = all_of([answer, m.test(case.guard)])
         if answer is True:
-            statements.run_block(m, case.body)
+            m.run_block(case.body)
         elif answer is not False:
             body, rest = case.body, cases[index + 1 :]
-            m.fork([partial(statements.run_block, m, body), partial(_run_cases, m, rest, subject)], answer)
+            m.fork([partial(m.run_block, body), partial(_run_cases, m, rest, subject)], answer)
         if answer is not False:
             return
 
 
 def run_match(m: Machine, node: Value) -> None:
     if m.resuming is None:
-        _run_cases(m, node.cases, expressions.evaluate(m, node.subject))
+        _run_cases(m, node.cases, m.evaluate(node.subject))
         return
-    statements.run_block(m, next(c.body for c in node.cases if generators.encloses_any(c.body, m.resuming)))
+    m.run_block(next(c.body for c in node.cases if generators.encloses_any(c.body, m.resuming)))

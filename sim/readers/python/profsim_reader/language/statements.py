@@ -6,22 +6,22 @@ import ast
 from functools import cache, partial
 from typing import Callable
 
+from ..flow import batches
 from ..flow.signals import Break, Continue, Return, Signal
 from ..limits import Halt
 from ..machine import Machine
 from ..outside import unseen
+from ..project.syntax import nodes_in
 from ..values.derive import over
 from ..values.objects import Class, Dict, Instance, List
 from ..values.unknown import MISSING, Choice, Unknown, Value
 from . import (
     attributes,
     bounds,
-    calls,
     classes,
     cleanup,
     containers,
     errors,
-    expressions,
     functions,
     generators,
     imports,
@@ -32,13 +32,10 @@ from . import (
 )  # fmt: skip
 
 
-def run_block(m: Machine, body: list[ast.stmt]) -> None:
-    m.spend(1)
-    for node in body:
-        if m.resuming is None or generators.encloses(node, m.resuming):
-            m.node = node
-            m.reached.add(node)
-            _RUNNERS.get(type(node), _other)(m, node)
+def run(m: Machine, node: ast.stmt) -> None:
+    m.node = node
+    m.seen.nodes.add(node)
+    _RUNNERS.get(type(node), _other)(m, node)
 
 
 def _other(m: Machine, node: ast.stmt) -> None:
@@ -52,38 +49,38 @@ def _other(m: Machine, node: ast.stmt) -> None:
 
 @cache
 def _has_remainder(test: ast.expr) -> bool:
-    return any(isinstance(node, ast.Mod) for node in ast.walk(test))
+    return any(isinstance(node, ast.Mod) for node in nodes_in(test))
 
 
 def _branch(m: Machine, node: ast.If) -> None:
-    answer = expressions.test(m, node.test)
-    m.ignores_remainders = False
+    answer = m.test(node.test)
+    m.loops.ignores_remainders = False
     if isinstance(answer, bool):
-        run_block(m, node.body if answer else node.orelse)
+        m.run_block(node.body if answer else node.orelse)
     elif bounds.limits_passes(m, node.test):
         m.fork(
-            [partial(bounds.unassumed, partial(run_block, m, arm)) for arm in (node.body, node.orelse)],
+            [partial(bounds.unassumed, partial(m.run_block, arm)) for arm in (node.body, node.orelse)],
             answer,
         )
     else:
-        m.fork([lambda: run_block(m, node.body), lambda: run_block(m, node.orelse)], answer)
+        m.fork([lambda: m.run_block(node.body), lambda: m.run_block(node.orelse)], answer)
 
 
 def _is_idle(m: Machine, node: ast.If) -> bool:
     """Run both arms of a guard such as `i % 100 == 0`. If they only log, its period need not be followed."""
     start, losses, pending, depth = m.point(), m.losses, len(m.pending), len(m.tentative)
     guards = dict(m.assumed_guards)
-    m.ignores_remainders = True
+    m.loops.ignores_remainders = True
     try:
         _branch(m, node)
         is_unchanged = (m.losses, len(m.pending), len(m.events)) == (losses, pending, start.events)
         if is_unchanged and m.assumed_guards == guards:
-            m.idle_guards.append(node)
+            m.loops.idle_guards.append(node)
             return True
     except Signal:
         del m.tentative[depth:]
     finally:
-        m.ignores_remainders = False
+        m.loops.ignores_remainders = False
     m.hints.live_guards.add(node)
     m.assumed_guards = guards
     del m.pending[pending:]
@@ -93,22 +90,28 @@ def _is_idle(m: Machine, node: ast.If) -> bool:
 
 def _if(m: Machine, node: ast.If) -> None:
     if m.resuming is not None:
-        run_block(m, node.body if generators.encloses_any(node.body, m.resuming) else node.orelse)
+        m.run_block(node.body if generators.encloses_any(node.body, m.resuming) else node.orelse)
     elif not (
         m.skipping and _has_remainder(node.test) and node not in m.hints.live_guards and _is_idle(m, node)
     ):
         _branch(m, node)
 
 
+def _expression(m: Machine, node: ast.Expr) -> None:
+    if m.evaluate(node.value) is ... and m.world.slots.get("session"):
+        m.note("elided", "assumes that `...` at {here} stands for the work, and for no call on the profiler")
+        batches.maybe_work(m, batches.TRAINING)
+
+
 def _assign(m: Machine, node: ast.Assign) -> None:
-    value = expressions.evaluate(m, node.value)
+    value = m.evaluate(node.value)
     for target in node.targets:
         names.assign(m, target, value)
 
 
 def _annotated(m: Machine, node: ast.AnnAssign) -> None:
     if node.value:
-        names.assign(m, node.target, expressions.evaluate(m, node.value))
+        names.assign(m, node.target, m.evaluate(node.value))
 
 
 def _in_place(m: Machine, op: type, old: Value, operand: Value) -> Value:
@@ -123,7 +126,7 @@ def _in_place(m: Machine, op: type, old: Value, operand: Value) -> Value:
     if isinstance(old, Instance):
         method = attributes.special(m, old, f"__i{operators.operator_name(op)}__", own_only=True)
         if method is not MISSING:
-            return calls.invoke(m, method, operand)
+            return m.invoke(method, operand)
     result = operators.binary(m, op, old, operand)
     if isinstance(old, (List, Dict)):
         containers.scramble(m, old, m.unknown().cause)
@@ -132,7 +135,7 @@ def _in_place(m: Machine, op: type, old: Value, operand: Value) -> Value:
 
 def _augmented(m: Machine, node: ast.AugAssign) -> None:
     def updated(old: Value) -> Value:
-        operand = expressions.evaluate(m, node.value)
+        operand = m.evaluate(node.value)
         m.node = node
         return _in_place(m, type(node.op), old, operand)
 
@@ -140,33 +143,33 @@ def _augmented(m: Machine, node: ast.AugAssign) -> None:
     if isinstance(target, ast.Name):
         names.store(m, target.id, updated(names.look_up(m, target.id)))
         return
-    owner = expressions.evaluate(m, target.value)
+    owner = m.evaluate(target.value)
     if isinstance(target, ast.Attribute):
         m.node = target
         attributes.assign(m, owner, target.attr, updated(attributes.get(m, owner, target.attr)))
     else:
-        key = expressions.evaluate(m, target.slice)
+        key = m.evaluate(target.slice)
         subscripts.set_item(m, owner, key, updated(subscripts.get_item(m, owner, key)))
 
 
 def _define(m: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:
-    decorators = [(item, expressions.evaluate(m, item)) for item in node.decorator_list]
+    decorators = [(item, m.evaluate(item)) for item in node.decorator_list]
     value = classes.define(m, node) if isinstance(node, ast.ClassDef) else functions.define(m, node)
     for item, decorator in reversed(decorators):
         m.node = item
         if isinstance(decorator, Unknown):
             value = unseen.decorate(m, decorator, value)
         else:
-            value = calls.invoke(m, decorator, value)
+            value = m.invoke(decorator, value)
     names.store(m, node.name, value)
 
 
 def _raise(m: Machine, node: ast.Raise) -> None:
     if node.exc is None:
         errors.throw(m, m.handling[-1] if m.handling else errors.new_exception(m, "RuntimeError"))
-    exception = expressions.evaluate(m, node.exc)
+    exception = m.evaluate(node.exc)
     if isinstance(exception, Class):
-        exception = calls.invoke(m, exception)
+        exception = m.invoke(exception)
     m.node = node
     errors.throw(m, exception)
 
@@ -176,7 +179,7 @@ def _assert(m: Machine, node: ast.Assert) -> None:
         m.node = node
         errors.throw(m, errors.new_exception(m, "AssertionError"))
 
-    answer = expressions.test(m, node.test)
+    answer = m.test(node.test)
     if answer is False:
         failing()
     elif answer is not True and bounds.limits_passes(m, node.test):
@@ -191,7 +194,7 @@ def _assert(m: Machine, node: ast.Assert) -> None:
 
 
 def _return(m: Machine, node: ast.Return) -> None:
-    raise Return(expressions.evaluate(m, node.value) if node.value else None)
+    raise Return(m.evaluate(node.value) if node.value else None)
 
 
 def _break(m: Machine, node: ast.Break | ast.Continue) -> None:
@@ -204,7 +207,7 @@ def _delete(m: Machine, node: ast.Delete) -> None:
 
 
 _RUNNERS: dict[type, Callable[[Machine, Value], Value]] = {
-    ast.Expr: lambda m, node: expressions.evaluate(m, node.value),
+    ast.Expr: _expression,
     ast.Assign: _assign,
     ast.AnnAssign: _annotated,
     ast.AugAssign: _augmented,

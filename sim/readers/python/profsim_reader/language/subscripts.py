@@ -23,7 +23,7 @@ from ..values.objects import (
     is_plain,
 )
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, calls, classes, comparisons, containers, errors, iteration, operators
+from . import attributes, classes, comparisons, containers, errors, iteration, operators
 
 _MOST_PINNED = 16
 
@@ -83,11 +83,11 @@ def get_item(m: Machine, source: Value, key: Value) -> Value:
         return unseen.subscript(m, source, key)
     if isinstance(source, Dict):
         if source.factory is not None and (containers.slot_for(key) is MISSING or REST in source.slots):
-            containers.put(m, source, derive(m, key), calls.invoke(m, source.factory))
+            containers.put(m, source, derive(m, key), m.invoke(source.factory))
             return containers.any_item(m, source, cause_of(m, key))
         found = containers.look_up(m, source, key)
         if found is MISSING and source.factory is not None:
-            found = calls.invoke(m, source.factory)
+            found = m.invoke(source.factory)
             containers.put(m, source, key, found)
         return errors.fail(m, "KeyError", repr(key)) if found is MISSING else found
     if isinstance(source, Class) and attributes.defined(source, "__class_getitem__") is not MISSING:
@@ -98,7 +98,7 @@ def get_item(m: Machine, source: Value, key: Value) -> Value:
     if isinstance(source, (Instance, Modelled)):
         method = attributes.special(m, source, "__getitem__")
         if method is not MISSING:
-            return calls.invoke(m, method, key)
+            return m.invoke(method, key)
         items = iteration.known_items(source)
         return m.unknown(holds=(source,)) if items is None else get_item(m, tuple(items), key)
     if not isinstance(source, (List, tuple, str, bytes, Range)):
@@ -134,4 +134,4 @@ def set_item(m: Machine, target: Value, key: Value, value: Value) -> None:
     else:
         method = attributes.special(m, target, "__delitem__" if value is MISSING else "__setitem__")
         if method is not MISSING:
-            calls.invoke(m, method, *([key] if value is MISSING else [key, value]))
+            m.invoke(method, *([key] if value is MISSING else [key, value]))

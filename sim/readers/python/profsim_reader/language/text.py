@@ -11,7 +11,7 @@ from ..values.affine import Affine, current
 from ..values.derive import cause_of, derive
 from ..values.objects import Arguments, Dict, Instance, Modelled, is_plain
 from ..values.unknown import MISSING, Text, Unknown, Value
-from . import attributes, calls, iteration
+from . import attributes, iteration
 
 _CONVERSIONS: dict[str, Callable[[object], str]] = {"r": repr, "a": ascii, "s": str}
 _MOST_PARTS = 32
@@ -50,7 +50,7 @@ def to_text(m: Machine, value: Value, spec: Value = "", conversion: str = "") ->
     if isinstance(value, Modelled) or (isinstance(value, Instance) and conversion != "r"):
         method = attributes.special(m, value, "__str__")
         if method is not MISSING and not isinstance(method, Unknown):
-            value = calls.invoke(m, method)
+            value = m.invoke(method)
     if not isinstance(spec, str):
         return derive(m, value, spec, kind="text")
     if _HUGE_WIDTH.search(spec):

@@ -6,18 +6,19 @@ from ..language import attributes, calls, containers, iteration
 from ..limits import InputError
 from ..machine import Machine
 from ..outside import handing
-from ..values.objects import Arguments, Decorated, Function, Modelled, Native, is_plain
+from ..values.objects import Arguments, Function, Modelled, Native, is_plain
 from ..values.unknown import MISSING, Cause, Value
 from .library import Library
+from .settings.typed_flags import run_with_flags
 
 LIBRARY = Library()
 LIBRARY.model("atexit", "unregister")(lambda m, arguments: m.doubt("what runs at exit is changed at {here}"))
-LIBRARY.model("absl", "app.run")(lambda m, arguments: calls.invoke(m, arguments.get(0, "main"), m.unknown()))
+LIBRARY.model("absl", "app.run")(lambda m, arguments: m.invoke(arguments.get(0, "main"), m.unknown()))
 
 
 @LIBRARY.model("atexit", "register")
 def _at_exit(m: Machine, arguments: Arguments) -> Value:
-    entry = Native(lambda m, _: calls.call(m, arguments.get(0), arguments.replace(arguments.positional[1:])))
+    entry = Native(lambda m, _: m.call(arguments.get(0), arguments.replace(arguments.positional[1:])))
     m.write(m.world, "at exit", (entry, m.world.slots.get("at exit", ())))
     return arguments.get(0)
 
@@ -59,7 +60,7 @@ class Process(Modelled):
         calls.spread_named(m, given, self.slots["kwargs"])
         m.assume_rank_zero()
         # What the child changes is its own.
-        path = m.explore(lambda: calls.call(m, self.slots["target"], given), Cause(m.here()))
+        path = m.explore(lambda: m.call(self.slots["target"], given), Cause(m.here()))
         m.events += path.events
 
 
@@ -101,7 +102,7 @@ class Application(Modelled):
 
     def do_call(self, m: Machine, arguments: Arguments) -> Value:
         commands = self.slots["commands"]
-        if len(commands) != 1 or _run_with_flags(m, arguments.replace([*commands])) is MISSING:
+        if len(commands) != 1 or run_with_flags(m, arguments.replace([*commands])) is MISSING:
             handing.hand_to_library(m, commands)
         return None
 
@@ -109,48 +110,7 @@ class Application(Modelled):
 LIBRARY.model("typer", "Typer")(Application)
 
 
-@LIBRARY.model("hydra", "main")
-def _hydra(m: Machine, arguments: Arguments) -> Value:
-    def decorate(m: Machine, given: Arguments) -> Value:
-        function = given.get(0)
-
-        def run(m: Machine, passed: Arguments) -> Value:
-            config = passed.get(0) or m.facts.named(m.unknown("config", "omegaconf"), "cfg", m.here())
-            return calls.invoke(m, function, config)
-
-        return Decorated(function, run)
-
-    return Native(decorate)
-
-
-def _with_flags(m: Machine, function: Function) -> Value:
-    """Call a function whose parameters are the script's flags."""
-    from ..outside.facts import parse
-
-    m.has_read_flags = True
-    named: dict[str, Value] = {}
-    words = [
-        part for word in m.request.flags for part in (word.split("=", 1) if word.startswith("--") else [word])
-    ]
-    parameters = [one.arg for one in (*function.node.args.args, *function.node.args.kwonlyargs)]
-    for word, following in zip(words, [*words[1:], "--"]):
-        name = word[2:].replace("-", "_")
-        if word.startswith("--") and (name in parameters or function.node.args.kwarg):
-            named[name] = True if following.startswith("--") else parse(following)
-    if len(named) < sum(word.startswith("--") for word in words) or (words and not words[0].startswith("--")):
-        return MISSING
-    for name in parameters:
-        default = function.defaults.get(name, MISSING)
-        if name not in named and (default is MISSING or getattr(default, "library", "") == "typer"):
-            named[name] = m.facts.named(m.unknown(), name, m.here())
-    return calls.call(m, function, Arguments(m.here(), [], named))
-
-
-@LIBRARY.model("fire", "Fire")
-@LIBRARY.model("typer", "run")
-@LIBRARY.model("tyro", "cli")
-def _run_with_flags(m: Machine, arguments: Arguments) -> Value:
-    return _with_flags(m, arguments.get(0)) if isinstance(arguments.get(0), Function) else MISSING
+LIBRARY.model("typer", "run")(run_with_flags)
 
 
 @LIBRARY.model("fastcore.script", "call_parse")
@@ -159,7 +119,7 @@ def _call_parse(m: Machine, arguments: Arguments) -> Value:
     function = arguments.get(0)
     if function is None:
         return Native(_call_parse)
-    if m.scope.module is m.main and _run_with_flags(m, arguments) is MISSING:
+    if m.scope.module is m.main and run_with_flags(m, arguments) is MISSING:
         m.doubt("how `{code}` at {here} reads these flags is not modelled")
     return function
 
@@ -179,11 +139,10 @@ class Command(Modelled):
         for option in self.options:
             parser.do_add_argument(m, _as_argparse(m, option))
         named = attributes.attribute_dict(parser.do_parse_args(m, Arguments(m.here(), []))).slots
-        return calls.call(m, self.slots["function"], Arguments(m.here(), [], dict(named)))
+        return m.call(self.slots["function"], Arguments(m.here(), [], dict(named)))
 
 
 def _as_argparse(m: Machine, option: Arguments) -> Arguments:
-    from .. import libraries
 
     names = [name.partition("/")[0] for name in option.positional]
     flags = [name for name in names if name.startswith("-")]
@@ -191,12 +150,12 @@ def _as_argparse(m: Machine, option: Arguments) -> Arguments:
     if flags and len(flags) < len(names):
         named["dest"] = next(name for name in names if name not in flags)
     if any("/" in name for name in option.positional):
-        named.update(action=libraries.external(m, "argparse.BooleanOptionalAction"))
+        named.update(action=m.external("argparse.BooleanOptionalAction"))
     elif option.named.get("is_flag") is True:
         named.update(action="store_true")
     if not getattr(named.get("type"), "path", "").startswith("builtins."):
         kind = type(named.get("default"))
-        named["type"] = libraries.external(m, f"builtins.{kind.__name__}") if kind in (int, float) else None
+        named["type"] = m.external(f"builtins.{kind.__name__}") if kind in (int, float) else None
     return option.replace(flags or names, named)
 
 

@@ -8,12 +8,18 @@ from ..language import iteration, operators
 from ..machine import Machine
 from ..values.objects import Arguments, Iterator, Modelled, Native
 from ..values.unknown import MISSING, Value
+from ..words import words
 from .library import Library
 from .standard.builtin_functions import make_range
 
 LIBRARY = Library()
 LIBRARY.canonical = lambda path: (
     "tqdm." + path.rpartition(".")[2] if path.endswith((".tqdm", ".trange")) else path
+)
+
+
+_DISPLAY = words(
+    "set_description set_description_str set_postfix set_postfix_str write refresh close n total"
 )
 
 
@@ -26,8 +32,13 @@ class Bar(Modelled):
             self.slots["n"] = arguments.named.get("initial", 0)
 
     def attribute(self, m: Machine, name: str) -> Value:
-        found = super().attribute(m, name)
-        return m.unknown(library="logging") if found is MISSING and name[0] != "_" else found
+        if name not in self.slots and name not in _DISPLAY and not hasattr(self, "do_" + name.strip("_")):
+            m.write(self, "n", MISSING)
+            m.write(self, "given_total", m.unknown())
+        return self.listed(m, name, "logging")
+
+    def assign(self, m: Machine, name: str, value: Value) -> None:
+        m.write(self, "given_total" if name == "total" else name, value)
 
     def do_iter(self, m: Machine, arguments: Arguments) -> Value:
         return iteration.iterate(m, self.slots["iterable"])

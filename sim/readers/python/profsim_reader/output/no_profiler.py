@@ -6,8 +6,8 @@ import ast
 import re
 
 from ..machine import Machine
-from ..outside.reach import mentions
-from ..outside.sites import profiler_mentions, profiler_sites
+from ..project.makers import profiler_mentions, profiler_sites
+from ..project.syntax import mentions
 from ..source import Place, Source
 from ..values.unknown import Cause, Value
 from .unreached import Unexplained, Unreached
@@ -17,11 +17,11 @@ _SAYS_NO = re.compile(r"(?i)\b(no|disable|false|0|none|off)(\b|_)")
 
 
 def _sources(m: Machine) -> list[Source]:
-    return [m.request.source, *m.request.sources.values()]
+    return [m.request.source, *m.request.source.written.values(), *m.request.sources.values()]
 
 
 def _strings(sources: list[Source]) -> list[str]:
-    constants = [node for one in sources for node in ast.walk(one.tree) if isinstance(node, ast.Constant)]
+    constants = [node for one in sources for node in one.nodes if isinstance(node, ast.Constant)]
     return [node.value for node in constants if isinstance(node.value, str)]
 
 
@@ -46,26 +46,26 @@ def _has_stray_flag(m: Machine) -> bool:
 def _hidden_profiling(m: Machine, has_mentions: bool) -> Cause | None:
     """Code that is not read, and may profile or turn a guard."""
     start = Place(m.request.source, m.request.source.tree)
-    if m.other_profiler:
+    if m.outside.other_profiler:
         return Cause(
-            m.other_profiler, "`{code}` at {here} is not torch.profiler.profile, and is not modelled"
+            m.outside.other_profiler, "`{code}` at {here} is not torch.profiler.profile, and is not modelled"
         )
-    if m.unseen_profiling and not m.facts.trusts_unseen_code():
-        return Cause(m.unseen_profiling, "`{code}` at {here} may profile, and its code is not read")
-    is_unread = m.request.flags and (not m.has_read_flags or _has_stray_flag(m))
-    if is_unread and (has_mentions or m.unread_imports):
+    if m.outside.may_profile and not m.trusts_unseen_code():
+        return Cause(m.outside.may_profile, "`{code}` at {here} may profile, and its code is not read")
+    is_unread = m.request.flags and (not m.seen.flags or _has_stray_flag(m))
+    if is_unread and (has_mentions or m.outside.imports):
         return Cause(
             start, "the script's flags are read by code that is not followed, and may turn profiling on"
         )
     texts = [*(source.text for source in _sources(m)), *m.request.flags]
     if not any("profil" in text.lower() for text in texts):
         return None
-    if m.unread_imports and not has_mentions:
-        unread = ", ".join(list(m.unread_imports)[:5])
+    if m.outside.imports and not has_mentions:
+        unread = ", ".join(list(m.outside.imports)[:5])
         return Cause(
             start, f"any profiler is in code that is not beside the file, and was not read ({unread})"
         )
-    for node, source in m.unread_calls.items():
+    for node, source in m.outside.calls.items():
         if not has_mentions and isinstance(node, ast.Call) and mentions(node.func) & _LAUNCHERS:
             return Cause(Place(source, node), "`{code}` at {here} runs another program; check that one")
     return None
@@ -86,9 +86,9 @@ def _guards(m: Machine, mentioned: list[Place]) -> list[Place]:
     unreached = Unreached(m, _sources(m))
     guards = []
     for place in mentioned:
-        if place.node in m.unread_calls:
+        if place.node in m.outside.calls:
             raise Unexplained(place)
-        if place.node not in m.reached:
+        if place.node not in m.seen.nodes:
             guards += unreached.guards(place)
     for profiler in m.profilers:
         try:
@@ -96,7 +96,7 @@ def _guards(m: Machine, mentioned: list[Place]) -> list[Place]:
         except Unexplained:
             raise Unexplained(profiler.place) from None
     for place in mentioned:
-        options = getattr(place.node, "keywords", ()) if place.node in m.reached else ()
+        options = getattr(place.node, "keywords", ()) if place.node in m.seen.nodes else ()
         guards += [Place(place.source, one.value) for one in options if one.arg in ("profiler", "enabled")]
     if not guards and not m.profilers:
         raise Unexplained(mentioned[0])
@@ -134,16 +134,21 @@ def write_no_profiler(m: Machine) -> dict[str, Value] | Cause:
     sources = _sources(m)
     mentioned = [Place(source, node) for source in sources for node in profiler_sites(source)]
     others = [Place(source, node) for source in sources for node in profiler_mentions(source)]
-    mentioned += [place for place in others if place.node not in m.reached]
+    mentioned += [place for place in others if place.node not in m.seen.nodes]
     if cause := _hidden_profiling(m, bool(mentioned)):
         return cause
     if not mentioned and not m.profilers:
-        unread = ", ".join(list(m.unread_imports)[:5])
+        unread = ", ".join(list(m.outside.imports)[:5])
         rest = f"; these imports are not beside the file, and were not read: {unread}" if unread else ""
         return _off("there is no PyTorch profiler in the files that were read" + rest, None)
     try:
         return _explained(m, mentioned)
     except Unexplained as doubt:
+        if not m.profilers and doubt.place.node in profiler_sites(doubt.place.source):
+            return Cause(
+                doubt.place,
+                "nothing that was read leads to the profiler at {here}; check the script that uses it",
+            )
         subject = (
             "`{code}` at {here} may lead to profiling; none was seen to start, but no condition rules it out"
         )

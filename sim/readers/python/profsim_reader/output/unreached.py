@@ -7,13 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ..machine import Machine
-from ..outside.reach import mentions
+from ..project.syntax import FUNCTIONS, ends_block, mentions, nodes_in
 from ..source import Place, Source
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _STARTERS = ("start", "__enter__", "enter_context")
 _MODULE_NAMES = ("profile", "schedule", "record_function", "tensorboard_trace_handler", "ProfilerActivity")
-_JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
 class Unexplained(Exception):
@@ -36,15 +34,10 @@ def _lists_exports(node: ast.AST) -> bool:
     return all(isinstance(item, ast.Constant) for item in getattr(node.value, "elts", [None]))
 
 
-def _leaves(statement: ast.stmt) -> bool:
-    is_exit = isinstance(statement, ast.Expr) and bool(mentions(statement) & {"exit", "_exit", "quit"})
-    return is_exit or isinstance(statement, _JUMPS)
-
-
 class Unreached:
     def __init__(self, m: Machine, sources: list[Source]) -> None:
-        self.reached = m.reached
-        self.entered = m.entered
+        self.reached = m.seen.nodes
+        self.entered = m.seen.functions
         # For each node: the node that holds it, and the field's name.
         self.parents: dict[ast.AST, tuple[ast.AST, str]] = {}
         self.uses: dict[object, list[Place]] = defaultdict(list)
@@ -118,10 +111,10 @@ class Unreached:
             return None
         block = getattr(parent, field)
         before = [one for one in block[: block.index(child)] if one in self.reached]
-        for node in ast.walk(before[-1]) if before else ():
+        for node in nodes_in(before[-1]) if before else ():
             if isinstance(node, ast.If):
                 ends = node.body[-1:] + node.orelse[-1:]
-                if any(end in self.reached and _leaves(end) for end in ends):
+                if any(end in self.reached and ends_block(end) for end in ends):
                     return node.test
         return None
 
@@ -151,7 +144,7 @@ class Unreached:
                 return [] if "__name__" in mentions(test) else [Place(place.source, test)]
             if isinstance(parent, ast.ClassDef) and field == "bases":
                 return self.all_guards(self.uses_of(parent.name))
-            if isinstance(parent, _FUNCTIONS) and field == "body" and parent not in self.entered:
+            if isinstance(parent, FUNCTIONS) and field == "body" and parent not in self.entered:
                 return self._callers(place, parent)
             if child in self.reached:
                 break

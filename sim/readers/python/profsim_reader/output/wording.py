@@ -17,12 +17,13 @@ class Wording:
         return None if key in self.facts.given else key
 
     def text(self, cause: Cause) -> str:
-        key = self.key(cause)
+        is_phrase = self.key(cause) is None and (cause.key or cause.subject is None)
+        return ("the profiler's calls depend on " if is_phrase else "") + self.subject(cause)
+
+    def subject(self, cause: Cause) -> str:
         subject = cause.subject or "the value of `{code}` at {here}"
-        if key and key.startswith("data.") and cause.length_of is not None:
+        if (self.key(cause) or "").startswith("data.") and cause.length_of is not None:
             subject = "how many batches `{code}` at {here} has on each rank"
-        if key is None and (cause.key or cause.subject is None):
-            subject = "the profiler's calls depend on " + subject
         return subject.replace("{here}", str(cause.place)).replace("{code}", cause.place.text)
 
     def unknown(self, cause: Cause) -> dict[str, str]:

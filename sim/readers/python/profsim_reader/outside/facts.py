@@ -8,7 +8,9 @@ import os
 import re
 from collections.abc import Hashable
 
+from ..flow.paths import Paths
 from ..source import Place, Source
+from ..values.objects import Dict, Instance, is_plain
 from ..values.unknown import MISSING, Cause, Unknown, Value
 
 HARMLESS = "values.unseen_code_is_harmless"
@@ -21,7 +23,9 @@ class Hints:
     def __init__(self) -> None:
         self.length_keys: dict[Hashable, str] = {}
         self.work: set[tuple[ast.AST, ast.AST | None]] = set()
-        self.exact_loops: set[ast.AST] = set()
+        # The loops and statements that turned out to matter, and the statements that proved costly.
+        self.read_in_full: set[ast.AST] = set()
+        self.costly: set[ast.AST] = set()
         self.live_guards: set[ast.AST] = set()
         self.counts_every_pass = False
         self.has_cuda: bool | None = None
@@ -48,6 +52,7 @@ class Facts:
         self.given = given
         self.hints = hints
         self.main = main
+        self.sets_values = any(key.startswith("values.") for key in given)
         self.used: dict[str, None] = {}
         self._own_length_keys: dict[Hashable, str] = {}
         self._namesakes: dict[str, int] = {}
@@ -57,9 +62,6 @@ class Facts:
             return MISSING
         self.used[key] = None
         return parse(self.given[key])
-
-    def trusts_unseen_code(self) -> bool:
-        return self.get(HARMLESS) is True
 
     def _prefix(self, source: Source) -> str:
         return "" if source is self.main else os.path.splitext(os.path.basename(source.path))[0] + "."
@@ -82,8 +84,27 @@ class Facts:
         return self.supplied(result)
 
     def assigned(self, value: Unknown, word: str, place: Place) -> Value:
-        suffix = "" if place.source.is_assigned_once(word) else f"_line_{place.line}"
-        return self.named(value, self._prefix(place.source) + word + suffix, place)
+        return self.named(value, self.names_of(word, place)[0], place)
+
+    def names_of(self, word: str, place: Place) -> tuple[str, str]:
+        """A variable's name for --set, with and without its module's."""
+        name = word if place.source.is_assigned_once(word) else f"{word}_line_{place.line}"
+        return self._prefix(place.source) + name, name
+
+    def overridden(self, paths: Paths, value: Value, *names: str) -> Value:
+        """A constant, or the keys of some settings, as --set gives them."""
+        for name in names:
+            if is_plain(value) and (fact := self.get("values." + name)) is not MISSING:
+                return fact
+            if isinstance(value, (Dict, Instance)) and any(
+                key.startswith(f"values.{name}.") for key in self.given
+            ):
+                for key, old in list(value.slots.items()):
+                    fact = self.get(f"values.{name}.{key}") if isinstance(old, Unknown) else MISSING
+                    paths.write(
+                        value, key, self.overridden(paths, old, f"{name}.{key}") if fact is MISSING else fact
+                    )
+        return value
 
     def length(self, value: Unknown) -> Value:
         """How many items an outside thing has."""

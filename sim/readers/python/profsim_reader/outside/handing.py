@@ -12,8 +12,9 @@ from functools import partial
 from ..flow.events import Doubt
 from ..flow.signals import Ended, Raise, Signal
 from ..flow.widening import widen
-from ..language import calls, containers, iteration
+from ..language import containers, iteration
 from ..machine import Machine
+from ..project.syntax import mentions
 from ..values.lattice import held
 from ..values.objects import (
     LENGTH,
@@ -29,14 +30,13 @@ from ..values.objects import (
     Modelled,
     Mutable,
     Native,
+    Scope,
+    is_plain,
 )  # fmt: skip
 from ..values.unknown import MISSING, Cause, Unknown, Value
 from .facts import HARMLESS
 from .inert import find_effects
 from .reach import is_profiler, reachable, reaches_profiler
-
-_MOST_EXPOSED = 300
-_MOST_CHECKS = 40
 
 
 def unseen_cause(m: Machine, effect: str) -> Cause:
@@ -59,7 +59,11 @@ def forget(m: Machine, values: Iterable[Value], cause: Cause) -> None:
         return new
 
     for target in list(reachable(m, values, through_code=False)):
-        if isinstance(target, List):
+        if isinstance(target, (Class, Scope)):
+            for key, old in list(target.slots.items()):
+                if is_plain(old) and isinstance(key, str) and not key.startswith("__"):
+                    m.write(target, key, vague(key, old))
+        elif isinstance(target, List):
             if not isinstance(target.slots[LENGTH], Unknown):
                 containers.scramble(m, target, cause, Unknown(cause))
         elif isinstance(target, (Dict, Instance)) and not getattr(getattr(target, "cls", 0), "members", None):
@@ -93,7 +97,7 @@ def _changes_of_watcher(m: Machine, function: Value) -> list[tuple[Instance, str
 
 def call_back(m: Machine, function: Value, subject: str = "") -> None:
     """Outside code may call `function` any number of times, now or later."""
-    if len(m.stack) > 40 or any(running is function for running, _ in m.stack):
+    if m.assumes_set_up or any(running is function for running, _ in m.stack):
         return
     subject = (
         subject or "`{code}` at {here}, whose code is not read, is handed a function that uses a profiler"
@@ -111,7 +115,7 @@ def call_back(m: Machine, function: Value, subject: str = "") -> None:
             m.here(), "a value is changed by a function that `{code}` at {here} may call at any time"
         )
         path, changed = widen(
-            m, lambda: m.then(lambda: calls.call(m, function, arguments), (Raise,), ignore_errors), lost
+            m, lambda: m.then(lambda: m.call(function, arguments), (Raise,), ignore_errors), lost
         )
     finally:
         m.inside_model -= 1
@@ -137,19 +141,31 @@ def _is_callback(value: Value) -> bool:
     return isinstance(value, (Function, Bound, Native)) or hasattr(value, "do_call")
 
 
-def _direct(values: Iterable[Value], depth: int = 3) -> list[Value]:
+def _direct(m: Machine, values: Iterable[Value]) -> list[Value]:
     """The values, and those in their plain containers."""
-    found = []
-    for value in held(values):
-        found.append(value)
-        if isinstance(value, (List, Dict)) and depth and len(value.slots) < 100:
-            found += _direct(value.slots.values(), depth - 1)
-    return found
+    found = {id(value): value for value in held(values)}
+    queue = list(found.values())
+    for value in queue:
+        if isinstance(value, (List, Dict)):
+            m.steps += len(value.slots) >> 4
+            queue += [
+                found.setdefault(id(one), one) for one in held(value.slots.values()) if id(one) not in found
+            ]
+    return queue
 
 
 def expose(m: Machine, value: Value, is_library: bool) -> None:
-    if len(m.exposed) < _MOST_EXPOSED:
-        m.exposed.setdefault(id(value), (value, m.here(), is_library))
+    m.outside.exposed.setdefault(id(value), (value, m.here(), is_library))
+
+
+def expose_subclasses(m: Machine, values: Iterable[Value]) -> None:
+    """A library may call the methods of an object that derives from its class, such as a log handler."""
+    for value in values:
+        bases = value.cls.order if isinstance(value, Instance) else []
+        if any(not getattr(base, "path", "torch.").startswith(("torch.", "builtins.")) for base in bases):
+            for method in value.cls.slots.values():
+                if isinstance(method, Function) and mentions(method.node) & {"step", "start", "stop"}:
+                    hand_to_library(m, [Bound(method, value)])
 
 
 def _draw_if_any(iterator: Iterator, m: Machine, arguments: Arguments) -> Value:
@@ -157,7 +173,7 @@ def _draw_if_any(iterator: Iterator, m: Machine, arguments: Arguments) -> Value:
 
 
 def hand_to_library(m: Machine, values: Iterable[Value]) -> None:
-    for value in _direct(values):
+    for value in _direct(m, values):
         if is_profiler(value):
             escape(m)
         elif isinstance(value, Iterator):
@@ -172,12 +188,10 @@ def hand_over(m: Machine, values: Iterable[Value], cause: Cause | None = None) -
     objects = held(values)
     if not objects:
         return
-    if any(map(is_profiler, _direct(objects))) and cause is None:
+    if any(map(is_profiler, _direct(m, objects))) and cause is None:
         escape(m)
-    elif cause is None and m.facts.trusts_unseen_code():
+    elif cause is None and m.trusts_unseen_code():
         hand_to_library(m, objects)
-    elif (key := (len(m.profilers), *map(id, objects))) in m.found_harmless:
-        forget(m, objects, cause or unseen_cause(m, "changes what it is handed"))
     elif reaches_profiler(m, objects):
         m.events.append(
             Doubt(cause or unseen_cause(m, "uses a profiler that it can reach"), [], escapes=True)
@@ -185,18 +199,17 @@ def hand_over(m: Machine, values: Iterable[Value], cause: Cause | None = None) -
     else:
         hand_to_library(m, objects)
         forget(m, objects, cause or unseen_cause(m, "changes what it is handed"))
-        m.found_harmless[key] = objects
         for value in objects:
             expose(m, value, is_library=False)
 
 
-def check_exposed(m: Machine) -> None:
-    """A profiler starts or stops: what outside code has kept may have come to reach it."""
+def check_exposed(m: Machine, by_libraries: bool = True) -> None:
+    """What outside code has kept may have come to reach a profiler."""
     node = m.node
-    if m.exposure_checks > _MOST_CHECKS:
+    kept = [one for one in m.outside.exposed.values() if by_libraries or not one[2]] if m.profilers else []
+    if not any(map(is_profiler, reachable(m, [value for value, _, _ in kept]))):
         return
-    m.exposure_checks += 1
-    for value, place, is_library in list(m.exposed.values()):
+    for value, place, is_library in kept:
         if not any(map(is_profiler, reachable(m, [value]))):
             continue
         scope = m.scope
@@ -204,7 +217,7 @@ def check_exposed(m: Machine) -> None:
         try:
             if _is_callback(value) and is_library:
                 call_back(m, value)
-            elif not m.facts.trusts_unseen_code():
+            elif not m.trusts_unseen_code():
                 m.events.append(Doubt(unseen_cause(m, "uses a profiler that it can reach"), [], escapes=True))
         finally:
             m.scope, m.node = scope, node

@@ -6,15 +6,13 @@ import ast
 from functools import cache
 
 from ..machine import Machine
+from ..project.syntax import mentions, nodes_in
 from ..values.objects import Bound, Function, FunctionNode, Instance, Modelled, Native
 from ..values.unknown import Value
 from ..words import words
-from .reach import is_profiler, mentions, reachable
+from .reach import CHANGING_METHODS, is_profiler, reachable
 
 _ACTIVE_WORDS = words("step profile exit setattr exec next set_grad_enabled step_num")
-CHANGING_METHODS = words(
-    "append extend insert pop popitem remove clear update setdefault add discard sort reverse"
-)
 
 
 def _changed_object(node: ast.AST) -> ast.AST | None:
@@ -26,7 +24,7 @@ def _changed_object(node: ast.AST) -> ast.AST | None:
 @cache
 def _changes(function: FunctionNode) -> frozenset[str] | None:
     """The attributes that it sets or changes, or None if it may do more than that."""
-    nodes = list(ast.walk(function))
+    nodes = list(nodes_in(function))
     made = {
         target.id
         for node in nodes
@@ -63,7 +61,7 @@ def find_effects(
         used += [one for one in functions if one.name in mentions(function.node) and one not in used]
     used = [one for one in used if one.name != "__init__"]
     changes = [_changes(one.node) for one in used]
-    may_raise = m.handlers and any(isinstance(node, ast.Raise) for one in used for node in ast.walk(one.node))
+    may_raise = m.handlers and any(isinstance(node, ast.Raise) for one in used for node in nodes_in(one.node))
     if any(map(is_profiler, found)) or may_raise or None in changes:
         return None
     names = {name for changed in changes for name in changed or ()}
@@ -76,6 +74,6 @@ def effects(m: Machine, model: Instance) -> list[tuple[Instance, str]] | None:
         id(value) for value in model.slots.values() if isinstance(value, (Function, Bound, Native, Modelled))
     ]
     key = (model, len(m.profilers), len(m.handlers), *parts)
-    if key not in m.model_effects:
-        m.model_effects[key] = find_effects(m, model)
-    return m.model_effects[key]
+    if key not in m.survey.model_effects:
+        m.survey.model_effects[key] = find_effects(m, model)
+    return m.survey.model_effects[key]

@@ -2,40 +2,30 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from ..machine import Machine
+from ..project.makers import profiler_sites
+from ..project.syntax import encloses, mentions
 from ..values.objects import Bound, Class, Function, Instance, Mutable, Native, Scope
-from ..values.unknown import External, Unknown, Value
+from ..values.unknown import Deferred, External, Unknown, Value
+from ..words import words
 
+CHANGING_METHODS = words(
+    "append extend insert pop popitem remove clear update setdefault add discard sort reverse"
+)
 _MAKERS = frozenset({"profile", "PyTorchProfiler", "ProfileKwargs", "ScheduledProfiler", "ProfilerCallback"})
 
 
-@cache
-def mentions(node: ast.AST) -> frozenset[str]:
-    """The variables, attributes and imports that code names."""
-    words = set()
-    for inner in ast.walk(node):
-        if isinstance(inner, ast.Name):
-            words.add(inner.id)
-        elif isinstance(inner, ast.Attribute):
-            words.add(inner.attr)
-        elif isinstance(inner, ast.alias):
-            words.update((inner.name, "import " + inner.name))
-    return frozenset(words)
-
-
 def _named_by(function: Function) -> Iterator[Value]:
-    words = mentions(function.node)
+    named = mentions(function.node)
     scopes: list[Scope] = []
     scope: Scope | None = function.scope
     while scope:
         scopes.append(scope)
         scope = scope.parent
     for scope in scopes:
-        for word in words & scope.slots.keys():
+        for word in named & scope.slots.keys():
             value = scope.slots[word]
             if isinstance(value, Scope):
                 if value not in scopes:
@@ -74,15 +64,17 @@ def is_profiler(value: Value) -> bool:
     return getattr(value, "is_profiler", False)
 
 
-def _makes_profiler(m: Machine, value: Value) -> bool:
-    if isinstance(value, External):
-        return value.path.rpartition(".")[2] in _MAKERS and value.library != "memory_profiler"
-    if not isinstance(value, Function) or not mentions(value.node) & _MAKERS:
-        return False
-    from .sites import profiler_sites
+def is_maker(value: Value) -> bool:
+    is_named = isinstance(value, External) and value.path.rpartition(".")[2] in _MAKERS
+    return is_named and value.library != "memory_profiler"
 
-    inside = set(ast.walk(value.node))
-    return any(site in inside for site in profiler_sites(value.scope.source))
+
+def _makes_profiler(m: Machine, value: Value) -> bool:
+    if isinstance(value, Deferred):
+        return not m.leading_names().isdisjoint(mentions(value.cause.place.node))
+    if not isinstance(value, Function) or not mentions(value.node) & _MAKERS:
+        return is_maker(value)
+    return any(encloses(value.node, site) for site in profiler_sites(value.scope.source))
 
 
 def reaches_profiler(m: Machine, values: Iterable[Value]) -> bool:

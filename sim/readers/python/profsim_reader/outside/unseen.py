@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .. import libraries
+from .. import libraries, packages
 from ..flow import batches
 from ..flow.events import Doubt
 from ..flow.signals import Abandon
-from ..language import calls, containers
+from ..language import containers
 from ..machine import Machine
 from ..values.derive import part_of
 from ..values.lattice import held, join
@@ -24,8 +24,7 @@ from ..values.objects import (
 from ..values.unknown import MISSING, Cause, Choice, External, Unknown, Value
 from . import handing, work
 from .facts import HARMLESS
-from .inert import CHANGING_METHODS
-from .reach import reaches_profiler
+from .reach import CHANGING_METHODS, reaches_profiler
 
 
 def skip_call(m: Machine, values: list[Value], cause: Cause) -> Unknown:
@@ -46,13 +45,13 @@ def _use_held(m: Machine, value: Unknown) -> None:
 def outside_result(m: Machine, library: str, arguments: Arguments, name: str) -> Value:
     """Hand over the arguments of a call that has no model, and make its result."""
     values = arguments.values()
-    m.outside_calls += 1
-    m.unread_calls[m.node] = m.scope.source
-    if "profil" in name.lower() and libraries.may_profile(library):
-        m.unseen_profiling = m.unseen_profiling or m.here()
-    if values and isinstance(values[0], Iterator) and libraries.drains_iterators(library, name):
+    m.outside.call_count += 1
+    m.outside.calls[m.node] = m.scope.source
+    if "profil" in name.lower() and packages.may_profile(library):
+        m.outside.may_profile = m.outside.may_profile or m.here()
+    if values and isinstance(values[0], Iterator) and packages.drains_iterators(library, name):
         values[0] = containers.to_list(m, values[0])
-    if name == "shuffle" and values and isinstance(values[0], List) and libraries.is_trusted(library):
+    if name == "shuffle" and values and isinstance(values[0], List) and packages.is_trusted(library):
         containers.scramble(m, values[0], Cause(m.here()), resize=False)
         return None
     if name.startswith("add_") and hasattr(arguments.get(0), "handed_over"):
@@ -61,16 +60,20 @@ def outside_result(m: Machine, library: str, arguments: Arguments, name: str) ->
         return arguments.get(0)
     result = m.unknown(library=library)
     result.present = name[:1].isupper()
-    if libraries.is_silent(library):
+    handing.expose_subclasses(m, values)
+    if packages.is_silent(library):
         return result
-    if not libraries.is_trusted(library):
+    if library in ("unittest", "mock") and name == "patch":
+        m.doubt("what `{code}` at {here} replaces is not followed")
+    if not packages.is_trusted(library):
         handing.hand_over(m, values)
-        result.holds = () if m.facts.trusts_unseen_code() else held(values)
+        handing.check_exposed(m, by_libraries=False)
+        result.holds = () if m.trusts_unseen_code() else held(values)
     else:
         handing.hand_to_library(m, values)
-        if libraries.changes_arguments(library, name):
+        if packages.changes_arguments(library, name):
             handing.forget(m, values, Cause(m.here()))
-        if libraries.is_standard(library):
+        if packages.is_standard(library):
             result.holds = held(values)
     work.note_call(m, library, name)
     return result
@@ -90,6 +93,8 @@ def call_method(m: Machine, receiver: Unknown, name: str, arguments: Arguments) 
         return part_of(m, receiver, arguments.get(0))
     if receiver.holds and (name in CHANGING_METHODS or not all(map(_is_container, receiver.holds))):
         _use_held(m, receiver)
+    if name in CHANGING_METHODS or name in ("resize_", "set_"):
+        _forget_length(receiver)
     from ..libraries.pytorch.tensors import method
 
     result = method(m, receiver, name, arguments)
@@ -108,12 +113,27 @@ def _is_container(value: Value) -> bool:
 
 def attribute(m: Machine, value: Unknown, name: str) -> Value:
     if isinstance(value, External):
-        return libraries.external(m, f"{value.path}.{name}")
+        return m.external(f"{value.path}.{name}")
     if value.fields and name in value.fields:
         return value.fields[name]
     if name == "shape" and value.shape is not None and value.kind == "data":
         return value.shape
-    return part_of(m, value, name)
+    part = part_of(m, value, name)
+    if isinstance(part, Unknown) and (whole := _sized_whole(value)):
+        part.fields = {"__whole__": whole}
+    return part
+
+
+def _sized_whole(value: Unknown) -> Unknown | None:
+    """The tensor, dataset or loader of known length that this is, or is a part of."""
+    whole: Unknown | None = value if value.shape is not None else (value.fields or {}).get("__whole__")
+    return whole
+
+
+def _forget_length(value: Unknown) -> None:
+    if whole := _sized_whole(value):
+        whole.shape = None
+        (whole.fields or {}).pop("__len__", None)
 
 
 def subscript(m: Machine, value: Unknown, key: Value) -> Value:
@@ -128,12 +148,14 @@ def subscript(m: Machine, value: Unknown, key: Value) -> Value:
 
 def store(m: Machine, target: Unknown, key: Value, value: Value) -> None:
     _use_held(m, target)
+    if target.kind != "data" or key == "data":
+        _forget_length(target)
     if target.name and isinstance(key, (str, int)) and is_plain(value):
         # What --set gave was the value before this assignment.
         if f"values.{target.name}.{key}" in m.facts.given and target.kind != "stale":
             name = ("value", f"{target.name}.{key}")
             m.write(m.world, name, join(value, part_of(m, target, key), Cause(m.here())))
-    elif libraries.is_trusted(target.library):
+    elif packages.is_trusted(target.library):
         handing.hand_to_library(m, [value])
     else:
         handing.hand_over(m, [value])
@@ -156,21 +178,21 @@ def enter(m: Machine, manager: Unknown) -> Value:
 def decorate(m: Machine, decorator: Unknown, target: Value) -> Value:
     """Nothing says how often, or with what, a function inside an unknown decorator is called."""
     if isinstance(decorator, Choice):
-        return calls.invoke(m, decorator, target)
+        return m.invoke(decorator, target)
     if isinstance(decorator, External) and libraries.has_model(decorator.path):
-        return calls.invoke(m, decorator, target)
+        return m.invoke(decorator, target)
     if decorator.library == "triton":  # a kernel's body runs on the device, and is not Python
         return m.unknown("function", "triton")
     if libraries.is_transparent_decorator(decorator) or isinstance(target, Class):
         return target
-    if m.facts.trusts_unseen_code():
+    if m.trusts_unseen_code():
         return target
     cause = handing.unseen_cause(m, "changes how its function is called")
 
     def wrapper(m: Machine, arguments: Arguments) -> Value:
-        result = m.fork([lambda: calls.call(m, target, arguments), lambda: Unknown(cause)], cause)
+        result = m.fork([lambda: m.call(target, arguments), lambda: Unknown(cause)], cause)
         batches.maybe_work(m, batches.COMPUTATION)
         return result
 
-    m.decorated.append((target, cause))
+    m.outside.decorated.append((target, cause))
     return Decorated(target, wrapper)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from .. import libraries
+from .. import packages
 from ..flow import batches
 from ..machine import Machine
 from ..outside import handing
@@ -34,7 +34,7 @@ def is_model(m: Machine, callee: Unknown) -> bool:
 
 
 def run_model(m: Machine, model: Unknown, arguments: Arguments) -> Value:
-    m.outside_calls += 1
+    m.outside.call_count += 1
     handing.hand_to_library(m, arguments.values())
     batches.model_called(m, model, arguments.get(0))
     return m.unknown("data", "torch")
@@ -43,7 +43,7 @@ def run_model(m: Machine, model: Unknown, arguments: Arguments) -> Value:
 def note_call(m: Machine, library: str, name: str) -> None:
     if _TRAINING.search(name):
         batches.maybe_work(m, batches.TRAINING)
-    elif not _BOOKKEEPING.search(name) and not libraries.is_standard(library):
+    elif not _BOOKKEEPING.search(name) and not packages.is_standard(library):
         batches.maybe_work(m, batches.COMPUTATION)
-    elif name == "sleep" or not libraries.is_standard(library):
+    elif name == "sleep" or not packages.is_standard(library):
         batches.maybe_work(m, batches.PREPARATION)

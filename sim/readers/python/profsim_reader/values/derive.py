@@ -24,7 +24,7 @@ def cause_of(m: Machine, *operands: Value) -> Cause:
             causes.append(operand.innermost.cause)
         elif isinstance(operand, tuple) and any(isinstance(item, (Unknown, Affine)) for item in operand):
             causes.append(cause_of(m, *operand))
-    return min(causes, key=lambda cause: cause.loop is not None) if causes else Cause(m.here())
+    return min(causes, key=lambda cause: cause.lost_in is not None) if causes else Cause(m.here())
 
 
 def derive(m: Machine, *operands: Value, kind: str = "") -> Unknown:

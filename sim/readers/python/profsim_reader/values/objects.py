@@ -70,6 +70,8 @@ class Class(Mutable):
         self.name = name
         self.order: list[Value] = [self]
         self.annotated: list[str] = []
+        # Each annotation, with the scope that its names are in.
+        self.annotations: dict[str, tuple[ast.expr, Scope]] = {}
         # A dataclass's or a named tuple's fields, with their defaults.
         self.fields: dict[str, Value] | None = None
         self.init_only: list[str] = []
@@ -96,6 +98,10 @@ class Dict(Mutable):
     """Slots: the keys, and REST if there may be others."""
 
     factory: Value = None
+
+
+class Config(Dict):
+    """OmegaConf's, whose keys are attributes too."""
 
 
 class Set(Dict):
@@ -168,6 +174,11 @@ class Modelled(Mutable):
     def attribute(self, m: Machine, name: str) -> Value:
         method = getattr(self, "do_" + name.strip("_"), None)
         return Native(method, self) if method else self.slots.get(name, MISSING)
+
+    def listed(self, m: Machine, name: str, library: str) -> Value:
+        """The attribute, or an unknown one of that library's, which may call a function that it is handed."""
+        found = Modelled.attribute(self, m, name)
+        return m.unknown(library=library) if found is MISSING and not name.startswith("__") else found
 
     def assign(self, m: Machine, name: str, value: Value) -> None:
         m.write(self, name, value)

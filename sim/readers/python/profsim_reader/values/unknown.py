@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Hashable
 from itertools import count
-from typing import Any, Union
+from typing import Any, Callable, Union
 
 from ..source import Place
 
@@ -19,7 +19,7 @@ tick = count(1).__next__
 class Cause:
     """What is not known, and how the user can supply it."""
 
-    __slots__ = ("key", "length_of", "loop", "place", "subject")
+    __slots__ = ("key", "length_of", "lost_in", "place", "subject")
 
     def __init__(self, place: Place, subject: str | None = None, key: str | None = None) -> None:
         self.place = place
@@ -27,12 +27,12 @@ class Cause:
         self.subject = subject
         self.key = key
         self.length_of: Hashable = None
-        # The loop whose skipped passes lost this value.
-        self.loop: ast.AST | None = None
+        # The loop or the statement that lost this value, by not being read in full.
+        self.lost_in: ast.AST | None = None
 
     @property
     def is_beyond_limits(self) -> bool:
-        return self.loop is not None or "over the limit" in (self.subject or "")
+        return self.lost_in is not None or "over the limit" in (self.subject or "")
 
 
 # A cause stands for "either".
@@ -102,3 +102,17 @@ class Text(Unknown):
         self.library = "builtins"
         if any(isinstance(part, str) and part for part in parts):
             self.truth = True
+
+
+class Deferred(Unknown):
+    """A name that is imported from a module which is read only once the name is used."""
+
+    __slots__ = ("load",)
+
+    def __init__(self, place: Place, load: Callable[[], Value]) -> None:
+        super().__init__(Cause(place))
+        self.load = load
+
+
+def loaded(value: Value) -> Value:
+    return value.load() if isinstance(value, Deferred) else value

@@ -85,14 +85,14 @@ def _read_handler(m: Machine, profiler: Profiler) -> None:
     given = profiler.arguments.get(None, "on_trace_ready", MISSING)
     if given is MISSING or given is None:
         profiler.keys["handler"] = "none" if given is None else "default"
-    elif isinstance(given, TensorBoardHandler):
+    elif isinstance(given, TensorBoardHandler) or given is ...:
         profiler.keys["handler"] = "tensorboard"
     elif isinstance(given, External) and given.path == "torch.profiler.tensorboard_trace_handler":
         profiler.keys["handler"] = "uncalled"
     elif isinstance(given, Unknown):
         _read_unknown_handler(m, profiler, given)
     else:
-        profiler.idle_handler = m.try_out(lambda: calls.invoke(m, given, profiler)).events
+        profiler.idle_handler = m.try_out(lambda: m.invoke(given, profiler)).events
 
 
 def read_options(m: Machine, profiler: Profiler, own: tuple[str, ...] = ()) -> None:
@@ -117,8 +117,8 @@ def read_options(m: Machine, profiler: Profiler, own: tuple[str, ...] = ()) -> N
 
 
 def make_profiler(m: Machine, arguments: Arguments) -> Profiler:
-    if arguments.positional:
-        errors.throw(m, errors.new_exception(m, "TypeError", "profile() takes its arguments by keyword only"))
+    if set(map(type, arguments.positional)) - {type(...)}:
+        errors.refuse(m, "profile() takes its arguments by keyword only")
     profiler = Profiler(arguments)
     read_options(m, profiler)
     profiler.emit(m, "create")

@@ -48,6 +48,7 @@ class Profiler(Modelled):
         self.is_handling = False
         self.schedule: Schedule | OwnSchedule | None = None
         self.unread: list[str] = []
+        self.gaps: list[Cause] = []
         # Keys of its section in the scenario.
         self.keys: dict[str, Value] = {}
         # What a handler is given: the instance of a subclass, if there is one.
@@ -66,6 +67,10 @@ class Profiler(Modelled):
             return self.schedule.last_step()
         return None
 
+    def first_window_end(self) -> int | None:
+        """The step after its first window."""
+        return self.schedule.first_window_end() if self.schedule and "schedule" not in self.unread else None
+
     def is_spent(self) -> bool:
         end, step = self.last_step(), self.slots["step_num"]
         return end is not None and type(step) is int and step >= end
@@ -75,6 +80,7 @@ class Profiler(Modelled):
 
     def lacks(self, m: Machine, part: str, cause: Cause) -> None:
         self.unread += [part] if part not in self.unread else []
+        self.gaps.append(cause)
         m.events.append(Doubt(cause, []))
 
     def attribute(self, m: Machine, name: str) -> Value:
@@ -124,7 +130,7 @@ class Profiler(Modelled):
             m.write(self, "is_saved", False)
             self.is_handling = True
             try:
-                m.then(lambda: calls.invoke(m, self.slots["on_trace_ready"], self.face), (Raise,), failed)
+                m.then(lambda: m.invoke(self.slots["on_trace_ready"], self.face), (Raise,), failed)
             finally:
                 m.inside_model -= 1
                 self.is_handling = False
@@ -173,7 +179,7 @@ class Profiler(Modelled):
 
     def do_step(self, m: Machine, arguments: Arguments) -> None:
         if arguments.positional or arguments.named:
-            errors.throw(m, errors.new_exception(m, "TypeError", "profile.step() takes no arguments"))
+            errors.refuse(m, "profile.step() takes no arguments")
         batches.close_batch(m)
         m.survey.stepping.update(one.loop for one in m.passes[-1:] if one.loop)
         action = self.current_action() if self.has_own_handler else None
@@ -188,11 +194,11 @@ class Profiler(Modelled):
     def check_schedule(self, m: Machine, step: Value) -> None:
         """The program's own schedule may read variables that have changed since it was tabulated."""
         if isinstance(self.schedule, OwnSchedule) and "schedule" not in self.unread:
-            node, answer = m.node, calls.invoke(m, self.schedule.function, step)
+            node, answer = m.node, m.invoke(self.schedule.function, step)
             m.node = node
             if operators.is_integer(step) and (action_name(answer) or "") != self.schedule.action(step):
                 subject = "the schedule at {here} depends on more than the step, or has no pattern"
-                cause = answer.cause if getattr(answer, "cause", None) and answer.cause.loop else None
+                cause = answer.cause if getattr(answer, "cause", None) and answer.cause.lost_in else None
                 m.events.append(Doubt(cause or Cause(self.schedule.place, subject), []))
 
     def _read(self, m: Machine, action: str, argument: Value = None) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-from ... import libraries
 from ...language import errors
 from ...machine import Machine
 from ...values.objects import Arguments, Native
@@ -88,13 +87,13 @@ def _refuse_others(m: Machine, owner: str, arguments: Arguments, own: tuple[str,
     for name in arguments.named:
         if name not in _TORCH and name not in own:
             message = f"{owner}() got an unexpected keyword argument {name!r}"
-            errors.throw(m, errors.new_exception(m, "TypeError", message))
+            errors.refuse(m, message)
 
 
 @LIBRARY.model("profsim.torch", "profile")
 def _profile(m: Machine, arguments: Arguments) -> Value:
     if arguments.positional:
-        errors.throw(m, errors.new_exception(m, "TypeError", "profile() takes its arguments by keyword only"))
+        errors.refuse(m, "profile() takes its arguments by keyword only")
     _refuse_others(m, "profile", arguments, _FILES)
     profiler = SafeProfiler(arguments)
     _as_safe(m, profiler)
@@ -139,5 +138,5 @@ for _name in (
     "record_function",
 ):
     LIBRARY.constants["profsim.torch." + _name] = partial(
-        lambda path, m: libraries.external(m, path), "torch.profiler." + _name
+        lambda path, m: m.external(path), "torch.profiler." + _name
     )

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from ... import libraries, limits
+from ... import limits
 from ...flow.events import Call, Event, Mark, Refusal, Repeat
 from ...flow.loops import Loop
 from ...flow.signals import Exhausted
-from ...language import calls, comparisons, errors, operators
+from ...language import comparisons, errors, operators
 from ...machine import Machine
 from ...source import Place
 from ...values import affine
@@ -52,6 +52,9 @@ class Schedule(Modelled):
             return None
         return int(skip_first + repeat * (wait + warmup + active) - (wait if skips_wait else 0))
 
+    def first_window_end(self) -> int | None:
+        return Schedule({**self.numbers, "repeat": 1}, self.arguments).last_step()
+
     def action(self, step: affine.Integer) -> str | None:
         if not self.is_valid:
             return None
@@ -80,7 +83,7 @@ class Schedule(Modelled):
 
 
 def action_value(m: Machine, name: str) -> Value:
-    return libraries.external(m, _PREFIX + name)
+    return m.external(_PREFIX + name)
 
 
 def action_name(value: Value) -> str | None:
@@ -90,13 +93,18 @@ def action_name(value: Value) -> str | None:
 
 def make_schedule(m: Machine, arguments: Arguments) -> Value:
     numbers = {name: operators.unwrapped(value) for name, value in arguments.named.items()}
+    if ... in arguments.positional or ... in numbers.values():
+        numbers = {name: m.unknown() for name in NAMES[:3]} | {
+            name: one for name, one in numbers.items() if one is not ...
+        }
+        arguments = arguments.replace([])
     if arguments.more_named:
         numbers = {**{name: part_of(m, arguments.more_named, name) for name in NAMES}, **numbers}
     problems = [f"got an unexpected keyword argument '{name}'" for name in numbers if name not in NAMES]
     problems += ["takes its numbers by keyword only"] if arguments.positional else []
     problems += [f"is missing the argument '{name}'" for name in NAMES[:3] if name not in numbers]
     if problems:
-        errors.throw(m, errors.new_exception(m, "TypeError", "schedule() " + problems[0]))
+        errors.refuse(m, "schedule() " + problems[0])
     for name, number in numbers.items():
         if operators.is_integer(number):
             numbers[name] = int(affine.pin(number))
@@ -131,6 +139,11 @@ class OwnSchedule:
                 return name
         return self.stretches[-1][0]
 
+    def first_window_end(self) -> int | None:
+        names = [name for name, _ in self.stretches]
+        last = names.index("RECORD_AND_SAVE") if "RECORD_AND_SAVE" in names else None
+        return None if last is None else sum(count for _, count in self.stretches[:last]) + 1
+
     def _add(self, events: list[Event]) -> bool:
         """Returns whether all could be added."""
         for event in events:
@@ -154,7 +167,7 @@ class OwnSchedule:
             step = counter.slots[0]
             if not comparisons.ordered(m, ast.Lt, step, limits.PASSES) or m.steps - first_step > _PROBE_STEPS:
                 raise Exhausted
-            name = action_name(calls.invoke(m, self.function, step))
+            name = action_name(m.invoke(self.function, step))
             if name is None:
                 raise Exhausted
             m.events.append(Mark(name))

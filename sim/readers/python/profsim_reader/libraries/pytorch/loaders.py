@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 from functools import partial
+from typing import Callable
 
 from ...language import attributes, containers, iteration, operators
 from ...machine import Machine
@@ -32,6 +33,8 @@ def length_of(m: Machine, source: Value) -> Value:
     if isinstance(source, Instance) and (
         is_stream(source) or attributes.defined(source.cls, "__len__") is MISSING
     ):
+        return None
+    if type(source) is Unknown and source.kind == "dataset" and source.shape is None:
         return None
     return None if source is None else iteration.length(m, source)
 
@@ -63,10 +66,13 @@ def _loader(m: Machine, arguments: Arguments) -> Value:
     assert loader.fields is not None
     loader.fields["drop_last"] = arguments.get(8, "drop_last", False)
     loader.fields["__positional_count__"] = len(arguments.positional)
-    loader.fields["sampler"] = m.unknown("sampler", "torch") if sampler is None else sampler
-    if any(isinstance(one, (Instance, List)) for one in (dataset, sampler, batch_sampler)):
-        # The program's own data may grow or shrink between passes.
-        loader.fields["__len__"] = lambda m: _count(m, arguments)
+    if sampler is not None:
+        loader.fields["sampler"] = sampler
+    # Its data may grow or shrink between passes.
+    loader.fields["__len__"] = lambda m: _count(m, arguments)
+    loader.fields["__may_yield_none__"] = (
+        size is None or "collate_fn" in arguments.named or len(arguments.positional) > 6
+    )
     return loader
 
 
@@ -122,16 +128,23 @@ def _concatenated(m: Machine, arguments: Arguments) -> Value:
     return sized(m, "dataset", sum(counts) if all(isinstance(count, int) for count in counts) else None)
 
 
+def _derived(m: Machine, count: Callable[[Machine], Value]) -> Value:
+    """Its length is counted anew each time, from something that may have changed."""
+    return sized(m, "dataset", count(m), __len__=count)
+
+
 def _as_long_as(index: int, name: str, m: Machine, arguments: Arguments) -> Value:
     samples = arguments.get(2, "num_samples") if name == "data_source" else None
-    return sized(m, "dataset", length_of(m, arguments.get(index, name)) if samples is None else samples)
+    return _derived(m, lambda m: length_of(m, arguments.get(index, name)) if samples is None else samples)
 
 
 def _batch_sampler(m: Machine, arguments: Arguments) -> Value:
-    count = length_of(m, arguments.get(0, "sampler"))
-    return sized(
-        m, "dataset", batch_count(m, count, arguments.get(1, "batch_size"), arguments.get(2, "drop_last"))
+    sampler, size, drops = (
+        arguments.get(0, "sampler"),
+        arguments.get(1, "batch_size"),
+        arguments.get(2, "drop_last"),
     )
+    return _derived(m, lambda m: batch_count(m, length_of(m, sampler), size, drops))
 
 
 def _distributed_sampler(m: Machine, arguments: Arguments) -> Value:

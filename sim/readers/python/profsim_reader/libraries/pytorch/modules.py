@@ -83,7 +83,7 @@ def _call(m: Machine, module: Instance, arguments: Arguments) -> Value:
     finally:
         m.inside_model -= is_model
         if m.steps - first_step > _COSTLY_STEPS:
-            m.costly_models.add(module)
+            m.survey.costly_models.add(module)
 
 
 def _passes_over(m: Machine, model: Instance, arguments: Arguments) -> bool:
@@ -92,7 +92,7 @@ def _passes_over(m: Machine, model: Instance, arguments: Arguments) -> bool:
     if changed is None or (objects and reaches_profiler(m, objects)):
         return False
     takes_objects = any(not isinstance(one, (List, Dict)) or held(one.slots.values()) for one in objects)
-    if (changed or takes_objects) and model not in m.costly_models:
+    if (changed or takes_objects) and model not in m.survey.costly_models:
         return False
     cause = Cause(m.here(), "a value that the model called at {here} changes is not followed")
     for owner, name in changed:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ...flow import batches
-from ...language import calls, iteration, operators
+from ...language import iteration, operators
 from ...machine import Machine
 from ...outside import unseen, work
 from ...values.objects import Arguments, Instance, List, Modelled, Native, Range, is_plain
@@ -20,6 +20,7 @@ from .grad_mode import GradMode, make_grad_mode
 LIBRARY = Library()
 model = partial(LIBRARY.model, "torch")
 LIBRARY.models.update({f"torch.utils.data.{name}": one for name, one in loaders.MODELS.items()})
+_FORMAT = tensors.FORMAT_KEYWORDS
 _ALIASES = {
     "torch.profiler.profiler": "torch.profiler",
     "torch.autograd.grad_mode": "torch",
@@ -86,7 +87,7 @@ class OtherProfiler(Modelled):
             m.doubt(
                 "one of torch.autograd's profilers is started at {here} inside another, which is not modelled"
             )
-        m.other_profiler = m.other_profiler or m.here()
+        m.outside.other_profiler = m.outside.other_profiler or m.here()
         m.write(m.world, "other profiler", True)
         return self
 
@@ -102,10 +103,17 @@ def _has_cuda(m: Machine, arguments: Arguments) -> Value:
     fact = m.facts.get("values.cuda")
     if isinstance(fact, bool):
         return fact
-    m.asked_for_cuda = m.asked_for_cuda or m.here()
+    m.seen.cuda_test = m.seen.cuda_test or m.here()
     if m.hints.has_cuda is None:
         return operators.as_value(m, Cause(m.here(), "whether CUDA is available at {here}", "values.cuda"))
     return m.hints.has_cuda
+
+
+@model("profiler._ExperimentalConfig _C._profiler._ExperimentalConfig")
+def _experimental_config(m: Machine, arguments: Arguments) -> Value:
+    config = m.unknown("options", "torch")
+    config.fields = dict(arguments.named)
+    return config
 
 
 @model("device")
@@ -120,13 +128,13 @@ model("distributed.get_rank")(lambda m, arguments: m.assume_rank_zero())
 model("distributed.get_world_size")(
     lambda m, arguments: m.facts.named(m.unknown("count"), "world_size", m.here())
 )
-model("utils.checkpoint.checkpoint")(lambda m, arguments: calls.invoke(m, *arguments.positional))
+model("utils.checkpoint.checkpoint")(lambda m, arguments: m.invoke(*arguments.positional))
 
 
 @model("multiprocessing.spawn multiprocessing.start_processes multiprocessing.spawn.spawn")
 def _spawn(m: Machine, arguments: Arguments) -> Value:
     extra = iteration.known_items(arguments.get(1, "args", ()))
-    return MISSING if extra is None else calls.invoke(m, arguments.get(0, "fn"), m.assume_rank_zero(), *extra)
+    return MISSING if extra is None else m.invoke(arguments.get(0, "fn"), m.assume_rank_zero(), *extra)
 
 
 @model("compile jit.script jit.trace")
@@ -137,13 +145,13 @@ def _compile(m: Machine, arguments: Arguments) -> Value:
     return Native(_compile) if target is None else target
 
 
-@model("randn rand zeros ones empty")
+@model("randn rand zeros ones empty", _FORMAT + " size")
 def _filled(m: Machine, arguments: Arguments) -> Value:
     given = arguments.positional or [arguments.named.get("size", ())]
     return tensors.tensor(m, None if arguments.more else tensors.sizes(given))
 
 
-@model("randint full normal")
+@model("randint full normal", _FORMAT + " size low high fill_value mean std")
 def _with_size(m: Machine, arguments: Arguments) -> Value:
     given = [
         one for one in (arguments.named.get("size"), *arguments.positional) if isinstance(one, (tuple, List))
@@ -151,19 +159,15 @@ def _with_size(m: Machine, arguments: Arguments) -> Value:
     return tensors.tensor(m, iteration.known_items(given[0]) if given else None)
 
 
-@model("tensor as_tensor from_numpy")
+@model("tensor as_tensor from_numpy", _FORMAT + " data")
 def from_data(m: Machine, arguments: Arguments) -> Value:
     return tensors.tensor(m, tensors.nested_shape(arguments.get(0, "data")))
 
 
-@model("arange")
+@model("arange", _FORMAT)
 def arange(m: Machine, arguments: Arguments) -> Value:
     bounds = arguments.positional
-    if (
-        not bounds
-        or not all(isinstance(bound, int) for bound in bounds)
-        or arguments.named.keys() & {"step", "end", "stop"}
-    ):
+    if not bounds or not all(isinstance(bound, int) for bound in bounds):
         return tensors.tensor(m)
     start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
     return tensors.tensor(m, (iteration.length(m, Range(start, stop, step or 1)),))
@@ -176,14 +180,14 @@ model("randn_like rand_like zeros_like ones_like empty_like full_like")(
 )
 
 
-@model("stack")
+@model("stack", "dim")
 def _stack(m: Machine, arguments: Arguments) -> Value:
     return tensors.tensor(
         m, tensors.nested_shape(arguments.get(0)) if arguments.get(1, "dim", 0) == 0 else None
     )
 
 
-@model("cat")
+@model("cat", "dim")
 def _cat(m: Machine, arguments: Arguments) -> Value:
     shapes = [tensors.shape_of(part) for part in iteration.known_items(arguments.get(0)) or [None]]
     if arguments.get(1, "dim", 0) != 0 or not all(shape and is_plain(shape) for shape in shapes):
@@ -203,7 +207,7 @@ def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
             return result
     if folder in ("torch", "torch.nn.functional", "torch.linalg") and name not in ("load", "vmap"):
         work.note_call(m, "torch", name)
-        m.outside_calls += 1
+        m.outside.call_count += 1
         return m.unknown("data", "torch")
     if folder == "torch.optim" or path == "torch.hub.load":
         result = unseen.outside_result(m, "torch", arguments, name)

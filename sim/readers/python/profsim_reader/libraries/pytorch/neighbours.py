@@ -9,12 +9,12 @@ from ..library import Library
 from . import names, tensors
 
 LIBRARY = Library()
-LIBRARY.model("numpy", "array asarray")(names.from_data)
-LIBRARY.model("numpy", "arange")(names.arange)
+LIBRARY.model("numpy", "array asarray", "dtype")(names.from_data)
+LIBRARY.model("numpy", "arange", "dtype")(names.arange)
 LIBRARY.model("numpy.random", "randn rand")(
     lambda m, given: tensors.tensor(m, tensors.sizes(given.positional))
 )
-LIBRARY.model("numpy", "zeros ones empty")(
+LIBRARY.model("numpy", "zeros ones empty", "shape dtype")(
     lambda m, given: tensors.tensor(m, tensors.sizes([given.get(0, "shape")]))
 )
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import ast
 import math
+import re
 
 from ...flow import batches
-from ...language import calls, containers, iteration, operators, subscripts
+from ...language import containers, iteration, operators, subscripts
 from ...machine import Machine
 from ...outside import work
 from ...values.derive import derive
 from ...values.objects import Arguments, List, Range, is_plain
 from ...values.unknown import MISSING, Unknown, Value
 from ...words import words
+from ..library import has_only
 
 _KEEPS_SHAPE = words("""
     to cpu cuda float double half long int bool bfloat16 type type_as clone detach contiguous requires_grad_
@@ -22,6 +24,8 @@ _KEEPS_SHAPE = words("""
 MODULE_RETURNS_ITSELF = words("""
     to cuda cpu half float double bfloat16 train eval requires_grad_ to_empty
 """)
+FORMAT_KEYWORDS = "dtype device requires_grad generator pin_memory non_blocking memory_format layout"
+_ELEMENTWISE = re.compile(r"(add|sub|mul|div|clamp|copy|random|masked_fill|abs|pow|lerp)_")
 _REDUCES = words("sum mean prod amax amin argmax argmin any all")
 
 
@@ -102,14 +106,17 @@ def _pieces(m: Machine, shape: Value, name: str, arguments: Arguments) -> Value:
 
 def tensor_method(m: Machine, source: Unknown, name: str, arguments: Arguments) -> Value:
     shape, first = source.shape, arguments.get(0, "dim")
+    if name.endswith("_") and name not in _KEEPS_SHAPE and not _ELEMENTWISE.fullmatch(name):
+        source.shape = None
+        return MISSING
+    if not has_only(f"{FORMAT_KEYWORDS} dim keepdim min max chunks split_size", arguments):
+        return MISSING
     if name in _KEEPS_SHAPE:
         return tensor(m, shape)
     if name in ("view", "reshape"):
         return tensor(m, _reshaped(shape, sizes(arguments.positional)))
     if shape is None:
         return MISSING
-    if name in ("resize_", "unsqueeze_", "squeeze_", "t_", "transpose_", "set_"):
-        source.shape = None
     if name == "size" and first is None:
         return shape
     if name in ("split", "chunk") and shape:
@@ -133,9 +140,11 @@ def method(m: Machine, receiver: Unknown, name: str, arguments: Arguments) -> Va
         result = tensor_method(m, receiver, name, arguments)
         if result is MISSING and name != "register_hook":
             work.note_call(m, "torch", name)
-            m.outside_calls += 1
+            m.outside.call_count += 1
             return m.unknown("data", "torch")
         return result
+    if name == "read" and "__file__" in (receiver.fields or {}) and not arguments.values():
+        return receiver
     if receiver.kind == "clock":
         is_fine = name in ("isoformat", "timestamp") or "%f" in str(arguments.get(0))
         return m.unknown("clock" if is_fine else "text")
@@ -149,6 +158,6 @@ def method(m: Machine, receiver: Unknown, name: str, arguments: Arguments) -> Va
         return m.unknown("collection", "torch")
     if name == "step" and receiver.kind == "optimizer" and arguments.values():
         if "LBFGS" not in (receiver.fields or {}).get("made_by", ""):
-            return calls.invoke(m, arguments.values()[0])
+            return m.invoke(arguments.values()[0])
         batches.maybe_work(m, batches.TRAINING)
     return MISSING

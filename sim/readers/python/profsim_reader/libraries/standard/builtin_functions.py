@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 import builtins
+import posixpath
+import re
 from functools import partial
 
 from ...flow.signals import Break
@@ -13,6 +15,7 @@ from ...language import (
     comparisons,
     containers,
     errors,
+    imports,
     iteration,
     operators,
     subscripts,
@@ -20,12 +23,25 @@ from ...language import (
 )
 from ...machine import Machine
 from ...outside import handing, unseen
+from ...source import Source
 from ...values.affine import Affine
 from ...values.derive import derive
 from ...values.lattice import held
-from ...values.objects import Arguments, Class, Descriptor, Dict, Instance, Mutable, Range, Set, is_plain
+from ...values.objects import (
+    Arguments,
+    Class,
+    Descriptor,
+    Dict,
+    Instance,
+    Mutable,
+    Range,
+    Scope,
+    Set,
+    is_plain,
+)
 from ...values.unknown import MISSING, Unknown, Value
 from ..library import Library
+from ..settings.files import open_file
 from . import introspection, streams
 
 LIBRARY = Library()
@@ -46,9 +62,9 @@ model("zip")(streams.zipped)
 model("map")(streams.mapped)
 model("filter")(streams.filtered)
 model("print")(lambda m, arguments: None)
-model("repr ascii id hash input dir open")(
-    lambda m, arguments: unseen.outside_result(m, "os", arguments, "A")
-)
+model("repr ascii id hash input dir")(lambda m, arguments: unseen.outside_result(m, "os", arguments, "A"))
+model("open")(open_file)
+model("__import__")(introspection.import_by_name)
 model("globals")(lambda m, arguments: attributes.attribute_dict(m.scope.module))
 model("len")(lambda m, arguments: iteration.length(m, arguments.get(0)))
 model("list")(lambda m, arguments: containers.to_list(m, arguments.get(0, default=())))
@@ -62,7 +78,7 @@ model("classmethod")(lambda m, arguments: Descriptor("classmethod", arguments.ge
 model("property")(lambda m, given: Descriptor("property", given.get(0, "fget"), given.get(1, "fset")))
 model("issubclass")(lambda m, given: operators.as_value(m, introspection.is_subclass(m, *given.positional)))
 model("isinstance")(lambda m, given: operators.as_value(m, introspection.is_instance(m, *given.positional)))
-model("slice")(lambda m, arguments: slice(*arguments.positional))
+model("slice")(lambda m, arguments: MISSING if arguments.more else slice(*arguments.positional))
 
 
 @model("exit quit")
@@ -70,11 +86,31 @@ def exit_program(m: Machine, arguments: Arguments) -> Value:
     errors.throw(m, errors.new_exception(m, "SystemExit", *arguments.positional))
 
 
+def _run_written(m: Machine, script: Source, flags: list[str]) -> None:
+    outer, argv = m.request.flags, m.singletons.pop("argv", None)
+    m.request.flags = flags
+    try:
+        imports.run_module(m, Scope(script, None), "__main__")
+    finally:
+        m.request.flags = outer
+        m.singletons.pop("argv", None)
+        m.singletons.update({"argv": argv} if argv else {})
+
+
 @model("__notebook_magic__")
 def _magic(m: Machine, arguments: Arguments) -> Value:
     name, code = arguments.get(0), arguments.get(1, default="")
-    if name in ("run", "load") or (name and (m.profilers or "prof" in code)):
-        m.doubt(f"what %{name} runs at {{here}} is not followed")
+    words, written = code.split(), m.request.source.written
+    script = next((word for word in words if posixpath.basename(word) in written), "")
+    is_run = script and (
+        name == "run" or re.search(r"python|torchrun|accelerate|deepspeed", code.partition(script)[0])
+    )
+    if is_run and not set(code) & set("${'\"|;&"):
+        _run_written(m, written[posixpath.basename(script)], words[words.index(script) + 1 :])
+    elif (
+        is_run or name in ("run", "load") or (name not in (None, "shell") and (m.profilers or "prof" in code))
+    ):
+        m.doubt("what the notebook runs at {here} is not followed")
     return m.unknown()
 
 
@@ -119,7 +155,7 @@ def _numeric(name: str, m: Machine, arguments: Arguments) -> Value:
         return operators.unary(m, ast.USub, values[0]) if is_negative else values[0]
     if name == "int" and getattr(values[0], "kind", "") == "rank":
         return m.assume_rank_zero()
-    m.outside_calls += 1
+    m.outside.call_count += 1
     return values[0] if getattr(values[0], "kind", "") == "length" and name == "int" else derive(m, *values)
 
 
@@ -160,7 +196,7 @@ def _set(m: Machine, arguments: Arguments) -> Value:
 
 def _keyed(m: Machine, items: list[Value], arguments: Arguments) -> list[Value]:
     key = arguments.named.get("key")
-    return items if key is None else [calls.invoke(m, key, item) for item in items]
+    return items if key is None else [m.invoke(key, item) for item in items]
 
 
 def _extreme(op: type, m: Machine, arguments: Arguments) -> Value:

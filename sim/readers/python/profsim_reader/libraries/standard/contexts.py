@@ -22,7 +22,7 @@ def as_decorator(make_manager: Callable[[Machine], Value], function: Value, *hol
     def wrapper(m: Machine, arguments: Arguments) -> Value:
         manager = make_manager(m)
         cleanup.enter(m, manager)
-        return cleanup.within(m, manager, lambda: calls.call(m, function, arguments))
+        return cleanup.within(m, manager, lambda: m.call(function, arguments))
 
     decorated = Decorated(function, wrapper)
     decorated.slots["holds"] = holds
@@ -54,7 +54,7 @@ class FromGenerator(Modelled):
     def __init__(self, m: Machine, function: Value, arguments: Arguments) -> None:
         super().__init__()
         self.again: Callable[[Machine], Value] = lambda m: FromGenerator(m, function, arguments)
-        self.slots["generator"] = calls.call(m, function, arguments)
+        self.slots["generator"] = m.call(function, arguments)
 
     def _generator(self) -> generators.Generator:
         generator = self.slots["generator"]
@@ -116,12 +116,12 @@ class ExitStack(Modelled):
         if isinstance(leaver, (Modelled, Instance)):
             self._push_manager(m, leaver)
         else:
-            self._push(m, Native(lambda m, given: calls.invoke(m, leaver, None, given.get(0), None), leaver))
+            self._push(m, Native(lambda m, given: m.invoke(leaver, None, given.get(0), None), leaver))
         return leaver
 
     def do_callback(self, m: Machine, arguments: Arguments) -> Value:
         function, rest = arguments.get(0), arguments.replace(arguments.positional[1:])
-        self._push(m, Native(lambda m, _: calls.call(m, function, rest) and None, *arguments.values()))
+        self._push(m, Native(lambda m, _: m.call(function, rest) and None, *arguments.values()))
         return function
 
     def do_pop_all(self, m: Machine, arguments: Arguments) -> Value:
@@ -134,10 +134,10 @@ class ExitStack(Modelled):
         if isinstance(exits, Choice):
             return over(m, exits, lambda option: self._unwind(m, option, exception))
         if not isinstance(exits, tuple):
-            calls.invoke(m, exits)
+            m.invoke(exits)
         if not isinstance(exits, tuple) or not exits:
             return exception
-        result = calls.invoke(m, exits[0], exception)
+        result = m.invoke(exits[0], exception)
         is_swallowed = exception is not None and operators.truth(m, result) is True
         return self._unwind(m, exits[1], None if is_swallowed else exception)
 

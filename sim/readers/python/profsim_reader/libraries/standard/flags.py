@@ -6,8 +6,7 @@ import argparse
 from functools import partial
 from typing import NoReturn
 
-from ... import libraries
-from ...language import calls, containers, errors, iteration
+from ...language import containers, errors, iteration
 from ...limits import InputError
 from ...machine import Machine
 from ...values.objects import REST, Arguments, Instance, List, Modelled, is_plain
@@ -92,7 +91,9 @@ class Parser(Modelled):
 
     def _parse(self, m: Machine, arguments: Arguments, is_strict: bool) -> tuple[Value, Value]:
         given = arguments.get(0, "args")
-        words = iteration.all_items(m, libraries.external(m, "sys.argv") if given is None else given)
+        words = iteration.all_items(m, m.external("sys.argv") if given is None else given)
+        if words is not None:
+            words = [(getattr(word, "fields", None) or {}).get("__flag__", word) for word in words]
         if words is None or not is_plain(tuple(words)):
             return m.unknown("namespace"), m.unknown()
         real = _RealParser(conflict_handler="resolve", add_help=False, **self.options)
@@ -103,8 +104,13 @@ class Parser(Modelled):
             parsed, rest = real.parse_known_args(
                 words[1:] if given is None else words, argparse.Namespace(**seeds)
             )
+            if any(_is_open(m, word) for word in rest):
+                return m.facts.named(m.unknown("namespace"), "args", m.here()), m.unknown()
             if rest and is_strict and "unseen" not in self.slots:
-                real.error("unrecognized arguments: " + " ".join(rest))
+                real.error(
+                    "unrecognized arguments: "
+                    + " ".join(word.partition("=")[0] if word[:1] == "-" else "..." for word in rest)
+                )
         except _Refused as refusal:
             raise InputError(f"the script refuses its flags: {refusal}", m.here().position()) from None
         result = start if isinstance(start, Instance) else namespace({})
@@ -117,7 +123,11 @@ class Parser(Modelled):
 
 def _as_value(m: Machine, name: str, parsed: Value) -> Value:
     if not isinstance(parsed, _Open):
-        return containers.new_list(m, parsed) if isinstance(parsed, list) else parsed
+        return (
+            containers.new_list(m, [_as_value(m, name, one) for one in parsed])
+            if isinstance(parsed, list)
+            else m.facts.overridden(m, parsed, name)
+        )
     value = m.facts.named(m.unknown("argument"), name, m.here())
     if isinstance(value, Unknown):
         value.cause.subject = f"the script's argument {name}, which {parsed.why}"
@@ -125,17 +135,23 @@ def _as_value(m: Machine, name: str, parsed: Value) -> Value:
     return value
 
 
+def _is_open(m: Machine, word: str) -> bool:
+    return m.request.has_open_flags and "$" in word
+
+
 def _convert(m: Machine, convert: Value, choices: Value, word: str) -> Value:
+    if _is_open(m, word):
+        return _Open("comes from outside the launch script")
     if isinstance(convert, External) and convert.path in ("builtins.int", "builtins.float"):
         try:
             value: Value = (int if convert.path.endswith("int") else float)(word)
         except ValueError:
-            raise argparse.ArgumentTypeError(f"{word!r} is not a number of the right kind") from None
+            raise argparse.ArgumentTypeError("it is not a number of the right kind") from None
     else:
-        value = word if convert is None else calls.invoke(m, convert, word)
+        value = word if convert is None else m.invoke(convert, word)
     allowed = iteration.known_items(choices)
     if allowed and is_plain((value, *allowed)) and value not in allowed and word in m.request.flags:
-        raise argparse.ArgumentTypeError(f"invalid choice: {word!r}")
+        raise argparse.ArgumentTypeError("it is not one of the choices")
     return value
 
 

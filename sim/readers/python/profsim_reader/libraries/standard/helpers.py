@@ -25,6 +25,7 @@ from ...values.objects import (
 from ...values.unknown import Value
 from ...words import words
 from ..library import Library
+from .introspection import import_by_name
 
 LIBRARY = Library()
 LIBRARY.constants.update(
@@ -44,7 +45,7 @@ def _partial(m: Machine, first: Arguments) -> Value:
         merged.more, merged.more_named = first.more or second.more, first.more_named or second.more_named
         if first.named and not second.named:
             merged.place = first.place
-        return calls.call(m, first.get(0), merged)
+        return m.call(first.get(0), merged)
 
     return Native(later, *first.values())
 
@@ -58,11 +59,9 @@ def _cache(m: Machine, arguments: Arguments) -> Value:
     def cached(m: Machine, given: Arguments) -> Value:
         key = (*given.positional, *given.named.items())
         if not all(is_plain(one) or isinstance(one, Mutable) for one in given.values()):
-            return m.fork(
-                [lambda: calls.call(m, function, given), m.unknown], derive(m, *given.values()).cause
-            )
+            return m.fork([lambda: m.call(function, given), m.unknown], derive(m, *given.values()).cause)
         if key not in wrapper.slots:
-            m.write(wrapper, key, calls.call(m, function, given))
+            m.write(wrapper, key, m.call(function, given))
         return wrapper.slots[key]
 
     wrapper = Decorated(function, cached)
@@ -74,9 +73,7 @@ def _reduce(m: Machine, arguments: Arguments) -> Value:
     total, items = Mutable(), iteration.iterate(m, arguments.get(1))
     total.slots[0] = arguments.get(2) if len(arguments.positional) > 2 else iteration.next_item(m, items)
     function = arguments.get(0)
-    iteration.for_each(
-        m, items, lambda item: m.write(total, 0, calls.invoke(m, function, total.slots[0], item))
-    )
+    iteration.for_each(m, items, lambda item: m.write(total, 0, m.invoke(function, total.slots[0], item)))
     return total.slots[0]
 
 
@@ -150,4 +147,9 @@ LIBRARY.model("copy", "deepcopy")(lambda m, arguments: _copy(m, arguments.get(0)
 def _import_module(m: Machine, arguments: Arguments) -> Value:
     name = arguments.get(0)
     is_known = isinstance(name, str) and not name.startswith(".")
-    return imports.import_module(m, name) if is_known else m.unknown(library="")
+    return imports.import_module(m, name) if is_known else import_by_name(m, arguments)
+
+
+LIBRARY.model("importlib", "util.spec_from_file_location util.module_from_spec metadata.entry_points")(
+    import_by_name
+)

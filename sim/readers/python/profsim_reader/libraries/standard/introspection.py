@@ -6,7 +6,7 @@ import ast
 import builtins
 
 from ... import libraries
-from ...language import attributes, calls, comparisons, expressions, operators, statements
+from ...language import attributes, comparisons, operators
 from ...machine import Machine
 from ...outside import handing
 from ...outside.reach import is_profiler
@@ -17,6 +17,7 @@ from ...values.objects import (
     Arguments,
     Bound,
     Class,
+    Config,
     Function,
     Instance,
     Modelled,
@@ -44,6 +45,8 @@ def is_instance(m: Machine, value: Value, cls: Value) -> Truth:
         if _KINDS.get(value.kind) == name or (value.shape and value.kind == "data" and name == "Tensor"):
             return True
         return False if value.kind in _KINDS and path.startswith("builtins.") else Cause(m.here())
+    if isinstance(value, Config) and not isinstance(cls, Class):
+        return name in ("DictConfig", "Mapping", "MutableMapping", "Container")
     if isinstance(cls, Class):
         return isinstance(value, Instance) and cls in value.cls.order
     if not isinstance(cls, External):
@@ -86,7 +89,7 @@ def type_of(m: Machine, arguments: Arguments) -> Value:
         return value.cls
     name = attributes.python_type(value).__name__
     if len(arguments.positional) == 1 and name.islower() and hasattr(builtins, name):
-        return libraries.external(m, "builtins." + name)
+        return m.external("builtins." + name)
     return m.unknown("class", holds=held(arguments.positional[1:]))
 
 
@@ -174,14 +177,15 @@ def make_super(m: Machine, arguments: Arguments) -> Value:
 def _forget_settings(m: Machine) -> None:
     """Before any profiler is made, unknown code is taken to set the module's variables."""
     module = m.scope.module
-    m.unseen_profiling = m.unseen_profiling or m.here()
+    m.outside.may_profile = m.outside.may_profile or m.here()
     for name, old in list(module.slots.items()):
-        is_open = not m.facts.trusts_unseen_code() or f"values.{name}" in m.facts.given
+        is_open = not m.trusts_unseen_code() or f"values.{name}" in m.facts.given
         if is_open and isinstance(name, str) and not name.startswith("__") and is_plain(old):
             value = m.facts.named(m.unknown("setting"), name, m.here())
             if isinstance(value, Unknown):
+                shown = "as written" if isinstance(old, (str, bytes, tuple)) else old
                 value.cause.subject = (
-                    f"the value of {name} ({old!r} unless `{{code}}` at {{here}} changes it)"
+                    f"the value of {name} ({shown} unless `{{code}}` at {{here}} changes it)"
                 )
             m.write(module, name, value)
     m.write(module, REST, m.unknown(library=""))
@@ -198,9 +202,15 @@ def run_text(is_exec: bool, m: Machine, arguments: Arguments) -> Value:
         m.spend(len(code) >> 2)
         for node in ast.walk(tree):
             ast.copy_location(node, call)
-        return statements.run_block(m, tree.body) if is_exec else expressions.evaluate(m, tree.body)
+        return m.run_block(tree.body) if is_exec else m.evaluate(tree.body)
     if m.profilers:
         m.doubt("the code that `{code}` runs at {here} is not known")
     elif is_exec:
         _forget_settings(m)
-    return calls.call(m, m.unknown(library=""), arguments.replace(arguments.positional[1:]))
+    return m.call(m.unknown(library=""), arguments.replace(arguments.positional[1:]))
+
+
+def import_by_name(m: Machine, arguments: Arguments) -> Value:
+    """A module whose name is not known, such as a plug-in, may hold a profiler."""
+    m.outside.may_profile = m.outside.may_profile or m.here()
+    return m.unknown(library="")

@@ -6,7 +6,7 @@ import ast
 from functools import partial
 
 from ...flow.signals import Exhausted, Signal
-from ...language import calls, comparisons, containers, expressions, iteration, operators, subscripts
+from ...language import comparisons, containers, expressions, iteration, operators, subscripts
 from ...language.comprehensions import lazy_with
 from ...machine import Machine
 from ...values.objects import Arguments, Range
@@ -71,6 +71,17 @@ def _islice(m: Machine, arguments: Arguments) -> Value:
         position = operators.binary(m, ast.Add, start, operators.binary(m, ast.Mult, index, stride))
         is_first = start != gap and comparisons.equal(m, index, 0)
         has_more = cut.stop is None or comparisons.ordered(m, ast.Lt, position, cut.stop)
+        if has_more is False and (start, stride) != (0, 1) and not stream.slots.get("has_ended"):
+            # islice() draws up to its start, or on to its stop, before it finds that it has nothing to give.
+            m.write(stream, "has_ended", True)
+            drawn = operators.binary(m, ast.Sub, position, gap)
+            _skip(
+                m,
+                stream,
+                start
+                if comparisons.equal(m, index, 0) is True
+                else operators.binary(m, ast.Sub, cut.stop, drawn),
+            )
         _stop_unless(m, has_more)
         if isinstance(is_first, bool):
             _skip(m, stream, start if is_first else gap)
@@ -120,7 +131,7 @@ def _product(m: Machine, arguments: Arguments) -> Value:
 def _take_while(m: Machine, arguments: Arguments) -> Value:
     def step(m: Machine, stream: Stream) -> Value:
         item = stream.upstream(m)
-        answer = operators.truth(m, calls.invoke(m, stream.slots["keep"], item))
+        answer = operators.truth(m, m.invoke(stream.slots["keep"], item))
         _stop_unless(m, expressions.settle(m, answer, m.node))
         return item
 

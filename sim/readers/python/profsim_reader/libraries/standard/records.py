@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...language import attributes, calls, classes, containers, errors, iteration
+from ...language import attributes, classes, containers, errors, iteration
 from ...machine import Machine
 from ...values.derive import part_of
 from ...values.objects import REST, Arguments, Class, Decorated, Instance, Modelled, Native
@@ -16,7 +16,8 @@ LIBRARY = Library()
 model = partial(LIBRARY.model, "dataclasses")
 _AUTO = Class("auto")
 # With one of these, an enumeration's own code decides what its members are.
-_MEMBER_HOOKS = ("__new__", "__init__", "_generate_next_value_")
+_MEMBER_HOOKS = ("__new__", "__init__", "_generate_next_value_", "_missing_")
+_ENUMERATIONS = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")
 
 
 class Field(Modelled):
@@ -37,7 +38,7 @@ def _initial(m: Machine, name: str, default: Value, arguments: Arguments) -> Val
     if not isinstance(default, Field):
         return default
     factory = default.slots.get("default_factory")
-    return calls.invoke(m, factory) if factory else default.slots.get("default", MISSING)
+    return m.invoke(factory) if factory else default.slots.get("default", MISSING)
 
 
 def _give_fields(cls: Class, fields: dict[str, Value]) -> None:
@@ -51,16 +52,23 @@ def _give_fields(cls: Class, fields: dict[str, Value]) -> None:
         given = {**dict(zip(accepted, positional)), **arguments.named}
         for name in given.keys() - fields.keys():
             if not attributes.outside_bases(cls):
-                errors.fail(m, "TypeError", f"{cls.name}() got an unexpected keyword argument '{name}'")
+                errors.fail(
+                    m,
+                    "TypeError",
+                    f"{cls.name}() got an unexpected keyword argument '{name}'",
+                    is_doubtful=True,
+                )
             m.write(instance, name, given[name])
         for name, default in fields.items():
             value = given[name] if name in given else _initial(m, name, default, arguments)
             if value is MISSING and name in accepted:
-                errors.fail(m, "TypeError", f"{cls.name}() is missing the argument '{name}'")
+                errors.fail(
+                    m, "TypeError", f"{cls.name}() is missing the argument '{name}'", is_doubtful=True
+                )
             m.write(instance, name, value)
         hook = attributes.special(m, instance, "__post_init__", own_only=True)
         if hook is not MISSING:
-            calls.invoke(m, hook, *(instance.slots[name] for name in fields if name in cls.init_only))
+            m.invoke(hook, *(instance.slots[name] for name in fields if name in cls.init_only))
 
     cls.slots.setdefault("__init__", Decorated(None, initialize))
 
@@ -124,7 +132,7 @@ def _replace(m: Machine, arguments: Arguments) -> Value:
     if values is None:
         return MISSING
     kept = {} if arguments.more_named else values
-    return calls.call(m, arguments.get(0).cls, arguments.replace([], {**kept, **arguments.named}))
+    return m.call(arguments.get(0).cls, arguments.replace([], {**kept, **arguments.named}))
 
 
 def _make_tuple(cls: Class, fields: dict[str, Value]) -> Class:
@@ -149,7 +157,7 @@ def _named_tuple(m: Machine, arguments: Arguments) -> Value:
 
 def _make_enumeration(cls: Class, paths: list[str]) -> None:
     cls.members, cls.kinds = [], paths
-    is_mixed = any(path.endswith(("IntEnum", "StrEnum", "IntFlag", ".int", ".str")) for path in paths)
+    is_mixed = any(path.endswith(("IntEnum", "StrEnum", ".int", ".str")) for path in paths)
     last: Value = 0
     for name, value in list(cls.slots.items()):
         if name.startswith("_") or classes.is_method(value):
@@ -181,7 +189,8 @@ def finish_class(m: Machine, cls: Class, paths: list[str]) -> Value:
     cls.order = [base for base in cls.order if isinstance(base, Class)]
     if "typing.NamedTuple" in paths:
         return _make_tuple(cls, _own_fields(m, cls))
-    if any(attributes.defined(cls, name) is not MISSING for name in _MEMBER_HOOKS):
+    has_hooks = any(attributes.defined(cls, name) is not MISSING for name in _MEMBER_HOOKS)
+    if has_hooks or any(path.startswith("enum.") and path not in _ENUMERATIONS for path in paths):
         return m.unknown("class", "", holds=(cls,))
     _make_enumeration(cls, paths)
     return cls

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Callable
 
-from ...language import calls, iteration, operators
+from ...language import iteration, operators
 from ...language.comprehensions import lazy_with
 from ...machine import Machine
 from ...values.objects import Arguments, Iterator
@@ -52,9 +52,7 @@ def mapped(m: Machine, arguments: Arguments) -> Value:
     function, source = arguments.get(0), zipped(m, arguments.replace(arguments.positional[1:]))
     if source is MISSING:
         return MISSING
-    return Stream(
-        lambda m, one: calls.invoke(m, function, *one.upstream(m)), source=source, function=function
-    )
+    return Stream(lambda m, one: m.invoke(function, *one.upstream(m)), source=source, function=function)
 
 
 def filtered(m: Machine, arguments: Arguments) -> Value:

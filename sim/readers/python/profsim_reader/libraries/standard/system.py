@@ -16,6 +16,7 @@ from ...values.objects import Arguments, Modelled, Native
 from ...values.unknown import MISSING, Cause, Unknown, Value, negate
 from ...words import words
 from ..library import Library
+from ..settings.files import open_file
 from .builtin_functions import exit_program
 
 LIBRARY = Library()
@@ -53,7 +54,7 @@ class Environment(Modelled):
         return self.read(m, arguments.get(0, "key"), arguments.get(1, "default"))
 
     def do_getitem(self, m: Machine, arguments: Arguments) -> Value:
-        m.outside_calls += 1
+        m.outside.call_count += 1
         return self.read(m, arguments.get(0), MISSING)
 
     def do_contains(self, m: Machine, arguments: Arguments) -> Value:
@@ -135,6 +136,19 @@ class FilePath(Modelled):
         stem = posixpath.splitext(self.name)[0] if isinstance(self.name, str) else self.name
         return FilePath(text.concatenate(m, [stem, text.to_text(m, arguments.get(0))]))
 
+    def do_with_name(self, m: Machine, arguments: Arguments) -> Value:
+        folder = posixpath.dirname(self.name) if isinstance(self.name, str) else m.unknown("text")
+        return FilePath(joined(m, [folder, arguments.get(0, "name")]))
+
+    def do_open(self, m: Machine, arguments: Arguments) -> Value:
+        return open_file(m, arguments.replace([self, *arguments.positional]))
+
+    def do_read_text(self, m: Machine, arguments: Arguments) -> Value:
+        return open_file(m, Arguments(arguments.place, [self]))
+
+    def do_write_text(self, m: Machine, arguments: Arguments) -> Value:
+        return open_file(m, Arguments(arguments.place, [self, "w"]))
+
     def do_rename(self, m: Machine, arguments: Arguments) -> Value:
         return _move(m, arguments.replace([self, arguments.get(0, "target")]))
 
@@ -152,8 +166,17 @@ environment = partial(_singleton, "environ", lambda m: Environment())
 
 
 def program_arguments(m: Machine) -> Value:
-    m.has_read_flags = True
-    return _singleton("argv", lambda m: containers.new_list(m, [m.request.source.path, *m.request.flags]), m)
+    m.seen.flags = True
+    words = [m.request.source.path, *(_flag(m, word) for word in m.request.flags)]
+    return _singleton("argv", lambda m: containers.new_list(m, words), m)
+
+
+def _flag(m: Machine, word: str) -> Value:
+    if not m.request.has_open_flags or "$" not in word:
+        return word
+    value = m.unknown("text")
+    value.fields = {"__flag__": word}
+    return value
 
 
 LIBRARY.constants.update(

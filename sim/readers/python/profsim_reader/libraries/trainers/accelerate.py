@@ -6,7 +6,7 @@ from ...language import attributes, calls, iteration, text
 from ...machine import Machine
 from ...values.derive import over
 from ...values.objects import Arguments, Modelled
-from ...values.unknown import MISSING, Choice, Unknown, Value
+from ...values.unknown import Choice, Unknown, Value
 from ..library import Library
 from ..profiler.arguments import make_profiler
 from ..profiler.schedules import make_schedule
@@ -15,6 +15,7 @@ LIBRARY = Library()
 LIBRARY.canonical = lambda path: (
     "accelerate." + path.rpartition(".")[2] if path.endswith(("ProfileKwargs", ".Accelerator")) else path
 )
+_LOGGING = ("print", "log", "init_trackers", "end_training", "wait_for_everyone", "save_state", "save")
 _FIELDS = ("activities", "schedule_option", "on_trace_ready", "record_shapes", "profile_memory", "with_stack",
            "with_flops", "with_modules", "output_trace_dir")  # fmt: skip
 
@@ -87,8 +88,7 @@ class Accelerator(Modelled):
             return m.assume_rank_zero() == 0 if name.startswith("is_") else m.assume_rank_zero()
         if name == "sync_gradients":
             return self.slots["gradient_accumulation_steps"] == 1 or m.unknown("flag")
-        found = super().attribute(m, name)
-        return m.unknown(library="logging") if found is MISSING and not name.startswith("__") else found
+        return self.listed(m, name, "logging" if name in _LOGGING else "accelerate")
 
     def do_profile(self, m: Machine, arguments: Arguments) -> Value:
         options = arguments.get(0, "profile_handler") or self.slots["profile_handler"]

@@ -6,12 +6,12 @@ import ast
 from typing import Callable
 
 from ...flow.events import Doubt, Repeat
-from ...flow.loops import Loop
 from ...flow.signals import Exhausted
 from ...language import attributes, errors, iteration, operators
 from ...machine import Machine
 from ...outside import handing
-from ...outside.reach import mentions, reachable, reaches_profiler
+from ...outside.reach import reachable, reaches_profiler
+from ...project.syntax import mentions
 from ...values.objects import Class, Function, Instance, Modelled, Range
 from ...values.unknown import MISSING, Cause, Unknown, Value
 
@@ -45,7 +45,7 @@ def _repeat(m: Machine, entry: Value, perform: Callable[[str], None], cause: Cau
         iteration.draw(m, rounds)
         _run(m, entry["calls"], perform, cause)
 
-    m.then(Loop(m, m.here(), one_round).run, (Exhausted,), lambda *_: None)
+    m.then(lambda: m.run_loop(m.here(), one_round), (Exhausted,), lambda *_: None)
 
 
 def run_hooks(m: Machine, order: Value, perform: Callable[[str], None], outline: list[Value]) -> None:

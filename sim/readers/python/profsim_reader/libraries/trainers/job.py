@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ...flow.events import Call, Event
-from ...language import calls
 from ...machine import Machine
 from ...source import Place
 from ...values.objects import Arguments, Native
@@ -34,7 +33,7 @@ class TrainerProfiler(Profiler):
             for step in _TRIAL_STEPS:
                 first = len(m.events)
                 m.write(self, "step_num", step)
-                calls.invoke(m, self.slots["on_trace_ready"], self)
+                m.invoke(self.slots["on_trace_ready"], self)
                 made = m.events[first:]
                 if all(isinstance(one, Call) and one.action.startswith(("export", "key")) for one in made):
                     m.events[first:] = [Call("handled", self, self.place, (step, Handled(made)))]
@@ -60,6 +59,8 @@ class TrainerJob:
         self.profiler = profiler
         self.place = place
         self.call = ""
+        # Nothing but the lengths of its data is unknown.
+        self.is_settled = False
         # Top-level keys of the scenario, and where their values stand.
         self.sections: dict[str, Value] = {}
         self.places: dict[str, Place] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ...flow.events import Doubt, Mark
-from ...language import attributes, calls, containers, iteration, operators
+from ...language import attributes, containers, iteration, operators
 from ...machine import Machine
 from ...outside.reach import reaches_profiler
 from ...values.derive import over
@@ -129,7 +129,16 @@ class Trainer(hooks.Progress):
         return self.slots.get(name, MISSING if name.startswith("__") else m.unknown(library="lightning"))
 
     def assign(self, m: Machine, name: str, value: Value) -> None:
-        if name != "logger" and (name != "should_stop" or hooks.may_stop_early(m, "")):
+        if (
+            name == "profiler"
+            and "lightning_module" not in self.slots
+            and (value is None or isinstance(value, TrainerProfiler))
+        ):
+            m.write(self, name, value)
+            self.is_profiler = value is not None
+            if m.tentative:
+                m.doubt("the Trainer's profiler is set at {here} on some paths only")
+        elif name != "logger" and (name != "should_stop" or hooks.may_stop_early(m, "")):
             m.doubt(f"the Trainer's {name} is set at {{here}}, which is not modelled")
 
     def _plan(self, m: Machine, call: str, module: Value, arguments: Arguments) -> Plan:
@@ -153,7 +162,7 @@ class Trainer(hooks.Progress):
                 m.write(owner, "trainer", self)
             for name, named in (("prepare_data", {}), ("setup", {"stage": call})):
                 if (hook := hooks.own_hook(m, owner, name)) is not MISSING:
-                    calls.call(m, hook, Arguments(m.here(node), [], named))
+                    m.call(hook, Arguments(m.here(node), [], named))
         m.node = node
         is_one = lightning_options.is_one_process(m, self.arguments)
         for phase, loader in zip(_PHASES[call], given):
@@ -168,6 +177,8 @@ class Trainer(hooks.Progress):
             m.node = node
             if loader is not None or phase != "val" or call != "fit":
                 lightning_options.read_data(m, plan, phase, loader, is_one)
+                owners = [data, module, *(iteration.known_items(self.slots["callbacks"]) or ())]
+                lightning_options.doubt_changing_data(m, plan, loader, owners)
         if call == "fit":
             plan.doubt(hooks.may_resume(m, arguments.get(None, "ckpt_path")))
         if _optimizes_by_hand(module) and (plan.trainer.get("max_steps", -1) != -1 or not self.is_profiler):
@@ -204,6 +215,12 @@ class Trainer(hooks.Progress):
             HookRunner(m, self, module, callbacks or [], call).run(plan)
         return m.unknown(library="lightning")
 
+    def fit_unseen(self, m: Machine) -> None:
+        m.node = self.arguments.place.node
+        m.note("fit", "assumes that the Trainer at {here} goes on to fit(), with a validation loader")
+        loaders = [m.unknown("loader", "torch") for _ in range(2)]
+        self._call("fit", m, Arguments(m.here(), [m.unknown("module", "torch"), *loaders]))
+
     def _mark_job(self, m: Machine, call: str, plan: Plan, owners: list[Value]) -> None:
         for owner in owners:
             lightning_options.scan_hooks(m, plan, owner)
@@ -217,6 +234,7 @@ class Trainer(hooks.Progress):
         m.events += [Doubt(cause, [], escapes=True) for cause in plan.doubts]
         job = TrainerJob("lightning", self, self.slots["profiler"], self.arguments.place)
         job.call, job.gaps, job.places = call, plan.gaps, plan.places
+        job.is_settled = not plan.doubts and not plan.gaps
         job.sections = {"trainer": plan.trainer, "data": plan.data, **plan.others}
         if "_orig_mod" in getattr(owners[0], "slots", ()):
             job.sections["model"] = {"compiled": True}

@@ -5,10 +5,9 @@ from __future__ import annotations
 from ...flow import batches
 from ...flow.events import Doubt, Mark
 from ...flow.signals import Ended
-from ...language import calls
 from ...machine import Machine
 from ...values.objects import Arguments
-from ...values.unknown import MISSING, Cause, Unknown, Value
+from ...values.unknown import MISSING, Cause, Choice, Unknown, Value
 from ...words import words
 from . import hooks
 from .job import TrainerJob, TrainerProfiler
@@ -22,6 +21,7 @@ _STAGES = {
     "predict": "predict",
 }
 _TIMED_ENDINGS = ("_start", "_end", "_backward", "on_before_zero_grad", "on_before_optimizer_step")
+_AROUND_BACKWARD = ("on_before_backward", "on_after_backward", "on_before_optimizer_step")
 _ALSO_CALLED = words("""
     optimizer_step optimizer_zero_grad backward lr_scheduler_step state_dict transfer_batch_to_device
     configure_gradient_clipping configure_optimizers
@@ -82,7 +82,7 @@ class HookRunner:
         wanted = len(node.args.args) - 1 - len(node.args.defaults) if node else 0
         self.m.inside_model += 1
         try:
-            return calls.invoke(self.m, hook, *arguments, *[0] * (wanted - len(arguments)))
+            return self.m.invoke(hook, *arguments, *[0] * (wanted - len(arguments)))
         finally:
             self.m.inside_model -= 1
 
@@ -96,7 +96,18 @@ class HookRunner:
         arguments = [m.unknown("data", "torch"), self.trainer.slots[self._index(stage)]][
             : 1 + bool(takes_index)
         ]
-        batches.trainer_batch(m, phase, lambda: calls.invoke(m, hook, *arguments))
+
+        def step() -> None:
+            loss, owners = m.invoke(hook, *arguments), [*self.callbacks, self.module]
+            may_skip = loss is None or (isinstance(loss, Choice) and None in loss.holds)
+            if (
+                may_skip
+                and phase == "train"
+                and any(name in _AROUND_BACKWARD for one in owners for name in hooks.own_methods(one))
+            ):
+                m.doubt("a training_step that returns None ({here}) skips the hooks around backward()")
+
+        batches.trainer_batch(m, phase, step)
         return None
 
     def perform(self, name: str) -> None:

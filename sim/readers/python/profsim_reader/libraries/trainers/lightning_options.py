@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from ...language import attributes, calls, iteration, operators
+from ...language import attributes, iteration, operators
 from ...machine import Machine
+from ...outside.footprint import outline
+from ...project.syntax import mentions, nodes_in
 from ...source import Place
 from ...values.objects import Arguments, Instance, List, is_plain
 from ...values.unknown import MISSING, Cause, Unknown, Value
@@ -117,7 +119,7 @@ def scan_hooks(m: Machine, plan: Plan, owner: Value) -> None:
     for name, function in hooks.own_methods(owner).items():
         place = Place(function.scope.source, function.node)
         is_hook = name.startswith("on_") or name.endswith("_step")
-        for node in ast.walk(function.node):
+        for node in nodes_in(function.node):
             word = getattr(node, "attr", None) or getattr(node, "arg", None) or getattr(node, "id", "")
             holder = getattr(getattr(node, "value", None), "attr", None) or getattr(
                 getattr(node, "value", None), "id", ""
@@ -183,7 +185,7 @@ def find_loader(m: Machine, phase: str, given: Value, owners: list[Value], is_on
     for owner in owners:
         hook = hooks.own_hook(m, owner, f"{phase}_dataloader")
         if hook is not MISSING:
-            node, made = m.node, calls.invoke(m, hook)
+            node, made = m.node, m.invoke(hook)
             m.node = node
             _doubt_rebuilding(m, phase, made, is_one)
             return made
@@ -191,6 +193,32 @@ def find_loader(m: Machine, phase: str, given: Value, owners: list[Value], is_on
         if owner is not None and not all(base.startswith(("lightning.", "torch.")) for base in bases):
             return m.unknown()
     return None
+
+
+def doubt_changing_data(m: Machine, plan: Plan, loader: Value, owners: list[Value]) -> None:
+    """A hook may change the attribute that a dataset or a sampler takes its length from."""
+    parts = [(getattr(loader, "fields", None) or {}).get(name) for name in ("dataset", "sampler")]
+    counting = [
+        one
+        for part in parts
+        for name, one in hooks.own_methods(part).items()
+        if name in ("__len__", "__iter__")
+    ]
+    read = {word for function in counting for word in mentions(function.node)} - {"self"}
+    changing = {
+        name
+        for part in parts
+        for name, one in hooks.own_methods(part).items()
+        if name[0] != "_" and outline(one.node).own_stores & read
+    }
+    for name, function in (
+        [pair for owner in owners for pair in hooks.own_methods(owner).items()] if read else ()
+    ):
+        code = outline(function.node)
+        is_hook = name.startswith("on_") or name.endswith("_step")
+        if is_hook and ((code.stores | code.containers) & read or code.called & changing):
+            place = Place(function.scope.source, function.node)
+            plan.doubt(Cause(place, f"{name} ({{here}}) changes the length of the data"))
 
 
 def read_data(m: Machine, plan: Plan, phase: str, loader: Value, is_one: bool) -> None:

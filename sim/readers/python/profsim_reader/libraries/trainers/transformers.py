@@ -11,16 +11,19 @@ from ...language import attributes, calls, containers, iteration, operators
 from ...machine import Machine
 from ...outside import handing
 from ...outside.reach import reaches_profiler
+from ...values.lattice import same
 from ...values.objects import REST, Arguments, Class, Dict, Instance, Modelled, Native
 from ...values.unknown import MISSING, Cause, Unknown, Value
 from ...words import words
 from ..library import Library
 from ..pytorch import loaders, modules
+from ..settings.typed_flags import HfArgumentParser
 from . import hooks
 from .job import TrainerJob, TrainerProfiler, nothing
 from .transformers_state import (
     DEFAULTS,
     NOT_MODELLED,
+    READ,
     Control,
     State,
     Stop,
@@ -67,18 +70,18 @@ class Trainer(Modelled):
             handing.hand_over(m, [arguments.named["callbacks"]])
         for callback in [m.unknown(library="")] if given is None else given:
             self.do_add_callback(m, Arguments(self.place, [callback]))
+        self.first_options = dict(getattr(self.slots["args"], "slots", {}))
         self._hook(m, "on_init_end")
 
     def attribute(self, m: Machine, name: str) -> Value:
-        found = super().attribute(m, name)
         if name in ("remove_callback", "pop_callback", "callback_handler", "hyperparameter_search"):
             return m.unknown(holds=(self,))
-        return m.unknown(library="logging") if found is MISSING and not name.startswith("__") else found
+        return self.listed(m, name, "transformers")
 
     def do_add_callback(self, m: Machine, arguments: Arguments) -> None:
         callback = arguments.get(0, "callback")
         is_class = isinstance(callback, Class) or getattr(callback, "path", "").startswith("profsim.")
-        containers.append(m, self.slots["callbacks"], calls.invoke(m, callback) if is_class else callback)
+        containers.append(m, self.slots["callbacks"], m.invoke(callback) if is_class else callback)
 
     def _callbacks(self, m: Machine) -> list[Value]:
         known = iteration.known_items(self.slots["callbacks"])
@@ -96,7 +99,7 @@ class Trainer(Modelled):
                 arguments.more_named = m.unknown(library="transformers")
                 m.inside_model += 1
                 try:
-                    calls.call(m, hook, arguments)
+                    m.call(hook, arguments)
                 finally:
                     m.inside_model -= 1
                 m.node = node
@@ -107,7 +110,7 @@ class Trainer(Modelled):
         network, inputs = self.slots["model"], Arguments(m.here(), [])
         inputs.more_named = m.unknown("data", "torch")
         if isinstance(network, Instance) and reaches_profiler(m, [network]):
-            return calls.call(m, network, inputs)
+            return m.call(network, inputs)
         batches.model_called(m, network, None)
         return inputs.more_named
 
@@ -206,6 +209,12 @@ class Trainer(Modelled):
             for name in unread_options(self.slots["args"])
             if name not in NOT_MODELLED
         ]
+        now = getattr(self.slots["args"], "slots", {})
+        doubts += [
+            Cause(self.place, f"the Trainer at {{here}} may or may not heed a later change to its {name}")
+            for name in sorted(READ)
+            if not same(self.first_options.get(name), now.get(name))
+        ]
         if self._option(m, "auto_find_batch_size") is True or "_inner_training_loop" in hooks.own_methods(
             self.face
         ):
@@ -242,6 +251,7 @@ class Trainer(Modelled):
             m.events += [Doubt(cause, [], escapes=True) for cause in doubts]
             job = TrainerJob("transformers", self, safe[0], self.place)
             job.sections = {"transformers": options, "data": data}
+            job.is_settled = not doubts
             m.events.append(Mark(job))
             return m.unknown(library="transformers")
         state = self.slots["state"]
@@ -283,6 +293,7 @@ class Trainer(Modelled):
 
 model("TrainingArguments Seq2SeqTrainingArguments SFTConfig")(training_arguments)
 model("Trainer Seq2SeqTrainer")(Trainer)
+model("HfArgumentParser")(HfArgumentParser)
 model("SFTTrainer")(partial(Trainer, is_plain=False))
 
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import ast
-from functools import cache
+import re
 
-from ..libraries import may_profile
-from ..source import Source
+from ..packages import may_profile
+from ..source import Place, Source, per_source
+from .syntax import nodes_in, parents_in, word_of
 
 _CLASSES = ("PyTorchProfiler", "ScheduledProfiler", "ProfilerCallback", "ProfileKwargs")
+_TARGET = re.compile(r"(torch\.profiler|profsim\.torch)\.profile|[\w.]+\.(PyTorch|Scheduled)Profiler")
 _VALUE_PARTS = ("value", "body", "orelse")
 
 
-def _imported_paths(tree: ast.Module) -> dict[str, str]:
+@per_source
+def _imported_paths(source: Source) -> dict[str, str]:
     paths = {}
-    for node in ast.walk(tree):
+    for node in source.nodes:
         if isinstance(node, ast.Import):
             paths.update({alias.asname: alias.name for alias in node.names if alias.asname})
         elif isinstance(node, ast.ImportFrom):
@@ -41,22 +44,23 @@ def _is_maker(node: ast.AST, paths: dict[str, str]) -> bool:
     return path.endswith(_CLASSES) or path.startswith(("torch.", "profsim.")) or "accelerator" in path
 
 
-@cache
+@per_source
 def profiler_sites(source: Source) -> tuple[ast.Call, ...]:
     if "rofile" not in source.text:
         return ()
-    paths = _imported_paths(source.tree)
-    calls = [node for node in ast.walk(source.tree) if isinstance(node, ast.Call) and _is_site(node, paths)]
+    paths = _imported_paths(source)
+    calls = [node for node in source.nodes if isinstance(node, ast.Call) and _is_site(node, paths)]
     return tuple(sorted(calls, key=lambda call: call.lineno))
 
 
+@per_source
 def makes_profiler(source: Source) -> set[ast.AST]:
     """The calls that make a profiler, and the places that derive from its class or hand it on."""
     if "rofile" not in source.text:
         return set()
-    paths = _imported_paths(source.tree)
+    paths = _imported_paths(source)
     found: set[ast.AST] = set()
-    for node in ast.walk(source.tree):
+    for node in source.nodes:
         if isinstance(node, ast.Call):
             is_test = getattr(node.func, "id", "") in ("isinstance", "issubclass")
             named = [] if is_test else node.args
@@ -81,8 +85,8 @@ def profiler_mentions(source: Source) -> list[ast.AST]:
     """Where a profiler's class is named without a call, or a module named for profiling is imported."""
     if "prof" not in source.text.lower():
         return []
-    paths = _imported_paths(source.tree)
-    nodes = list(ast.walk(source.tree))
+    paths = _imported_paths(source)
+    nodes = source.nodes
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     variables = {node.arg for node in nodes if isinstance(node, ast.arg)}
     return [
@@ -91,3 +95,57 @@ def profiler_mentions(source: Source) -> list[ast.AST]:
         if _is_profiling_import(node)
         or (node not in called and _is_maker(node, paths) and getattr(node, "id", "") not in variables)
     ]
+
+
+def _is_target(node: ast.AST, parent: ast.AST) -> bool:
+    """A string that Hydra's instantiate() would make a profiler of."""
+    if not isinstance(node, ast.Constant) or not _TARGET.fullmatch(str(node.value)):
+        return False
+    keys = (
+        [key for key, value in zip(parent.keys, parent.values) if value is node]
+        if isinstance(parent, ast.Dict)
+        else [parent]
+    )
+    return any(key and "_target_" in ast.unparse(key) for key in keys)
+
+
+def _own_site(node: ast.AST, source: Source) -> ast.AST | None:
+    """A subclass is made where it calls its base's __init__. A Trainer makes a profiler only of "pytorch"."""
+    if isinstance(node, ast.ClassDef):
+        calls = [
+            one for one in nodes_in(node) if isinstance(one, ast.Call) and word_of(one.func) == "__init__"
+        ]
+        return next(iter(calls), node)
+    if not isinstance(node, ast.Call) or not word_of(node.func).endswith("Trainer"):
+        return node
+    given = next((one.value for one in node.keywords if one.arg == "profiler"), node)
+    assignments = [one for one in source.nodes if isinstance(one, ast.Assign)]
+    values = [
+        given,
+        *(one.value for one in assignments if word_of(given) and word_of(one.targets[0]) == word_of(given)),
+    ]
+    return (
+        node
+        if any(getattr(one, "value", "") == "pytorch" for value in values for one in nodes_in(value))
+        else None
+    )
+
+
+@per_source
+def sites_in(source: Source) -> list[Place]:
+    """Each place that gets an answer of its own, in the file or in the scripts that it writes."""
+    if "rofile" not in source.text and not source.written:
+        return []
+    nodes = {_own_site(node, source) for node in makes_profiler(source)} - {None}
+    if any(word_of(node.func) == "ProfileKwargs" for node in profiler_sites(source)):
+        nodes -= {node for node in profiler_sites(source) if "accelerator" in ast.unparse(node.func)}
+    if "_target_" in source.text:
+        nodes |= {node for node, parent in parents_in(source.tree).items() if _is_target(node, parent)}
+    places = [Place(source, node) for node in nodes if node and not _wraps_site(node, nodes)]
+    return sorted(
+        places + [one for script in source.written.values() for one in sites_in(script)], key=Place.position
+    )
+
+
+def _wraps_site(node: ast.AST, sites: set[ast.AST | None]) -> bool:
+    return not isinstance(node, ast.Call) and any(one in sites for one in nodes_in(node) if one is not node)

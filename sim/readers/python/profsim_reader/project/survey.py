@@ -9,15 +9,17 @@ from __future__ import annotations
 import ast
 import os
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
-from . import libraries, source
-from .limits import InputError
-from .outside.sites import makes_profiler
-from .values.unknown import Value
+from .. import packages, source
+from ..limits import InputError
+from ..values.unknown import Value
+from .makers import makes_profiler, sites_in
+from .modules import imported_files, imported_names, may_make_profiler, text_of
+from .syntax import DEFINITIONS, nodes_in
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _BLOCKS = ("body", "orelse", "finalbody", "handlers")
 # Decorators that hand a function to the command line, so that no call names it.
 _COMMANDS = frozenset({"command", "callback", "main", "automain", "call_parse", "local_entrypoint"})
@@ -27,7 +29,7 @@ _PROFILER = "a profiler"
 
 def _words(node: ast.AST, sites: set[ast.AST]) -> set[str]:
     words = set()
-    for inner in ast.walk(node):
+    for inner in nodes_in(node):
         if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Load):
             words.add(inner.id)
         elif isinstance(inner, ast.Attribute):
@@ -47,11 +49,11 @@ def _is_main_guard(node: ast.AST) -> bool:
 
 def _definitions(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
     """The names that a top-level statement binds, also under `if`, `try` and `with`."""
-    if isinstance(node, _DEFINITIONS):
+    if isinstance(node, DEFINITIONS):
         yield node.name, node
     elif isinstance(node, (ast.Assign, ast.AnnAssign)):
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-            yield from ((one.id, node) for one in ast.walk(target) if isinstance(one, ast.Name))
+            yield from ((one.id, node) for one in nodes_in(target) if isinstance(one, ast.Name))
     else:
         for block in _BLOCKS:
             for inner in getattr(node, block, ()):
@@ -61,7 +63,7 @@ def _definitions(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
 def _running_calls(node: ast.AST) -> Iterator[ast.AST]:
     if isinstance(node, ast.Call):
         yield node
-    elif not isinstance(node, (*_DEFINITIONS, ast.Lambda)):
+    elif not isinstance(node, (*DEFINITIONS, ast.Lambda)):
         for inner in ast.iter_child_nodes(node):
             yield from _running_calls(inner)
 
@@ -79,8 +81,10 @@ class Module:
         self.stem = _stem(file.path)
         self.changes_search_path = "sys.path" in file.text
         sites = makes_profiler(file)
-        self.has_site = bool(sites)
-        self.words = _words(file.tree, sites)
+        self.sites = [place.position() for place in sites_in(file)]
+        self.has_site = bool(sites) or any(map(makes_profiler, file.written.values()))
+        words: dict[ast.AST, set[str]] = {statement: _words(statement, sites) for statement in file.tree.body}
+        self.words = set().union(*words.values())
         self.definitions: dict[str, set[str]] = {}
         self.run_on_import: set[str] = set()
         self.run_as_main: set[str] = set()
@@ -95,16 +99,16 @@ class Module:
                 # This one calls it too, when the file is the program.
                 self.has_main |= bool({"call_parse", "automain"} & _decorating_words(statement))
             for name, node in () if is_guard else _definitions(statement):
-                self.definitions.setdefault(name, set()).update(_words(node, sites))
+                self.definitions.setdefault(name, set()).update(words.get(node) or _words(node, sites))
         # (level, module, the name taken from it or None, the name that this binds)
         self.imports: list[tuple[int, str, str | None, str]] = []
-        for node in ast.walk(file.tree):
+        for node in file.nodes:
             if isinstance(node, ast.Import):
                 self.imports += [(0, a.name, None, a.asname or a.name.split(".")[0]) for a in node.names]
             elif isinstance(node, ast.ImportFrom):
                 module = node.module or ""
                 self.imports += [(node.level, module, a.name, a.asname or a.name) for a in node.names]
-        self.leading = {_PROFILER} if sites else set()
+        self.leading = {_PROFILER} if self.has_site else set()
         self.uses: set[Module] = set()
         self._spread()
 
@@ -128,7 +132,7 @@ class Module:
         if level:
             return os.path.normpath(os.path.join(folder, *[os.pardir] * (level - 1), *parts)) == other.stem
         tail = os.sep + os.sep.join(parts)
-        if libraries.is_modelled(parts[0]) or not other.stem.endswith(tail):
+        if packages.is_modelled(parts[0]) or not other.stem.endswith(tail):
             return False
         base = other.stem.removesuffix(tail)
         if base == folder or self.changes_search_path:
@@ -136,7 +140,7 @@ class Module:
         if os.path.isfile(os.path.join(folder, parts[0] + ".py")):
             return False
         is_above = (folder + os.sep).startswith(base.removesuffix(os.sep + "src") + os.sep)
-        return is_above and not libraries.is_trusted(parts[0])
+        return is_above and not packages.is_trusted(parts[0])
 
     def take_from(self, other: Module) -> bool:
         """Follows this file's imports of the other. Returns whether more names now lead to a profiler."""
@@ -177,7 +181,7 @@ class Survey:
         if path not in self.modules:
             self.modules[path] = None
             try:
-                self.modules[path] = Module(source.load(path))
+                self.modules[path] = Module(source.load(path, is_kept=False))
             except InputError as error:
                 self.unread.append({"cause": str(error), "at": error.at})
             except RecursionError:
@@ -188,11 +192,7 @@ class Survey:
         """Parsing takes a hundred times as long as this."""
         if path in self.modules or other.profiles_on_import:
             return True
-        try:
-            with open(path, encoding="utf-8", errors="replace") as file:
-                text = file.read()
-        except OSError:
-            return True
+        text = text_of(path)
         return "import *" in text or any(name in text for name in other.exported)
 
     def follow(self, suspects: Iterable[str]) -> list[Module]:
@@ -209,6 +209,16 @@ class Survey:
                 if user and user.take_from(used) and user not in waiting:
                     waiting.append(user)
         return [module for module in self.modules.values() if module and module.leading]
+
+    def sites(self) -> list[dict[str, Value]]:
+        """Each with the files that lead to it."""
+        modules = [module for module in self.modules.values() if module]
+        reached = {module: module.reached() for module in modules if module.uses}
+        return [
+            {"at": at, "users": sorted(user.path for user, used in reached.items() if module in used)}
+            for module in sorted(modules, key=lambda module: module.path)
+            for at in module.sites
+        ]
 
     def _members(self, package: Module) -> list[str]:
         paths = {path for name in package.exported for path in self.importers_of(name)}
@@ -234,6 +244,30 @@ def survey(suspects: list[str], importers_of: Callable[[str], list[str]]) -> dic
     helpers = [module for module in others if module in user_of]
     return {
         "jobs": [module.path for module in scripts + others if module in scripts or module not in user_of],
-        "helpers": [[one.path, user_of[one].path, not one.profiles_on_import] for one in helpers],
+        "helpers": [[one.path, user_of[one].path] for one in helpers],
         "unread": tree.unread,
+        "sites": tree.sites(),
     }
+
+
+@cache
+def _survey_from(script: str) -> Survey:
+    """Of one script and what it imports."""
+    files, importers = imported_files(script), defaultdict(list)
+    for path in files:
+        for word in {word for name in imported_names(path) for word in name.split(".")}:
+            importers[word].append(path)
+    tree = Survey(importers.__getitem__)
+    tree.follow(path for path in files if path == script or may_make_profiler(path))
+    return tree
+
+
+def sites_from(script: str) -> list[dict[str, Value]]:
+    return _survey_from(script).sites()
+
+
+@cache
+def names_that_lead_from(script: str) -> frozenset[str]:
+    modules = [module for module in _survey_from(script).modules.values() if module]
+    on_import = {os.path.basename(module.stem) for module in modules if module.profiles_on_import}
+    return frozenset(on_import.union(*(module.exported for module in modules)))

@@ -1,0 +1,107 @@
+"""Where the modules that a script imports lie."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+
+from .. import packages
+
+_MOST_FOLDERS_UP = 3
+_MAKER = re.compile(r"\.profiler?\b|PyTorchProfiler|ProfileKwargs|profiler\s*=|import profiler|profsim")
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)", re.MULTILINE)
+
+
+def _folders_up(folder: str) -> int:
+    """To the root of its repository, if it is in one."""
+    for count in range(os.path.abspath(folder).count(os.sep) + 1):
+        if os.path.exists(os.path.join(folder, *[os.pardir] * count, ".git")):
+            return count
+    return _MOST_FOLDERS_UP
+
+
+def project_root(script: str) -> str:
+    """The root of the script's repository, or else its own folder."""
+    folder = os.path.dirname(script)
+    root = os.path.normpath(os.path.join(folder, *[os.pardir] * _folders_up(folder)))
+    return root if os.path.exists(os.path.join(root, ".git")) else folder or os.curdir
+
+
+def roots(script: str, package: str, search_path: list[str]) -> list[str]:
+    """Beside the script, and what it put on sys.path. A repository's own package may lie above."""
+    folder = os.path.dirname(script)
+    # A package's own logging.py hides the standard one only from a file that is run by its path.
+    is_hidden = packages.is_standard(package) and os.path.isfile(os.path.join(folder, "__init__.py"))
+    found = [*([] if is_hidden else [folder]), *search_path]
+    if os.path.basename(os.path.abspath(folder)) == package and not packages.is_trusted(package):
+        found.append(os.path.normpath(os.path.join(folder, os.pardir)))
+    for _ in range(0 if packages.is_trusted(package) else _folders_up(folder)):
+        folder = os.path.normpath(os.path.join(folder, os.pardir))
+        candidates = (folder, os.path.join(folder, "src"))
+        found += [one for one in candidates if os.path.isfile(os.path.join(one, package, "__init__.py"))]
+        # A folder with no __init__.py counts at the root of a repository, or if the file is in it.
+        if os.path.exists(os.path.join(folder, ".git")):
+            found += [one for one in candidates if os.path.isdir(os.path.join(one, package))]
+        if os.path.abspath(script).startswith(os.path.abspath(os.path.join(folder, package)) + os.sep):
+            found.append(folder)
+    return found
+
+
+def module_file(stem: str) -> str | None:
+    files = (os.path.join(stem, "__init__.py"), stem + ".py")
+    return next((os.path.normpath(path) for path in files if os.path.isfile(path)), None)
+
+
+def module_name(path: str) -> str:
+    return os.path.basename(os.path.splitext(os.path.abspath(path))[0].removesuffix(os.sep + "__init__"))
+
+
+def text_of(path: str) -> str:
+    """Good enough to search for names in. Empty if the file cannot be read."""
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
+@cache
+def may_make_profiler(path: str) -> bool:
+    return _MAKER.search(text_of(path)) is not None
+
+
+@cache
+def imported_names(path: str) -> frozenset[str]:
+    """The dotted names in a file's imports. Parsing takes a hundred times as long as this."""
+    names: set[str] = set()
+    for module, listed in _IMPORT.findall(text_of(path)):
+        prefix = module if module.endswith(".") or not module else module + "."
+        names.update(prefix + name for name in re.findall(r"(?:^\(?|,)\s*([\w.]+|\*)", listed))
+    return frozenset(names)
+
+
+_cached_file = cache(module_file)
+
+
+def imported_files(script: str) -> list[str]:
+    """The script, and the project's files that it may import, directly or not."""
+    tops: dict[str, list[str]] = {}
+    found, seen = {script: None}, set()
+    queue = [script]
+    for path in queue:
+        for name in imported_names(path):
+            parts, level = name.lstrip(".").split("."), len(name) - len(name.lstrip("."))
+            if not level and parts[0] not in tops:
+                tops[parts[0]] = [] if packages.is_modelled(parts[0]) else roots(script, parts[0], [])
+            above = os.path.join(os.path.dirname(path), *[os.pardir] * (level - 1))
+            if (key := (level and above, name)) in seen:
+                continue
+            seen.add(key)
+            for root in [above] if level else tops[parts[0]]:
+                for count in range(len(parts)):
+                    file = _cached_file(os.path.join(root, *parts[: count + 1]))
+                    if file and file not in found:
+                        found[file] = None
+                        queue.append(file)
+    return queue

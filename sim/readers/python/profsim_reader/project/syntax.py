@@ -1,0 +1,99 @@
+"""Questions about a piece of syntax that several layers ask."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+# These take the name of a setting, and then perhaps a default.
+_LOOK_UPS = ("get", "getenv", "getattr", "hasattr", "pop", "getboolean")
+
+
+def nodes_in(root: ast.AST) -> list[ast.AST]:
+    """As ast.walk, less the marks for load and store, and three times as fast."""
+    nodes = [root]
+    for node in nodes:
+        for name in node._fields:
+            value = getattr(node, name, None)
+            if type(value) is list:
+                nodes += [item for item in value if isinstance(item, ast.AST)]
+            elif isinstance(value, ast.AST) and name != "ctx":
+                nodes.append(value)
+    return nodes
+
+
+def word_of(node: ast.AST) -> str:
+    """The last name in `a`, `x.a` or `x["a"]`, and else nothing."""
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    key = node.slice if isinstance(node, ast.Subscript) else None
+    return key.value if isinstance(key, ast.Constant) and isinstance(key.value, str) else ""
+
+
+@cache
+def setting_of(node: ast.AST) -> str:
+    """As `word_of`, and also the name in `x.get("a")`, `getattr(x, "a")` or `a()`."""
+    if not isinstance(node, ast.Call):
+        return word_of(node)
+    name = word_of(node.func)
+    keys = [one.value for one in node.args[:2] if isinstance(one, ast.Constant)] if name in _LOOK_UPS else []
+    return keys[0] if keys and isinstance(keys[0], str) else name
+
+
+def encloses(outer: ast.AST, inner: ast.AST) -> bool:
+    """Both must be of one file."""
+
+    def span(node: ast.AST) -> tuple[tuple[int, int], tuple[int, int]]:
+        place = vars(node)
+        return (place["lineno"], place["col_offset"]), (place["end_lineno"], place["end_col_offset"])
+
+    return span(outer)[0] <= span(inner)[0] and span(inner)[1] <= span(outer)[1]
+
+
+@cache
+def mentions(node: ast.AST) -> frozenset[str]:
+    """The variables, attributes and imports that code names."""
+    words = set()
+    for inner in nodes_in(node):
+        if isinstance(inner, (ast.Name, ast.Attribute)):
+            words.add(word_of(inner))
+        elif isinstance(inner, ast.alias):
+            words.update((inner.name, "import " + inner.name))
+    return frozenset(words)
+
+
+@cache
+def parents_in(tree: ast.AST) -> dict[ast.AST, ast.AST]:
+    return {child: node for node in nodes_in(tree) if node._fields for child in ast.iter_child_nodes(node)}
+
+
+def ancestors(tree: ast.AST, node: ast.AST) -> list[ast.AST]:
+    """From the node itself out to the tree."""
+    parents, chain = parents_in(tree), [node]
+    while chain[-1] in parents:
+        chain.append(parents[chain[-1]])
+    return chain
+
+
+@cache
+def jumps_out(node: ast.AST, is_in_loop: bool = False) -> bool:
+    """Whether a `return`, `yield`, `break` or `continue` in it leaves it."""
+    if isinstance(node, (ast.Return, ast.Yield, ast.YieldFrom)):
+        return True
+    if isinstance(node, (ast.Break, ast.Continue)):
+        return not is_in_loop
+    if isinstance(node, (*DEFINITIONS, ast.Lambda)):
+        return False
+    is_in_loop = is_in_loop or isinstance(node, (ast.For, ast.AsyncFor, ast.While))
+    return any(jumps_out.__wrapped__(child, is_in_loop) for child in ast.iter_child_nodes(node))
+
+
+def ends_block(statement: ast.stmt) -> bool:
+    """Whether nothing after it in its block runs."""
+    is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+    is_exit = is_call and bool(mentions(statement) & {"exit", "_exit", "quit"})
+    return is_exit or isinstance(statement, (ast.Return, ast.Raise, ast.Continue, ast.Break))

@@ -1,0 +1,125 @@
+"""What one reading of a site teaches the next: more switches to turn, and defaults for numbers it lacked."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import partial
+
+from ..flow.events import Call, Doubt, walk
+from ..libraries.profiler.schedules import NAMES, Schedule
+from ..libraries.settings.files import plain_config
+from ..project.defaults import find_section, literal_number
+from ..project.route import guards_of
+from ..project.syntax import setting_of, word_of
+from ..source import Place, Source
+from ..values.unknown import Cause, Unknown, Value
+from .steering import SteeredInterpreter
+
+# The methods that make each kind of call, and the events that show that it was made.
+_DUTIES = {
+    ("start", "__enter__", "enter_context"): ("start",),
+    ("step",): ("step",),
+    ("stop", "__exit__"): ("stop", "leave"),
+    ("export_chrome_trace", "key_averages", "events"): ("export_chrome_trace", "key_averages", "handled"),
+}
+_MOST_ASSIGNMENTS = 3
+
+
+def _sources(m: SteeredInterpreter) -> list[Source]:
+    places = [place.source for place in m.plan.route]
+    return list(
+        dict.fromkeys(places + [one.source for one in m.modules if "prof" in one.source.text.lower()])
+    )
+
+
+def _unmade_calls(m: SteeredInterpreter, methods: tuple[str, ...]) -> Iterator[Place]:
+    """Calls of these methods that never ran, on anything that may be the profiler."""
+    for source in _sources(m):
+        if not any(method in source.text for method in methods):
+            continue
+        for node in source.nodes:
+            if isinstance(node, ast.Call) and word_of(node.func) in methods and node not in m.seen.nodes:
+                name = setting_of(getattr(node.func, "value", node))
+                is_base = name == "super" and source is m.plan.site.source
+                if is_base or name in m.profiler_names or "prof" in name.lower():
+                    yield Place(source, node)
+
+
+def turn_other_switches(m: SteeredInterpreter) -> None:
+    """A call that the profiler needs may stand behind a switch of its own, or in code that never ran."""
+    made = {one.action for one in walk(m.events) if isinstance(one, Call) and m.is_ours(one.profiler)}
+    if m.profiler and m.profiler.keys.get("handler") != "default":
+        made.add("handled")
+    for methods, actions in _DUTIES.items():
+        places = [] if made.intersection(actions) else list(_unmade_calls(m, methods))
+        for place in places:
+            guards = {test: wanted for test, wanted in guards_of(place).items() if test in m.tested_in}
+            for test, wanted in guards.items():
+                m.scope = m.tested_in[test]
+                m.plan.switches.turn(m, test, wanted, may_force=False, follows_run=True)
+            if not guards:
+                cause = Cause(place, "what leads to `{code}` at {here} is not followed")
+                m.events.append(Doubt(cause, [], escapes=True))
+        if places:
+            return
+
+
+def _unknown_settings(m: SteeredInterpreter, node: ast.AST, source: Source, depth: int = 0) -> list[ast.expr]:
+    """The unknown values in an expression. A variable stands for those that it was assigned from."""
+    if (
+        not isinstance(node, ast.expr)
+        or node not in m.unknown_settings
+        or not setting_of(node)
+        or _is_arithmetic(node)
+    ):
+        inner = node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node)
+        return [one for child in inner for one in _unknown_settings(m, child, source, depth)]
+    assigned = [
+        one.value
+        for one in (source.nodes if depth < _MOST_ASSIGNMENTS and not isinstance(node, ast.Call) else ())
+        if isinstance(one, (ast.Assign, ast.AnnAssign)) and one in m.seen.nodes and one.value
+        and ast.unparse(one.targets[0] if isinstance(one, ast.Assign) else one.target) == ast.unparse(node)
+    ]  # fmt: skip
+    return [one for value in assigned for one in _unknown_settings(m, value, source, depth + 1)] or [node]
+
+
+def _is_arithmetic(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and word_of(node.func) in (
+        "int",
+        "min",
+        "max",
+        "dict",
+        "vars",
+        "asdict",
+    )
+
+
+def seed_schedule(m: SteeredInterpreter) -> bool:
+    """Returns whether the project has defaults for the numbers that the schedule lacks."""
+    schedule = m.profiler.schedule if m.profiler else None
+    if m.plan.seeds or not isinstance(schedule, Schedule):
+        return False
+    place = schedule.arguments.place
+    seeds: dict[str, Value] = {}
+    if not any(isinstance(one, Unknown) for one in schedule.numbers.values()):
+        return False
+    find = partial(find_section, m.plan.site.source.path, read_config=partial(plain_config, m))
+    lacking, origin = set(), str(place)
+    for keyword in getattr(place.node, "keywords", ()):
+        for node in _unknown_settings(m, keyword.value, place.source):
+            default = literal_number(node.args[-1]) if isinstance(node, ast.Call) and node.args else None
+            if keyword.arg is None and (section := find(set(NAMES[:3]))):
+                seeds[setting_of(node)] = {
+                    name: one for name, one in section.numbers.items() if name in NAMES
+                }
+                origin = section.path
+            elif default is not None:
+                seeds[setting_of(node)] = default
+            else:
+                lacking.add(setting_of(node))
+    if lacking and lacking.isdisjoint(m.plan.switches.values) and (section := find(lacking)):
+        seeds.update({name: section.numbers[name] for name in lacking})
+        origin = section.path
+    m.plan.seeds, m.plan.seed_origin = seeds, origin
+    return bool(seeds)

@@ -1,0 +1,271 @@
+"""Each profiler gets an answer of its own. Most faulty programs here stand beside a sound near miss."""
+
+import json
+import textwrap
+import unittest
+
+from trees import HEALTHY, PROFSIM, Tree, codes, notebook
+
+PRELUDE = """\
+import argparse, contextlib, os, torch, unread
+from torch.profiler import profile, schedule, tensorboard_trace_handler
+model = torch.nn.Linear(2, 2)
+"""
+HANDLER = 'on_trace_ready=tensorboard_trace_handler("log")'
+MAKE = f"profile(schedule=schedule(wait=2, warmup=1, active=3, repeat=1), {HANDLER})"
+
+
+def program(code):
+    return PRELUDE + textwrap.dedent(code).replace("MAKE", MAKE).replace("HANDLER", HANDLER)
+
+
+class Sites(Tree):
+    def site(self, code, status=0, **files):
+        self.write(
+            {"train.py": program(code), **{f"{name}.py": program(text) for name, text in files.items()}}
+        )
+        (site,) = self.scan(status=status)["sites"]
+        return site
+
+    def assert_sound(self, site, *conditions):
+        self.assertEqual((site["steps"], site["findings"]), ([3, 4, 5], []), site)
+        for words in conditions:
+            self.assertIn(words, "; ".join(site["conditions"]))
+
+
+class Switches(Sites):
+    def test_the_answer_reads_like_a_colleagues(self):
+        site = self.site("""
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--profile", action="store_true")
+            args = parser.parse_args()
+            with MAKE if args.profile else contextlib.nullcontext() as prof:
+                for batch in unread.loader:
+                    model(batch)
+                    if args.profile:
+                        prof.step()
+        """)
+        self.assertEqual(
+            site["answer"],
+            "With --profile, this records steps 3-5 (batches 3-5 of the loop at train.py:9), "
+            "provided that the loop runs at least 6 times.",
+        )
+        run = self.profsim("check", "train.py")
+        self.assertRegex(
+            run.stdout, r"\Atrain.py:8\n  With --profile, this records steps 3-5(?s:.*)profiling-off"
+        )
+
+    def test_each_kind_of_switch_is_turned_and_named(self):
+        for setting, test, named in [
+            ("ON = False", "ON", "`ON` set"),
+            ("folder = None", "folder is not None", "`folder` set"),
+            ("mode = 'train'", "mode == 'trace'", "`mode` set to 'trace'"),
+            ("quiet = True", "not quiet", "`quiet` off"),
+            ("cfg = {}", "cfg.get('profile')", "`profile` set"),
+            ("", "os.environ.get('TRACE') == '1'", "TRACE set to '1'"),
+        ]:
+            site = self.site(f"""
+                {setting}
+                def make():
+                    if not ({test}):
+                        return None
+                    prof = MAKE
+                    prof.start()
+                    return prof
+                prof = make()
+                for batch in range(9):
+                    model(batch)
+                    if prof:
+                        prof.step()
+                if {test}:
+                    prof.stop()
+            """)
+            self.assert_sound(site, named)
+
+    def test_a_switch_that_goes_by_two_names_is_no_bug(self):
+        site = self.site("""
+            class Runner:
+                def __init__(self, tracing=False):
+                    self.stepping = False
+                    self.prof = MAKE if tracing else contextlib.nullcontext()
+                def run(self):
+                    with self.prof:
+                        for batch in range(9):
+                            model(batch)
+                            if self.stepping:
+                                self.prof.step()
+            Runner().run()
+        """)
+        self.assert_sound(site, "tracing", "stepping")
+
+    def test_a_number_that_is_its_own_switch_is_not_taken_for_zero(self):
+        site = self.site("""
+            profile_steps = 0
+            if profile_steps > 0:
+                profile(schedule=schedule(wait=1, warmup=1, active=profile_steps)).start()
+        """)
+        self.assertEqual(site["findings"], [])
+
+    def test_an_error_behind_a_switch_fails_the_scan_unless_it_is_silenced(self):
+        code = """
+            ON = False
+            if ON:
+                with MAKE:COMMENT
+                    for batch in unread.loader:
+                        model(batch)
+        """
+        site = self.site(code.replace("COMMENT", ""), status=1)
+        self.assertEqual((site["steps"], codes(site)), ([], {"step-never-called", "no-trace"}))
+        self.assertEqual(
+            self.site(code.replace("COMMENT", "  # profsim: ignore[step-never-called]"))["findings"], []
+        )
+
+    def test_a_constant_that_a_report_names_can_be_set(self):
+        self.write(
+            {
+                "train.py": program("ON, WAIT = False, 2\nif ON:\n")
+                + textwrap.indent(HEALTHY.replace("wait=2", "wait=WAIT"), "  ")
+            }
+        )
+        run = self.profsim(
+            "check", "train.py", "--set", "values.ON=true", "--set", "values.WAIT=7", "--format", "json"
+        )
+        self.assertEqual(json.loads(run.stdout)["traces"][0]["steps"], [8, 9, 10])
+
+
+class Lengths(Sites):
+    LOOP = """
+        with MAKE as prof:
+            for epoch in range(EPOCHS):
+                for index, batch in enumerate(unread.loader):
+                    BODY
+                AFTER
+    """
+
+    def loop(self, body, after="pass", epochs="1"):
+        return self.LOOP.replace("BODY", body).replace("AFTER", after).replace("EPOCHS", epochs)
+
+    def test_the_least_length_is_the_least_that_fills_the_window(self):
+        for body, least in [
+            ("model(batch); prof.step()", 6),
+            ("prof.step(); model(batch)", 5),
+            ("model(batch); (index + 1) % 4 or prof.step()", 24),
+            ("model(batch); index % 10 or prof.step()", 51),
+        ]:
+            self.assertIn(f"runs at least {least} times", self.site(self.loop(body))["conditions"][0])
+            for length, is_whole in ((least, True), (least - 1, False)):
+                run = self.command(
+                    PROFSIM, "check", "train.py", "--format", "json", "--set", f"data.train={length}"
+                )
+                self.assertEqual(not json.loads(run.stdout)["findings"], is_whole, (body, length))
+
+    def test_a_fault_that_no_length_cures_is_an_error(self):
+        site = self.site(self.loop("model(batch)", after="prof.step()", epochs="2"), status=1)
+        self.assertEqual((site["steps"], codes(site)), ([], {"no-trace"}))
+
+    def test_a_fault_that_some_length_cures_is_a_condition(self):
+        self.assert_sound(
+            self.site(self.loop("model(batch)", "prof.step()", "unread.epochs")), "at least 6 times"
+        )
+        self.assert_sound(
+            self.site(self.loop("model(batch); index % 50_000 or prof.step()")), "250,001 times"
+        )
+
+    def test_a_config_fails_for_an_error_that_no_length_cures(self):
+        config = "host: lightning\ndata: {train: unknown}\n"
+        config += "profiler:\n  schedule: {wait: 9, warmup: 1, active: 3, repeat: 1}\n"
+        self.write({"job.yaml": config + "trainer: {max_steps: 5}\n"})
+        self.assertIn("no-trace", codes(self.jobs(status=1)["job.yaml"]))
+        self.write({"job.yaml": config + "trainer: {max_epochs: 1}\n"})
+        self.scan()
+
+    def test_step_after_stop_needs_a_schedule_that_goes_on(self):
+        code = """
+            prof = profile(schedule=schedule(wait=2, warmup=1, active=3, repeat=REPEAT), HANDLER)
+            prof.start()
+            for batch in range(14):
+                model(batch)
+                prof.step()
+                if batch == 6:
+                    prof.stop()
+        """
+        self.assertIn("step-after-stop", codes(self.site(code.replace("REPEAT", "0"))))
+        self.assertNotIn("step-after-stop", codes(self.site(code.replace("REPEAT", "1"))))
+
+
+class Callers(Sites):
+    HELPER = """
+        def train(wait=2, steps=9):
+            with profile(schedule=schedule(wait=wait, warmup=1, active=3, repeat=1), HANDLER) as prof:
+                for batch in range(steps):
+                    model(batch)
+                    prof.step()
+    """
+
+    def test_a_parameter_comes_from_its_caller_or_else_its_default(self):
+        self.assert_sound(self.site(self.HELPER), "wait=2", "default arguments")
+        self.assertEqual(self.site(self.HELPER, main="import train\ntrain.train(wait=4)")["steps"], [5, 6, 7])
+
+    def test_set_up_that_fails_or_is_not_followed_blocks_nothing(self):
+        for set_up in [
+            "import sys; name = sys.argv[1]",
+            "raise SystemExit('give a config')",
+            "assert torch.cuda.device_count() == 'eight'",
+            "count = sum(i * i % 7 for i in range(10**9))",
+            "def f(n): return n and f(n - 1) + f(n - 1)\nf(60)",
+            "cfg = None; cfg.rate = cfg.model.size",
+        ]:
+            self.assert_sound(self.site(self.HELPER, main=f"import train\n{set_up}\ntrain.train()"))
+
+    def test_numbers_that_no_caller_gives_come_from_the_projects_configs(self):
+        self.write(
+            {"conf/run.yaml": "optimizer: {warmup: 500}\nprofiling: {wait: 2, warmup: 1, active: 3}\n"}
+        )
+        code = "def make(c): return profile(schedule=schedule(wait=c.wait, warmup=c.warmup, active=c.active))"
+        self.assert_sound(self.site(code), "conf/run.yaml", "step() is then called at least 6 times")
+        self.assertIsNone(
+            self.site(
+                "def make(cfg): return profile(schedule=schedule(wait=1, warmup=cfg.rate_warmup, active=2))"
+            )["steps"]
+        )
+
+    def test_a_callback_is_not_blamed_for_what_its_trainer_does(self):
+        site = self.site("""
+            class Tracing(unread.Hook):
+                def begin(self):
+                    self.prof = MAKE
+                    self.prof.start()
+                def after_batch(self):
+                    self.prof.step()
+            unread.Trainer(hooks=[Tracing()]).run()
+        """)
+        self.assert_sound(site)
+
+    def test_a_profiler_named_by_a_target_is_found(self):
+        plan = "{_target_: torch.profiler.schedule, wait: 2, warmup: 1, active: 3}"
+        self.write({"conf/profiler/on.yaml": f"_target_: torch.profiler.profile\nschedule: {plan}\n"})
+        self.write(
+            {
+                "conf.py": "import dataclasses\n@dataclasses.dataclass\nclass On:\n"
+                "  _target_: str = 'lightning.pytorch.profilers.PyTorchProfiler'\n"
+            }
+        )
+        found = {site["file"]: site["steps"] for site in self.scan()["sites"]}
+        self.assertEqual(found, {"conf.py": [2, 3, 4], "conf/profiler/on.yaml": [3, 4, 5]})
+
+    def test_a_script_that_a_notebook_writes_is_read(self):
+        book = json.loads(notebook("%%writefile job.py\n" + HEALTHY.replace("        prof.step()\n", "")))
+        self.write({"book.ipynb": json.dumps(book, indent=1)})
+        self.assertIn("step-never-called", codes(self.scan(status=1)["sites"][0]))
+        book["cells"] += json.loads(notebook("!python job.py"))["cells"]
+        self.write({"book.ipynb": json.dumps(book, indent=1)})
+        self.assertIn("step-never-called", self.profsim("check", "book.ipynb", status=1).stdout)
+
+    def test_a_long_list_is_cut_unless_all_is_asked_for(self):
+        self.write({f"train_{index}.py": HEALTHY for index in range(22)})
+        self.assertIn("and 2 more, which --all lists", self.profsim("scan").stdout)
+        self.assertEqual(self.profsim("scan", "--all").stdout.count("This records"), 22)
+
+
+if __name__ == "__main__":
+    unittest.main()
