@@ -86,7 +86,9 @@ TEST(CheckCommand, TheReportFitsEightyColumnsAtAnyScale) {
 TEST(CheckCommand, ALongPhaseShowsWhereItsWindowIs) {
   const Job job = load_job({{repeating_job, Position::in("job")}},
                            {"data.train=6e7", "profiler.schedule.skip_first=30_500_000"});
-  EXPECT_THAT(check_text(job, check(job), {}), HasSubstr(std::string(30, '.') + "S" + std::string(29, '.')));
+  // At 2^20 batches to a mark, there are 58 marks, and the window is in the one numbered 29.
+  EXPECT_THAT(check_text(job, check(job), {}),
+              HasSubstr(" " + std::string(29, '.') + "S" + std::string(28, '.') + "\n"));
 }
 
 TEST(CheckCommand, ColourAddsNothingButColour) {

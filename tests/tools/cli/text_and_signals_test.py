@@ -52,12 +52,15 @@ class Text(InFolder):
             ["fuzz", job, "--cases", "5", "--seed", "1"],
             ["record", job, "--out", NAME],
             ["audit", NAME, "--against", job, "--set", "loop.steps=2"],
-            ["explain", NAME + " Trace is already saved"],
         ):
             with self.subTest(words[:2]):
                 text = self.output(*words)
                 self.assertIn("::error::a", text)
                 self.assertNotRegex(text, OBEYED)
+        explained = self.output("explain", NAME + " Trace is already saved")
+        self.assertIn("Line 1: Trace is already saved\n", explained)
+        self.assertNotIn("::error::a", explained)
+        self.assertNotRegex(explained, OBEYED)
         for form in ("json", "html", "github"):
             with self.subTest(form):
                 self.assertNotRegex(self.output("check", job, "--format", form), "[\x80-\x9f\u202e\u2028]")
