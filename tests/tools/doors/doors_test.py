@@ -41,7 +41,7 @@ class Doors(Tree):
         self.succeeds(*GIT, "commit", "-am", "Mended", **options)
 
     def test_the_workflow_and_the_action_are_well_formed(self):
-        self.succeeds("actionlint", ".github/workflows/ci.yml", folder=ROOT)
+        self.succeeds("actionlint", *sorted(ROOT.glob(".github/workflows/*.yml")), folder=ROOT)
         self.succeeds("check-jsonschema", "--builtin-schema", "vendor.github-actions", ROOT / "action.yml")
 
     def test_the_actions_step(self):
