@@ -31,6 +31,7 @@ trap 'wait; cat build/pytest.log' EXIT
 check_types
 tidy_binding
 "$python" -B tests/sim/readers/hydra/beside_hydra.py "$PROFSIM" 1 100
+"$python" -B tests/tools/cli/manual_test.py Manual.test_the_commands_that_need_pytorch
 conform --cases 200
 conform --cases 100 --policy safe
 conform --cases 40 --hosts all

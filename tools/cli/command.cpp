@@ -20,15 +20,32 @@ Node flag_value(const std::string& name, const std::string& text) {
   return node;
 }
 
+template <class Target>
+CLI::Option* add_text_option(CLI::App& app, const std::string& usage, Target& target,
+                             const std::string& help) {
+  const std::size_t space = usage.find(' ');
+  return app.add_option(usage.substr(0, space), target, help)->type_name(usage.substr(space + 1));
+}
+
 }  // namespace
 
+std::string heading_of(Task task) {
+  switch (task) {
+    case Task::check_a_job: return "Check a job before it runs";
+    case Task::study_a_run: return "See what a real run does";
+    case Task::test_a_schedule: return "Test a schedule against resumes and failures";
+    case Task::other: break;
+  }
+  return "Other commands";
+}
+
 void Flags::positional(const std::string& name, std::string& target, const std::string& help, bool required) {
-  app_.add_option(name, target, help)->required(required);
+  app_.add_option(name, target, help)->type_name("")->required(required);
 }
 
 void Flags::positional(const std::string& name, std::vector<std::string>& target, const std::string& help,
                        bool required) {
-  app_.add_option(name, target, help)->required(required);
+  app_.add_option(name, target, help)->type_name("")->required(required);
 }
 
 void Flags::flag(const std::string& name, bool& target, const std::string& help) {
@@ -36,7 +53,7 @@ void Flags::flag(const std::string& name, bool& target, const std::string& help)
 }
 
 void Flags::option(const std::string& name, std::string& target, const std::string& help, bool required) {
-  app_.add_option(name, target, help)->required(required);
+  add_text_option(app_, name, target, help)->required(required);
 }
 
 void Flags::option(const std::string& name, std::optional<std::int64_t>& target, const std::string& help) {
@@ -59,7 +76,7 @@ void Flags::option(const std::string& name, std::optional<double>& target, const
 }
 
 void Flags::option(const std::string& name, std::vector<std::string>& target, const std::string& help) {
-  app_.add_option(name, target, help)->allow_extra_args(false);
+  add_text_option(app_, name, target, help)->allow_extra_args(false);
 }
 
 void Flags::choice(const std::string& name, std::string& target, const std::vector<std::string>& choices,
@@ -81,8 +98,8 @@ void Flags::take_trailing_arguments(const std::string& help) {
   takes_trailing_arguments_ = true;
 }
 
-Subcommand::Subcommand(std::string command, std::string description, Declare declaration)
-    : name(std::move(command)), summary(std::move(description)), declare(declaration) {
+Subcommand::Subcommand(std::string command, Task purpose, std::string description, Declare declaration)
+    : name(std::move(command)), task(purpose), summary(std::move(description)), declare(declaration) {
   all().push_back(this);
 }
 
@@ -98,8 +115,9 @@ std::vector<FlagHelp> Subcommand::flags() const {
   std::vector<FlagHelp> found;
   for (const CLI::Option* option : app.get_options()) {
     if (option->get_lnames().empty()) continue;
-    FlagHelp& flag = found.emplace_back(FlagHelp{"--" + option->get_lnames().front(),
-                                                 option->get_description(), option->get_expected_min() > 0});
+    FlagHelp& flag =
+        found.emplace_back(FlagHelp{"--" + option->get_lnames().front(), option->get_description(),
+                                    option->get_expected_min() > 0, option->get_type_name()});
     std::istringstream type(option->get_type_name());
     if (type.view().find('|') == std::string_view::npos) continue;
     for (std::string choice; std::getline(type, choice, '|');) flag.choices.push_back(choice);

@@ -16,7 +16,7 @@ class App;
 namespace profsim {
 
 /// A command's flags. CLI11 stays behind this, since it is slow to compile. Each target must outlive the
-/// parse.
+/// parse. An option that takes text has its value's name after its own, as in "--out DIR".
 class Flags {
  public:
   explicit Flags(CLI::App& app) : app_(app) {}
@@ -38,7 +38,7 @@ class Flags {
   void format(std::string& target, const std::vector<std::string>& choices);
   /// What follows `--` goes to `trailing_arguments`. Other commands take it as file names.
   void take_trailing_arguments(
-      const std::string& help = "After --, give the trainer's own flags or overrides, as you launch it.");
+      const std::string& help = "Put the job's own flags after --, as in: train.py -- --epochs 2");
   [[nodiscard]] bool takes_trailing_arguments() const { return takes_trailing_arguments_; }
 
  private:
@@ -50,8 +50,14 @@ struct FlagHelp {
   std::string name;  ///< with its dashes
   std::string help;
   bool takes_value = false;
+  std::string value_name;  ///< such as DIR
   std::vector<std::string> choices;
 };
+
+/// What a command is for. `--help` groups the commands in this order.
+enum class Task : std::uint8_t { check_a_job, study_a_run, test_a_schedule, other };
+
+std::string heading_of(Task task);
 
 /// A subcommand. Defining one at namespace scope adds it to `profsim`.
 struct Subcommand {
@@ -59,11 +65,12 @@ struct Subcommand {
   /// Declares the flags, and returns what to run once they are parsed. That may throw InputError.
   using Declare = Run (*)(Flags& flags);
 
-  Subcommand(std::string command, std::string description, Declare declaration);
+  Subcommand(std::string command, Task purpose, std::string description, Declare declaration);
   static std::vector<const Subcommand*>& all();
   [[nodiscard]] std::vector<FlagHelp> flags() const;
 
   std::string name;
+  Task task;
   std::string summary;
   Declare declare;
 };

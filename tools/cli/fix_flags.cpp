@@ -10,8 +10,8 @@
 namespace profsim {
 
 void FixFlags::declare(Flags& flags) {
-  flags.flag("--diff", diff, "Print the change to your own files as a unified diff, and write nothing");
-  flags.flag("--fix", fix, "Make that change in your files");
+  flags.flag("--diff", diff, "Print the fix as a patch, and change no file");
+  flags.flag("--fix", fix, "Make the fix in your files");
 }
 
 void FixFlags::require_usable(const Job& job, const std::string& format) const {

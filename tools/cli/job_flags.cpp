@@ -9,12 +9,12 @@ namespace profsim {
 
 void JobFlags::declare(Flags& flags) {
   flags.positional("FILE", files,
-                   "A Python script or notebook, a trainer's config, a launch script or a scenario; later "
-                   "files overlay earlier ones, and "
-                   "- is standard input",
+                   "A Python script, notebook, config, launch script or scenario; - is standard input. Later "
+                   "files override earlier ones",
                    false);
-  flags.option("--set", settings, "Set a scenario key, as in data.train=100");
-  flags.choice("--host", host, host_choices(), "Read the input as this host's, whatever it looks like");
+  flags.option("--set KEY=VALUE", settings, "Give a fact, or try another value, as in data.train=100");
+  flags.choice("--host", host, host_choices(),
+               "Say which trainer the input is for, if profsim does not recognise it");
   flags.take_trailing_arguments();
 }
 

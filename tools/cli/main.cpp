@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <tuple>
 
 #include "cli/command.hpp"
+#include "cli/command_reference.hpp"
 #include "document/spelling.hpp"
 #include "profsim/input_error.hpp"
 
@@ -20,17 +22,26 @@ void require_known_command(const std::vector<std::string>& arguments) {
 }
 
 Verdict dispatch(std::vector<std::string> arguments) {
-  std::ranges::sort(Subcommand::all(), {}, &Subcommand::name);
+  std::ranges::sort(Subcommand::all(), {},
+                    [](const Subcommand* command) { return std::tie(command->task, command->name); });
   require_known_command(arguments);
+  if (arguments == std::vector<std::string>{"--markdown-help"}) {
+    print(command_reference());
+    return Verdict::passed;
+  }
 
-  CLI::App app("Predict what a PyTorch profiler schedule will do, before the job runs.", "profsim");
-  app.footer("Exit codes: 0 nothing wrong, 1 something is, 2 bad input, 3 cannot tell.");
-  app.set_version_flag("--version", "profsim " PROFSIM_VERSION);
+  CLI::App app(
+      "Predict what a PyTorch profiler schedule will do, before the job runs.\n"
+      "Start with 'profsim scan' in your repository, or 'profsim check train.py'.",
+      "profsim");
+  app.footer("Exit codes: 0 nothing is wrong, 1 a problem was found, 2 bad input, 3 cannot tell.");
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.set_version_flag("--version", "profsim " PROFSIM_VERSION, "Print the version and exit");
   app.require_subcommand(1);
   std::vector<std::pair<CLI::App*, Subcommand::Run>> runs;
   bool takes_job_flags = false;
   for (const Subcommand* command : Subcommand::all()) {
-    CLI::App* parser = app.add_subcommand(command->name, command->summary);
+    CLI::App* parser = app.add_subcommand(command->name, command->summary)->group(heading_of(command->task));
     Flags flags(*parser);
     runs.emplace_back(parser, command->declare(flags));
     takes_job_flags |= command->name == arguments.front() && flags.takes_trailing_arguments();

@@ -9,7 +9,7 @@
 namespace profsim {
 namespace {
 
-/// The loop's calls one by one, as the Python in docs/scenarios.md makes them.
+/// The loop's calls one by one, as the Python in docs/reference/scenarios.md makes them.
 Script calls_of(const Scenario& job) {
   const LoopSpec& loop = loop_of(job);
   Script calls{Call::start, script::SetStep{job.resume_step}};

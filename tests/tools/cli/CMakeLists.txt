@@ -4,7 +4,7 @@ if(TARGET profsim)
   find_program(PROFSIM_PYTHON3 python3 REQUIRED)
   add_test(NAME Command.KeepsTextAsTextAndFilesWhole
            COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/text_and_signals_test.py $<TARGET_FILE:profsim>)
-  set(suites fix_harm outputs outside_values secrets watch_process)
+  set(suites fix_harm manual outputs outside_values secrets watch_process)
   foreach(name IN LISTS suites)
     add_test(NAME Command.${name} COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
     set_tests_properties(Command.${name} PROPERTIES

@@ -31,13 +31,14 @@ Verdict run_audit(const AuditFlags& flags) {
 }
 
 const Subcommand audit_command(
-    "audit", "Say what the traces in a folder hold, and how that differs from the prediction",
+    "audit", Task::study_a_run, "Say what a folder of traces holds, and whether any are missing",
     [](Flags& flags) {
       const auto values = std::make_shared<AuditFlags>();
       flags.positional("DIR", values->folder,
                        "A folder to search for .json and .json.gz traces, or one trace");
-      flags.option("--against", values->against, "The job to predict; give it again for an overlay");
-      flags.option("--set", values->settings, "Set a key of that job, as in data.train=100");
+      flags.option("--against FILE", values->against,
+                   "Compare with the prediction for this script or config. Repeat it for an overlay");
+      flags.option("--set KEY=VALUE", values->settings, "Give a fact about that job, as in data.train=100");
       flags.flag("--strict", values->strict, "Fail on warnings too");
       flags.format(values->format, {"text", "json"});
       return Subcommand::Run([values] { return run_audit(*values); });

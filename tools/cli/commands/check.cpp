@@ -144,20 +144,22 @@ Verdict run_check(const CheckFlags& flags) {
   return lines.empty() ? check_one(sources, flags) : check_lines(sources, place, std::move(lines), flags);
 }
 
-const Subcommand check_command(
-    "check", "Predict one job: which batches land in which trace, what warns and what fails",
-    [](Flags& flags) {
-      const auto values = std::make_shared<CheckFlags>();
-      values->job.declare(flags);
-      values->edit.declare(flags);
-      flags.flag("--show-config", values->show_config,
-                 "List each value that was read, and where it came from");
-      flags.option("--ignore", values->ignored, "Leave out the findings with this code");
-      flags.option("--why", values->asked, "Say why a batch, such as train:7, is or is not captured");
-      flags.flag("--strict", values->strict, "Fail on warnings too");
-      flags.format(values->format, {"text", "json", "github", "sarif", "html"});
-      return Subcommand::Run([values] { return run_check(*values); });
-    });
+const Subcommand check_command("check", Task::check_a_job,
+                               "Say which batches one job will record, and what will warn or crash",
+                               [](Flags& flags) {
+                                 const auto values = std::make_shared<CheckFlags>();
+                                 values->job.declare(flags);
+                                 values->edit.declare(flags);
+                                 flags.flag("--show-config", values->show_config,
+                                            "List each value that was read, and where it came from");
+                                 flags.option("--ignore CODE", values->ignored,
+                                              "Leave out the findings with this code");
+                                 flags.option("--why BATCH", values->asked,
+                                              "Say why a batch, such as train:7, is or is not captured");
+                                 flags.flag("--strict", values->strict, "Fail on warnings too");
+                                 flags.format(values->format, {"text", "json", "github", "sarif", "html"});
+                                 return Subcommand::Run([values] { return run_check(*values); });
+                               });
 
 }  // namespace
 }  // namespace profsim

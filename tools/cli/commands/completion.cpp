@@ -71,9 +71,8 @@ Verdict run_completion(const std::string& given) {
   return Verdict::passed;
 }
 
-const Subcommand completion_command("completion",
-                                    "Print a script that completes profsim's commands and flags in a shell",
-                                    [](Flags& flags) {
+const Subcommand completion_command("completion", Task::other,
+                                    "Print a tab-completion script for bash, zsh or fish", [](Flags& flags) {
                                       const auto shell = std::make_shared<std::string>();
                                       flags.positional("SHELL", *shell, "bash, zsh or fish");
                                       return Subcommand::Run([shell] { return run_completion(*shell); });

@@ -149,7 +149,8 @@ Verdict run_explain(const ExplainFlags& flags) {
 }
 
 const Subcommand explain_command(
-    "explain", "Explain a finding, an error message or a log, or list the findings", [](Flags& flags) {
+    "explain", Task::check_a_job, "Explain a finding, or the profiler errors in a message or a log",
+    [](Flags& flags) {
       const auto values = std::make_shared<ExplainFlags>();
       flags.positional(
           "CODE", values->words,

@@ -111,16 +111,20 @@ Verdict run_fuzz(const FuzzFlags& flags) {
 }
 
 const Subcommand fuzz_command(
-    "fuzz", "Search any jobs, or variants of yours, for a broken property, and shrink what is found",
+    "fuzz", Task::test_a_schedule, "Try random stops, errors and resumes, and save those that go wrong",
     [](Flags& flags) {
       const auto values = std::make_shared<FuzzFlags>();
       values->job.declare(flags);
-      flags.option("--seed", values->seed, "Which cases to draw (default: random)");
+      flags.option("--seed", values->seed, "The same seed gives the same cases (default: random)");
       flags.option("--cases", values->case_count, "How many cases to run (default: about a second's worth)");
       flags.option("--time", values->seconds, "Stop after this many seconds");
-      flags.choice("--policy", values->policy, {"upstream", "safe"}, "Default: the file's, or else upstream");
-      flags.option("--out", values->out, "The folder for counterexamples (default: profsim-found)");
-      flags.option("--threads", values->thread_count, "Default: one for each core. The result is the same");
+      flags.choice(
+          "--policy", values->policy, {"upstream", "safe"},
+          "Test PyTorch's profiler (upstream) or profsim's (safe). Default: the file's, or upstream");
+      flags.option("--out DIR", values->out,
+                   "The folder for the cases that go wrong (default: profsim-found)");
+      flags.option("--threads", values->thread_count,
+                   "Use this many threads, which does not change the result (default: one for each core)");
       flags.format(values->format, {"text", "json"});
       return Subcommand::Run([values] { return run_fuzz(*values); });
     });

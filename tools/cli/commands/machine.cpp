@@ -22,12 +22,13 @@ Verdict run_machine(const MachineFlags& flags) {
   return Verdict::passed;
 }
 
-const Subcommand machine_command("machine", "Print the transition tables as a diagram", [](Flags& flags) {
-  const auto values = std::make_shared<MachineFlags>();
-  flags.choice("--table", values->table, {"recorder", "upstream", "safe"}, "Only this table");
-  flags.format(values->format, {"mermaid", "graphviz", "dot", "json"});
-  return Subcommand::Run([values] { return run_machine(*values); });
-});
+const Subcommand machine_command(
+    "machine", Task::other, "Draw the profilers' state machines", [](Flags& flags) {
+      const auto values = std::make_shared<MachineFlags>();
+      flags.choice("--table", values->table, {"recorder", "upstream", "safe"}, "Only this table");
+      flags.format(values->format, {"mermaid", "graphviz", "dot", "json"});
+      return Subcommand::Run([values] { return run_machine(*values); });
+    });
 
 }  // namespace
 }  // namespace profsim

@@ -84,15 +84,14 @@ Verdict run_record(const RecordFlags& flags) {
 }
 
 const Subcommand record_command(
-    "record",
-    "Train a small network through a scenario, write its traces, and check them against the prediction",
+    "record", Task::other, "Train a tiny network under a schedule, and write its GPU traces",
     [](Flags& flags) {
       const auto values = std::make_shared<RecordFlags>();
       flags.positional("FILE", values->files,
                        "A scenario; later files overlay earlier ones, and - is standard input");
-      flags.option("--out", values->out, "The folder for the traces", true);
+      flags.option("--out DIR", values->out, "The folder for the traces", true);
       flags.choice("--device", values->device, {"sim", "cuda"}, "The simulated device (default), or a GPU");
-      flags.option("--set", values->settings, "Set a scenario key, as in data.train=100");
+      flags.option("--set KEY=VALUE", values->settings, "Set a scenario key, as in data.train=100");
       flags.flag("--graph", values->graph, "Run each pass as a CUDA graph");
       flags.flag("--gzip", values->gzip, "Compress the traces");
       flags.format(values->format, {"text", "json"});

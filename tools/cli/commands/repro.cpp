@@ -53,15 +53,17 @@ Verdict run_repro(const ReproFlags& flags) {
   return verdict;
 }
 
-const Subcommand repro_command(
-    "repro", "Print a stand-alone Python script that runs the job on real PyTorch or Lightning",
-    [](Flags& flags) {
-      const auto values = std::make_shared<ReproFlags>();
-      values->job.declare(flags);
-      flags.flag("--guard", values->guard, "Stop at a recorder call out of order, even if none is predicted");
-      flags.format(values->format, {"text", "json"});
-      return Subcommand::Run([values] { return run_repro(*values); });
-    });
+const Subcommand repro_command("repro", Task::study_a_run,
+                               "Print a short script that reproduces a job on real PyTorch",
+                               [](Flags& flags) {
+                                 const auto values = std::make_shared<ReproFlags>();
+                                 values->job.declare(flags);
+                                 flags.flag(
+                                     "--guard", values->guard,
+                                     "Stop at a recorder call out of order, even if none is predicted");
+                                 flags.format(values->format, {"text", "json"});
+                                 return Subcommand::Run([values] { return run_repro(*values); });
+                               });
 
 }  // namespace
 }  // namespace profsim

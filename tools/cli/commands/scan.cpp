@@ -63,17 +63,19 @@ Verdict run_scan(const ScanFlags& flags) {
 }
 
 const Subcommand scan_command(
-    "scan", "Find every profiler in a repository, and say what each one records", [](Flags& flags) {
+    "scan", Task::check_a_job, "Find every profiler in a repository, and say what each one records",
+    [](Flags& flags) {
       const auto values = std::make_shared<ScanFlags>();
       flags.positional("PATH", values->paths, "A file, or a folder to search (default: this one)", false);
-      flags.option("--set", values->settings, "Set a key for every job, as in stack.torch=2.5.1");
-      flags.option("--ignore", values->ignored, "Leave out the findings with this code");
+      flags.option("--set KEY=VALUE", values->settings,
+                   "Give a fact about every job, as in stack.torch=2.5.1");
+      flags.option("--ignore CODE", values->ignored, "Leave out the findings with this code");
       flags.flag("--strict", values->strict,
-                 "Fail on warnings too, and exit 3 if a job cannot be told or read");
+                 "Fail on warnings too, and exit 3 unless every job has a full answer");
       flags.flag("--all", values->lists_all, "List every profiler and job, however many there are");
       flags.option("--threads", values->thread_count,
                    "Check this many at a time (default: one for each core)");
-      flags.option("--sarif", values->sarif, "Also write a SARIF log to this file");
+      flags.option("--sarif FILE", values->sarif, "Also write a SARIF log to this file");
       flags.format(values->format, {"text", "json", "github", "sarif"});
       return Subcommand::Run([values] { return run_scan(*values); });
     });

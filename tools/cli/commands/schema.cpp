@@ -12,7 +12,7 @@ Verdict run_schema(const std::string& format) {
   return Verdict::passed;
 }
 
-const Subcommand schema_command("schema", "Print a JSON Schema of scenario files, for editors",
+const Subcommand schema_command("schema", Task::other, "Print a JSON Schema of scenario files, for editors",
                                 [](Flags& flags) {
                                   const auto format = std::make_shared<std::string>();
                                   flags.format(*format, {"json", "markdown"});

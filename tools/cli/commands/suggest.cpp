@@ -45,11 +45,11 @@ Verdict run_suggest(const SuggestFlags& flags) {
 }
 
 const Subcommand suggest_command(
-    "suggest", "Print a schedule, in the trainer's own keys, that captures the batches you want",
+    "suggest", Task::check_a_job, "Work out the schedule that records the batches you want",
     [](Flags& flags) {
       const auto values = std::make_shared<SuggestFlags>();
       values->job.declare(flags);
-      flags.option("--want", values->wanted,
+      flags.option("--want BATCHES", values->wanted,
                    "Batches such as train:500-502, or steps of the log such as step:500-502", true);
       values->edit.declare(flags);
       flags.format(values->format, {"text", "json"});

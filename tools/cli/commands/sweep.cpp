@@ -44,17 +44,19 @@ Verdict run_sweep(const SweepFlags& flags) {
   return found.verdict(flags.strict);
 }
 
-const Subcommand sweep_command(
-    "sweep", "Resume the job from each checkpoint, and list those that lose, shift or crash the capture",
-    [](Flags& flags) {
-      const auto values = std::make_shared<SweepFlags>();
-      values->job.declare(flags);
-      flags.option("--every", values->interval,
-                   "Steps between checkpoints (default: the config's interval, or 1)");
-      flags.flag("--strict", values->strict, "Fail on a shifted capture or a skipped warm-up too");
-      flags.format(values->format, {"text", "json"});
-      return Subcommand::Run([values] { return run_sweep(*values); });
-    });
+const Subcommand sweep_command("sweep", Task::test_a_schedule,
+                               "Find the checkpoints from which a resume would spoil the profile",
+                               [](Flags& flags) {
+                                 const auto values = std::make_shared<SweepFlags>();
+                                 values->job.declare(flags);
+                                 flags.option(
+                                     "--every", values->interval,
+                                     "Steps between checkpoints (default: the config's interval, or 1)");
+                                 flags.flag("--strict", values->strict,
+                                            "Also fail if a resume moves the window or skips its warm-up");
+                                 flags.format(values->format, {"text", "json"});
+                                 return Subcommand::Run([values] { return run_sweep(*values); });
+                               });
 
 }  // namespace
 }  // namespace profsim

@@ -44,15 +44,19 @@ Verdict run_tests(const TestFlags& flags) {
   return verdict;
 }
 
-const Subcommand test_command("test", "Run scenario files against their expect blocks", [](Flags& flags) {
-  const auto values = std::make_shared<TestFlags>();
-  flags.positional("PATH", values->paths, "A scenario file, or a folder to search");
-  flags.flag("--update", values->update, "Rewrite the expectations that do not hold, and write missing ones");
-  flags.option("--set", values->settings, "Set a key in every scenario, as in stack.torch=2.5.1");
-  flags.option("--junit", values->junit, "Also write a JUnit report to this file");
-  flags.format(values->format, {"text", "json", "github"});
-  return Subcommand::Run([values] { return run_tests(*values); });
-});
+const Subcommand test_command(
+    "test", Task::test_a_schedule, "Check that scenario files still give the results they expect",
+    [](Flags& flags) {
+      const auto values = std::make_shared<TestFlags>();
+      flags.positional("PATH", values->paths, "A scenario file, or a folder to search");
+      flags.flag("--update", values->update,
+                 "Rewrite the expectations that do not hold, and write missing ones");
+      flags.option("--set KEY=VALUE", values->settings,
+                   "Set a key in every scenario, as in stack.torch=2.5.1");
+      flags.option("--junit FILE", values->junit, "Also write a JUnit report to this file");
+      flags.format(values->format, {"text", "json", "github"});
+      return Subcommand::Run([values] { return run_tests(*values); });
+    });
 
 }  // namespace
 }  // namespace profsim

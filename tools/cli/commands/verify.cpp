@@ -98,20 +98,21 @@ Verdict run_verify(const VerifyFlags& flags) {
 }
 
 const Subcommand verify_command(
-    "verify", "Explore every state that a policy can reach, with your schedule or within bounds",
-    [](Flags& flags) {
+    "verify", Task::test_a_schedule, "Try every order of calls and failures on a profiler", [](Flags& flags) {
       const auto values = std::make_shared<VerifyFlags>();
       values->job.declare(flags);
       flags.choice("--policy", values->policy, {"safe", "upstream"},
-                   "Default: the file's, or with no file safe");
+                   "Test profsim's profiler (safe) or PyTorch's (upstream). Default: the file's, or safe");
       for (std::size_t index = 0; index < bound_names.size(); ++index) {
         const BoundName& bound = bound_names[index];
         flags.option(flag_for(bound), values->bounds[index],
                      fmt::format("{} (default: {})", bound.help, Bounds{}.*bound.bound));
       }
-      flags.option("--out", values->out, "Write a shortest counterexample for each cause into this folder");
-      flags.flag("--promela", values->promela, "Print the policy as a model for Spin, and search nothing");
-      flags.option("--threads", values->thread_count, "Default: one for each core. The result is the same");
+      flags.option("--out DIR", values->out,
+                   "Write a shortest counterexample for each cause into this folder");
+      flags.flag("--promela", values->promela, "Print the profiler as a model for Spin, and search nothing");
+      flags.option("--threads", values->thread_count,
+                   "Use this many threads, which does not change the result (default: one for each core)");
       flags.format(values->format, {"text", "json"});
       return Subcommand::Run([values] { return run_verify(*values); });
     });

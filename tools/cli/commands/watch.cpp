@@ -66,11 +66,11 @@ ExitStatus watch(const std::vector<std::string>& command, const WatchFlags& flag
 }
 
 const Subcommand watch_command(
-    "watch", "Run a job, write what it does with its profilers as a scenario, and check that",
+    "watch", Task::study_a_run, "Run a job, and report what it really did with its profilers",
     [](Flags& flags) {
       const auto values = std::make_shared<WatchFlags>();
-      flags.option("--out", values->out,
-                   "The folder for the captures, one a rank (default: profsim-capture)");
+      flags.option("--out DIR", values->out,
+                   "The folder for the captures, one for each rank (default: profsim-capture)");
       flags.flag("--quiet", values->quiet, "Print no report, so that standard output is the job's alone");
       flags.format(values->format, {"text", "json"});
       flags.take_trailing_arguments(

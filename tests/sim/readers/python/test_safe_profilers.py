@@ -1,4 +1,4 @@
-"""profsim.torch.profile and profsim.transformers.ProfilerCallback, as docs/torch.md describes them."""
+"""profsim.torch.profile and ProfilerCallback, as docs/reference/torch.md describes them."""
 
 import pytest
 from reading import answer, count, first_doubt, flat

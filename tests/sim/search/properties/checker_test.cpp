@@ -74,7 +74,7 @@ TEST(Checker, SeesInEachFoundScenarioTheCauseThatItIsNamedFor) {
 }
 
 TEST(Checker, HasEachPropertyInTheManual) {
-  const std::string page = support::contents_of(support::source_folder / "docs/properties.md");
+  const std::string page = support::contents_of(support::source_folder / "docs/reference/properties.md");
   for (const Property property : all_of<Property>) {
     EXPECT_THAT(page, testing::HasSubstr("| `" + std::string(name(property)) + "` |"));
   }
