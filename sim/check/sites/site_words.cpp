@@ -33,6 +33,12 @@ std::vector<std::string> provisos_of(const Site& site, const std::string& loop) 
   return provisos;
 }
 
+std::string proviso_words(const std::vector<std::string>& provisos) {
+  if (provisos.empty()) return "";
+  if (provisos.size() <= 2) return ", provided that " + joined(provisos, ", and ");
+  return fmt::format(", on {} conditions: {}", provisos.size(), joined(provisos, "; "));
+}
+
 }  // namespace
 
 std::string describe_site(const Site& site) {
@@ -41,9 +47,8 @@ std::string describe_site(const Site& site) {
   if (site.has_no_schedule)
     return subject + " records everything from its start to its stop, as it has no schedule.";
   if (!site.steps) return "The window is not known: " + site.remark + ".";
-  const std::vector<std::string> provisos = provisos_of(site, "the loop");
-  return fmt::format("{} {}{}{}.{}", subject, window_words(site), provisos.empty() ? "" : ", provided that ",
-                     joined(provisos, ", and "), site.remark.empty() ? "" : " " + site.remark + ".");
+  return fmt::format("{} {}{}.{}", subject, window_words(site), proviso_words(provisos_of(site, "the loop")),
+                     site.remark.empty() ? "" : " " + site.remark + ".");
 }
 
 Node site_tree(const Site& site) {

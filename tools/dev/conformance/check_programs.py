@@ -19,6 +19,7 @@ from compare import may_crash
 
 LONGEST_CHECK_SECONDS = 60
 MOST_SHOWN = 10
+SWITCH = "--profiling_on"
 VERDICTS = ("right", "wrong", "unanswered", "unknowable", "skipped")
 
 
@@ -54,21 +55,38 @@ def refuted_findings(codes: set[str], case: Json) -> list[str]:
     return sorted(code for code in codes if not holds.get(code, True))
 
 
-def refuted_site(sites: list[Json], case: Json) -> str:
+def refuted_site(result: Json, case: Json, is_first_kept: bool, is_on: bool) -> str:
     """A site's window and errors must be those of the run, wherever the run met its conditions."""
+    sites = result.get("sites", [])
     if len(sites) != 1 or not case.get("one_profiler") or sites[0]["steps"] is None:
         return ""
     site, traces = sites[0], case["observed"]["traces"]
     first = traces[0]["steps"] if traces and not case["observed"]["error"] else None
-    # A file that is written again holds a later window, and the job's end may cut the first one short.
-    is_first = first and len(traces) > 1 or case.get("names_differ")
-    if first and is_first and first != site["steps"][: len(first)]:
+    # A window that is lost or written over leaves a later one first, and the job's end may cut one short.
+    if first and is_first_kept and first != site["steps"][: len(first)]:
         return f"the site says {site['steps']}, and the first trace holds {first}"
     if site["steps"] == [] and any(trace["steps"] for trace in traces):
         return "the site says that no window opens"
-    was_on = not any(condition.startswith("the job runs with") for condition in site["conditions"])
+    was_on = is_on or not any(condition.startswith("the job runs with") for condition in site["conditions"])
     refuted = refuted_findings({finding["code"] for finding in site["findings"]}, case) if was_on else []
     return f"the site reports what did not happen: {refuted}" if refuted else ""
+
+
+def judge_sites(profsim: str, folder: Path, case: Json, answer: subprocess.CompletedProcess[str]) -> str:
+    """With the run's own flags, and then without the one that switched its profiler on."""
+    result = json.loads(answer.stdout)
+    losses = {"trace-overwritten", "recording-lost", "empty-trace", "no-trace"}
+    # Under Lightning's own profiler the labels count every phase, and are not the schedule's steps.
+    is_first_kept = result["host"]["name"] == "script" and not losses & {
+        one["code"] for one in result["findings"]
+    }
+    is_first_kept = is_first_kept and ("cannot_tell" not in result or len(case["observed"]["traces"]) > 1)
+    fault = refuted_site(result, case, is_first_kept, is_on=False)
+    flags = [word for word in case["args"] if word != SWITCH]
+    if fault or flags == case["args"] or "False" in flags:
+        return fault
+    switched_off = json.loads(check(profsim, folder, {**case, "args": flags}).stdout)
+    return refuted_site(switched_off, case, is_first_kept, is_on=True)
 
 
 def judge_scan(profsim: str, folder: Path, case: Json) -> str:
@@ -88,8 +106,6 @@ def judge(case: Json, answer: subprocess.CompletedProcess[str]) -> tuple[str, st
         return "wrong", f"exit {answer.returncode}: {answer.stderr.strip()[-300:]}"
     result, observed = json.loads(answer.stdout), case["observed"]
     codes = {finding["code"] for finding in result["findings"]} - {"profiling-off"}
-    if fault := refuted_site(result.get("sites", []), case):
-        return "wrong", fault
     if "cannot_tell" in result or answer.returncode == 3:
         if refuted := refuted_findings(codes, case):
             return "wrong", f"cannot tell, and yet reports what did not happen: {refuted}"
@@ -125,8 +141,10 @@ def show(folder: Path, verdict: str, judged: list[tuple[Json, str]], most_shown:
 def check_folder(folder: Path, options: argparse.Namespace) -> int:
     judged = defaultdict(list)
     for case in json.loads((folder / "cases.json").read_bytes()):
-        verdict, why = judge(case, check(options.profsim, folder, case))
-        if "site" in case and (fault := judge_scan(options.profsim, folder, case)):
+        answer = check(options.profsim, folder, case)
+        verdict, why = judge(case, answer)
+        fault = judge_scan(options.profsim, folder, case) if "site" in case else ""
+        if verdict != "wrong" and (fault := fault or judge_sites(options.profsim, folder, case, answer)):
             verdict, why = "wrong", fault
         judged[verdict].append((case, why))
     for verdict in ("unanswered", "wrong"):

@@ -17,4 +17,6 @@ def compose(seed: int, index: int) -> Program:
     rng = Random(f"{seed}/{index}")
     draft = Draft(rng)
     (compose_body,) = rng.choices(list(SHARES), list(SHARES.values()))
+    while draft.maybe(0.2):
+        draft.define(draft.form("set_up")["text"], u=draft.name("_s"))
     return draft.finish(compose_body(draft))

@@ -22,7 +22,20 @@ ALIASES = {
     "types": "types_",
     "math": "maths",
 }
-WHOLE_MODULES = ["collections", "copy", "enum", "json", "os", "random", "sys", "time", "torch"]
+WHOLE_MODULES = [
+    "asyncio",
+    "collections",
+    "copy",
+    "enum",
+    "json",
+    "logging",
+    "os",
+    "random",
+    "sys",
+    "time",
+    "torch",
+    "unittest.mock",
+]
 
 
 def used_names(module: str) -> re.Pattern[str]:

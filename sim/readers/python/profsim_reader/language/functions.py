@@ -104,7 +104,7 @@ def run_body(m: Machine, function: Function, scope: Scope) -> Value:
         raise limits.Halt(f"calls are nested past the limit of {limits.CALL_DEPTH} at {{here}}")
     outer = m.scope, m.node, m.context
     m.stack.append((function, len(m.tentative) + len(m.pending)))
-    m.scope, m.context = scope, scope.context
+    m.scope, m.node, m.context = scope, function.node, scope.context
     m.seen.functions.add(function.node)
     try:
         body = function.node.body

@@ -150,7 +150,7 @@ def _numbers_by_name(plan: Plan, profiler: Profiler) -> list[str]:
         if isinstance(one.value, ast.Constant)
     }
     numbers = [f"{name}={one}" for name, one in profiler.schedule.numbers.items() if name not in literals]
-    origin = f"as in {plan.seed_origin}" if plan.seeds else "as the source sets them"
+    origin = f"as in {plan.seed_origin}" if plan.seeds else "as set in the source"
     return [f"its schedule has {', '.join(numbers)}, {origin}"] if numbers else []
 
 

@@ -280,7 +280,15 @@ class SteeredInterpreter(Interpreter):
                 self.provisos[f"`{path.cause.place.text}` at {path.cause.place} skips no pass"] = None
                 self.pending.remove(path)
             elif isinstance(path.signal, (Return, Raise)) and is_on_route and len(self.passes) == 1:
-                self.pending.remove(path)
+                if not (isinstance(path.signal, Raise) and self._is_in_side_try()):
+                    self.pending.remove(path)
+
+    def _is_in_side_try(self) -> bool:
+        """An error that is caught off the route only chooses between two ways to go on."""
+        return any(
+            isinstance(one.node, ast.Try) and one.scope is self.scope and one.node not in self.plan.on_route
+            for one in self.attempts
+        )
 
     def _matters(self, place: Place) -> bool:
         if place.node in self.plan.on_route or (

@@ -207,6 +207,8 @@ def run_text(is_exec: bool, m: Machine, arguments: Arguments) -> Value:
         m.doubt("the code that `{code}` runs at {here} is not known")
     elif is_exec:
         _forget_settings(m)
+    if is_exec and m.assumes_set_up:
+        handing.forget(m, arguments.positional[1:], Cause(m.here()))
     return m.call(m.unknown(library=""), arguments.replace(arguments.positional[1:]))
 
 
