@@ -106,7 +106,21 @@ class Finder {
                                                        ".PyTorchProfiler", ".ScheduledProfiler"),
                                                  is_named))
       inventory.sites.push_back({.position = target->position, .config = tree});
+    if (const Node* name = tree.is_map() ? tree.find("class_path") : nullptr;
+        name != nullptr &&
+        (name->text == "PyTorchProfiler" || name->text.ends_with("profilers.PyTorchProfiler")) &&
+        !names_schedule(tree)) {
+      Node plain = Node::map();
+      plain.set("_target_", Node::string("lightning.pytorch.profilers.PyTorchProfiler"));
+      inventory.sites.push_back({.position = name->position, .config = std::move(plain)});
+    }
     for (const Node& item : tree.items) add_targets(item);
+  }
+
+  /// Without one, a profiler in a LightningCLI config has Lightning's default schedule.
+  static bool names_schedule(const Node& tree) {
+    return tree.is_map() &&
+           (tree.find("schedule") != nullptr || std::ranges::any_of(tree.items, names_schedule));
   }
 
   void add_config(const ListedFile& file, const Skim& seen) {

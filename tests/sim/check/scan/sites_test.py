@@ -253,6 +253,32 @@ class Callers(Sites):
         found = {site["file"]: site["steps"] for site in self.scan()["sites"]}
         self.assertEqual(found, {"conf.py": [2, 3, 4], "conf/profiler/on.yaml": [3, 4, 5]})
 
+    def test_a_profiler_in_a_lightning_cli_config_is_found(self):
+        profiler = "{class_path: lightning.pytorch.profilers.PyTorchProfiler, init_args: {dirpath: out}}"
+        self.write({"fit.yaml": f"trainer:\n  profiler: {profiler}\n"})
+        self.assertEqual([site["steps"] for site in self.scan()["sites"]], [[2, 3, 4]])
+
+    def test_a_keyword_that_is_passed_only_if_torch_has_it_is_no_error(self):
+        code = """
+            options = {}
+            if TEST:
+                options["record_io"] = True
+            with profile(schedule=schedule(wait=2, warmup=1, active=3), HANDLER, **options) as prof:
+                for batch in range(6):
+                    model(batch)
+                    prof.step()
+        """
+        self.assert_sound(self.site(code.replace("TEST", "hasattr(torch.profiler, 'record_io')")))
+        self.assertIn("job-fails", codes(self.site(code.replace("TEST", "True"), status=1)))
+
+    def test_a_number_that_the_set_up_may_change_is_not_taken_for_granted(self):
+        for set_up in [
+            "try:\n  import fused\n  plan = {'wait': 4}\nexcept ImportError:\n  plan = {'wait': 2}",
+            "plan = {'wait': 4}\nexec('given.update(wait=2)', {'given': plan})",
+        ]:
+            make = "profile(schedule=schedule(wait=plan['wait'], warmup=1, active=3)).start()"
+            self.assertIsNone(self.site(f"{set_up}\n{make}")["steps"], set_up)
+
     def test_a_script_that_a_notebook_writes_is_read(self):
         book = json.loads(notebook("%%writefile job.py\n" + HEALTHY.replace("        prof.step()\n", "")))
         self.write({"book.ipynb": json.dumps(book, indent=1)})

@@ -60,7 +60,7 @@ def spread_named(m: Machine, arguments: Arguments, source: Value) -> None:
         if key is REST:
             arguments.more_named = value if isinstance(value, Unknown) else m.unknown()
         elif isinstance(value, Choice) and MISSING in value.holds:
-            arguments.named[key] = Unknown(value.cause, holds=held([value]))
+            arguments.named[key] = Unknown(value.cause, "optional", held([value]))
         else:
             arguments.named[key] = loaded(value)
 

@@ -63,7 +63,7 @@ def _python_sections(path: str) -> Iterator[Section]:
 
     flags: list[tuple[str, ast.AST | None]] = []
     for node in nodes_in(source.load(path).tree):
-        if isinstance(node, ast.Call) and word_of(node.func) in ("add_argument", "option"):
+        if isinstance(node, ast.Call) and word_of(node.func) in ("add_argument", "add", "option"):
             names = [one.value for one in node.args if isinstance(one, ast.Constant)]
             flags += [(str(name).lstrip("-").replace("-", "_"), node) for name in names]
         elif isinstance(node, ast.Call) and word_of(node.func) == "dict":

@@ -95,6 +95,13 @@ def _is_arithmetic(node: ast.AST) -> bool:
     )
 
 
+def _keywords_of(node: ast.AST) -> list[ast.keyword]:
+    """Accelerate takes a schedule's numbers as a dict."""
+    if isinstance(node, ast.Dict):
+        return [ast.keyword(key and ast.unparse(key), value) for key, value in zip(node.keys, node.values)]
+    return node.keywords if isinstance(node, ast.Call) else []
+
+
 def seed_schedule(m: SteeredInterpreter) -> bool:
     """Returns whether the project has defaults for the numbers that the schedule lacks."""
     schedule = m.profiler.schedule if m.profiler else None
@@ -106,7 +113,7 @@ def seed_schedule(m: SteeredInterpreter) -> bool:
         return False
     find = partial(find_section, m.plan.site.source.path, read_config=partial(plain_config, m))
     lacking, origin = set(), str(place)
-    for keyword in getattr(place.node, "keywords", ()):
+    for keyword in _keywords_of(place.node):
         for node in _unknown_settings(m, keyword.value, place.source):
             default = literal_number(node.args[-1]) if isinstance(node, ast.Call) and node.args else None
             if keyword.arg is None and (section := find(set(NAMES[:3]))):

@@ -107,7 +107,10 @@ def read_options(m: Machine, profiler: Profiler, own: tuple[str, ...] = ()) -> N
         m.events.append(Doubt(accumulates, []))
     skipped = ("schedule", "on_trace_ready", "acc_events", *own)
     extra = {
-        name: one if isinstance(one, bool) else True for name, one in named.items() if name not in skipped
+        name: one if isinstance(one, bool) else True
+        for name, one in named.items()
+        # A keyword that is passed on some paths only is usually behind a test of whether torch has it.
+        if name not in skipped and getattr(one, "kind", "") != "optional"
     }
     if extra:
         profiler.keys["extra_arguments"] = extra
