@@ -18,6 +18,7 @@ using State = ScannedJob::State;
 
 constexpr std::size_t most_lines = 10;
 constexpr std::size_t most_sites = 20;
+constexpr std::size_t most_open_jobs = 3;
 
 struct Status {
   std::string_view word;
@@ -85,6 +86,13 @@ std::vector<std::string> job_entries(const TreeScan& scan, const Palette& palett
   for (const Part& part : scan.parts)
     entries.push_back(status_line({"part", Ink::faint}, part.file + ": " + describe_part(part), palette));
   return entries;
+}
+
+/// A page of jobs with no answer says no more than a few of them do.
+std::size_t most_job_lines(const TreeScan& scan) {
+  const auto open = static_cast<std::size_t>(std::ranges::count_if(
+      scan.jobs, [](const ScannedJob& job) { return status_of(job).word == "cannot tell"; }));
+  return open <= most_open_jobs ? most_lines : std::min(most_lines, scan.jobs.size() - open + most_open_jobs);
 }
 
 struct Counts {
@@ -164,7 +172,8 @@ std::string scan_text(const TreeScan& scan, const Palette& palette, bool lists_a
     unread.push_back(status_line({"not read", Ink::yellow}, error.what(), palette));
   return text + section("Not checked", unread, most_lines) +
          section("Profilers", site_entries(scan, palette), most_sites) +
-         section("Jobs, as they are launched", job_entries(scan, palette), most_lines) + closing_lines(scan);
+         section("Jobs, as they are launched", job_entries(scan, palette), most_job_lines(scan)) +
+         closing_lines(scan);
 }
 
 std::string scan_json(const TreeScan& scan) {

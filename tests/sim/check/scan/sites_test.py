@@ -287,6 +287,17 @@ class Callers(Sites):
         self.write({"book.ipynb": json.dumps(book, indent=1)})
         self.assertIn("step-never-called", self.profsim("check", "book.ipynb", status=1).stdout)
 
+    def test_a_class_of_the_projects_is_not_taken_for_one_of_profsims(self):
+        use = "from MODULE import ProfilerCallback\nProfilerCallback(wait=2, warmup=1, active=3)\n"
+        for module, count in (("hooks", 0), ("profsim.transformers", 1)):
+            self.write({"train.py": use.replace("MODULE", module), "hooks.py": "ProfilerCallback = dict"})
+            self.assertEqual(len(self.scan()["sites"]), count)
+
+    def test_few_jobs_with_no_answer_are_listed(self):
+        self.write({f"job_{index}.py": program("unread.run(MAKE)") for index in range(8)})
+        self.assertEqual(self.profsim("scan").stdout.count("\ncannot tell"), 3)
+        self.assertEqual(self.profsim("scan", "--all").stdout.count("\ncannot tell"), 8)
+
     def test_a_long_list_is_cut_unless_all_is_asked_for(self):
         self.write({f"train_{index}.py": HEALTHY for index in range(22)})
         self.assertIn("and 2 more, which --all lists", self.profsim("scan").stdout)

@@ -9,7 +9,9 @@ from ..packages import may_profile
 from ..source import Place, Source, per_source
 from .syntax import nodes_in, parents_in, word_of
 
-_CLASSES = ("PyTorchProfiler", "ScheduledProfiler", "ProfilerCallback", "ProfileKwargs")
+_CLASSES = ("PyTorchProfiler", "ProfileKwargs")
+# Many projects have classes of their own by these names.
+_OWN_CLASSES = ("ScheduledProfiler", "ProfilerCallback")
 _TARGET = re.compile(r"(torch\.profiler|profsim\.torch)\.profile|[\w.]+\.(PyTorch|Scheduled)Profiler")
 _VALUE_PARTS = ("value", "body", "orelse")
 
@@ -37,10 +39,12 @@ def _is_maker(node: ast.AST, paths: dict[str, str]) -> bool:
     if not isinstance(node, (ast.Name, ast.Attribute)) or not isinstance(node.ctx, ast.Load):
         return False
     name = node.id if isinstance(node, ast.Name) else node.attr
-    if paths.get(name, name).rpartition(".")[2] not in ("profile", *_CLASSES):
+    if paths.get(name, name).rpartition(".")[2] not in ("profile", *_CLASSES, *_OWN_CLASSES):
         return False
     first, dot, rest = ast.unparse(node).partition(".")
     path = paths.get(first, first) + dot + rest
+    if path.endswith(_OWN_CLASSES):
+        return path.startswith("profsim.")
     return path.endswith(_CLASSES) or path.startswith(("torch.", "profsim.")) or "accelerator" in path
 
 
