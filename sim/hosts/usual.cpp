@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "scenario/profiler_setup.hpp"
 #include "scenario/shared_keys.hpp"
 
 namespace profsim::usual {
@@ -21,7 +22,7 @@ void draw_numbered_schedule(Drawing& drawing) {
 }
 
 bool names_files(const Scenario& job) {
-  return job.profiler.policy == PolicyKind::upstream && job.profiler.handler == Handler::not_passed;
+  return !profiler_model(job).output.names_own_files && job.profiler.handler == Handler::not_passed;
 }
 
 std::string in_folder(std::string_view folder, const std::string& path) {

@@ -52,6 +52,25 @@ void expect_within(const Node& stored, const Node& today, const std::string& pat
   }
 }
 
+/// A later code stands beside the stored ones. Where it is their cause, the fix is now given with it.
+void set_aside_later_codes(std::vector<Node>& stored, std::vector<Node>& today) {
+  const auto is_later = [](const Node* code) {
+    return code != nullptr && rule_of(as<Code>(*code)).since > 1;
+  };
+  const auto finding_of = [](std::vector<Node>& findings, const Node& code) {
+    return std::ranges::find(findings, code.text,
+                             [](const Node& finding) { return finding.find("code")->text; });
+  };
+  for (const Node& finding : today) {
+    const auto old = finding_of(stored, *finding.find("code"));
+    if (old == stored.end() || !is_later(finding.find("caused_by"))) continue;
+    EXPECT_NE(finding_of(today, *finding.find("caused_by"))->find("fix"), nullptr);
+    old->erase("fix");
+    old->erase("caused_by");
+  }
+  std::erase_if(today, [&is_later](const Node& finding) { return is_later(finding.find("code")); });
+}
+
 TEST_F(StoredFiles, ScenariosStillPass) {
   const support::CommandRun run = support::run_profsim(folder, {"test", "scenarios"});
   EXPECT_EQ(run.exit_code, 0) << run.err;
@@ -70,7 +89,7 @@ TEST_F(StoredFiles, AnUpdateHoldsAScenarioToTheLaterCodes) {
 TEST_F(StoredFiles, ResultsKeepEveryField) {
   int count = 0;
   for (const fs::path& stored : fs::directory_iterator(folder.path() / "results")) {
-    const Node result = parse_json(support::contents_of(stored), {});
+    Node result = parse_json(support::contents_of(stored), {});
     std::vector<std::string> command{"check", "scenarios/" + stored.stem().string()};
     // A scenario that pins no release follows the newest, which has moved on since.
     const std::string host = result.find_path("host.name")->text;
@@ -78,8 +97,7 @@ TEST_F(StoredFiles, ResultsKeepEveryField) {
       command.insert(command.end(),
                      {"--set", "stack." + host + "=" + result.find_path("host.version")->text});
     Node today = json_of(command);
-    std::erase_if(today.find("findings")->items,
-                  [](const Node& finding) { return rule_of(as<Code>(*finding.find("code"))).since > 1; });
+    set_aside_later_codes(result.find("findings")->items, today.find("findings")->items);
     expect_within(result, today, stored.filename());
     ++count;
   }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,6 +31,14 @@ struct ScheduleOptions {
 #if __cplusplus >= 202002L  // CUDA sources are often C++17
   bool operator==(const ScheduleOptions&) const = default;
 #endif
+};
+
+/// One of a schedule's numbers is out of range.
+struct InvalidScheduleNumber : std::invalid_argument {
+  InvalidScheduleNumber(const char* number_name, const std::string& cause)
+      : std::invalid_argument(cause), argument(number_name) {}
+
+  const char* argument;  ///< such as "active"
 };
 
 /// A pure function from a step number, counted from 0, to an action.

@@ -11,8 +11,9 @@ namespace {
 constexpr std::int64_t largest_number = 1'000'000'000'000'000'000;
 
 [[noreturn]] void refuse(const char* argument, std::int64_t value, std::int64_t least) {
-  throw std::invalid_argument(std::string(argument) + " is " + std::to_string(value) + ", and must be " +
-                              (value < least ? std::to_string(least) + " or more" : "at most 10^18"));
+  throw InvalidScheduleNumber(argument,
+                              std::string(argument) + " is " + std::to_string(value) + ", and must be " +
+                                  (value < least ? std::to_string(least) + " or more" : "at most 10^18"));
 }
 
 void require_range(const char* argument, std::int64_t value, std::int64_t least) {

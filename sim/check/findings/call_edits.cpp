@@ -41,12 +41,11 @@ void append_calls(Scenario& scenario, const Script& calls) {
 
 void step_after_each_batch(Scenario& scenario, const Result& /*result*/) {
   if (LoopSpec* loop = own_loop(scenario)) loop->step_call = StepCall::after;
-  const bool steps_only_inside = makes_objects(script_of(scenario));
   bool is_started = false;
   rewrite_calls(scenario, [&](const ScriptEntry& entry) -> Script {
     is_started = entry.is(Call::start) || (is_started && !entry.stops());
     if (entry.is(Call::step)) return {};
-    if (entry.is(Call::batch) && (is_started || !steps_only_inside)) return {Call::batch, Call::step};
+    if (entry.is(Call::batch) && is_started) return {Call::batch, Call::step};
     return {entry};
   });
 }
@@ -55,21 +54,19 @@ void order_calls(Scenario& scenario, const Result& /*result*/) {
   if (LoopSpec* loop = own_loop(scenario))
     std::erase_if(loop->then, [](Call call) { return call <= Call::stop; });
   if (!runs_script(scenario) || !scenario.profilers.empty()) return;
-  const bool is_program = makes_objects(script_of(scenario));
   const bool summarises =
       any_entry(script_of(scenario), [](const ScriptEntry& entry) { return entry.is(Call::key_averages); });
-  const bool exports = survey_script(scenario).exports_trace;
-  rewrite_calls(scenario, [is_program](const ScriptEntry& entry) -> Script {
+  const ScriptSurvey survey = survey_script(scenario);
+  rewrite_calls(scenario, [](const ScriptEntry& entry) -> Script {
     if (entry.is(Call::batch)) return {Call::batch, Call::step};
-    const bool is_dropped = is_call_on_profiler(entry) || (!is_program && entry.as<Call>() != nullptr);
-    return is_dropped ? Script{} : Script{entry};
+    return is_call_on_profiler(entry) ? Script{} : Script{entry};
   });
   Script& calls = *own_script(scenario);
   calls.emplace(calls.begin(), Call::start);
-  if (is_program) calls.emplace(calls.begin(), script::Word::create);
+  if (survey.creates) calls.emplace(calls.begin(), script::Word::create);
   append_calls(scenario, {Call::stop});
   if (summarises) append_calls(scenario, {Call::key_averages});
-  if (exports && effective_handler(scenario) == Handler::none)
+  if (survey.exports_trace && effective_handler(scenario) == Handler::none)
     append_calls(scenario, {Call::export_chrome_trace});
 }
 

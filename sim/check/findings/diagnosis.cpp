@@ -15,7 +15,7 @@ bool Diagnosis::has(Code code) const {
 bool Diagnosis::knows_possible_calls() const {
   return result.unknown && result.unknown->kind != Unknown::Kind::over_budget && !result.ending_key.empty() &&
          script.round_count > 0 && !script.escapes && !scenario.profiler.schedule_unread &&
-         scenario.profiler.policy == PolicyKind::upstream;
+         !uses_drop_in(scenario);
 }
 
 bool Diagnosis::yields_nothing() const {

@@ -85,7 +85,7 @@ void step_and_start_window_early(Scenario& scenario, const Result& result) {
 }
 
 void record_from_first_batch(Scenario& scenario, const Result& result) {
-  if (!uses_lightning_wrapper(scenario) || room(scenario, result) < 1) return;
+  if (!has_trainers_wrapper(scenario) || room(scenario, result) < 1) return;
   use_safe_policy(scenario, result);
   start_window_early(scenario, result);
 }
@@ -102,7 +102,7 @@ void run_to_end_of_window(Scenario& scenario, const Result& /*result*/) {
 }
 
 void use_safe_policy(Scenario& scenario, const Result& /*result*/) {
-  if (!uses_lightning_wrapper(scenario)) return;
+  if (!has_trainers_wrapper(scenario)) return;
   scenario.profiler.policy = PolicyKind::safe;
   ScheduleSpec& spec = scenario.profiler.schedule;
   adopt_meant_numbers(spec);

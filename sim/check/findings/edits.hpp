@@ -24,14 +24,14 @@ void delay_by_steps(Scenario& scenario, std::int64_t step_count);
 ScheduleSpec& spelled_out(Scenario& scenario);
 
 /// The change as the job's host makes it, which may be not at all.
-template <Edit Advice::* Change>
+template <Edit Advice::*Change>
 void by_host(Scenario& scenario, const Result& result) {
   (host_of(scenario).advice.*Change)(scenario, result);
 }
 
 template <Edit Change>
 void with_drop_in(Scenario& scenario, const Result& result) {
-  if (!uses_lightning_wrapper(scenario)) return;
+  if (!has_trainers_wrapper(scenario)) return;
   use_safe_policy(scenario, result);
   Change(scenario, result);
 }

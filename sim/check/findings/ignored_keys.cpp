@@ -21,25 +21,17 @@ std::vector<IgnoredKey> remove_ignored_keys(Scenario& scenario) {
   static const ProfilerSpec standard;
   ProfilerSpec& profiler = scenario.profiler;
 
-  const std::string_view dropped = "Lightning drops what this release of torch does not know";
-  if (uses_lightning_wrapper(scenario) || profiler.policy == PolicyKind::safe) {
-    std::erase_if(profiler.extra_arguments, [&](const ExtraArgument& argument) {
-      if (torch_accepts(scenario.stack, argument.name) || wrapper_accepts(argument.name)) return false;
-      if (profiler.policy == PolicyKind::safe &&
-          std::ranges::count(scheduled_profiler_switches, argument.name) > 0)
-        return false;
-      ignored.push_back({argument.name, "profiler.extra_arguments." + argument.name,
-                         std::string(profiler.policy == PolicyKind::safe
-                                         ? "a safe profiler refuses it when it is made, so leave it out"
-                                         : dropped)});
-      return true;
-    });
-  }
-  if (uses_lightning_wrapper(scenario) && profiler.acc_events &&
-      !behaviour_of(scenario.stack).has_acc_events) {
-    reset(profiler.acc_events, standard.acc_events, "profiler.acc_events", dropped);
-  }
-  if (profiler.policy != PolicyKind::safe) {
+  const ProfilerModel& model = profiler_model(scenario);
+  std::erase_if(profiler.extra_arguments, [&](const ExtraArgument& argument) {
+    const std::string_view why = model.reasons.why_argument_is_ignored(scenario.stack, argument.name);
+    if (!why.empty())
+      ignored.push_back({argument.name, "profiler.extra_arguments." + argument.name, std::string(why)});
+    return !why.empty();
+  });
+  if (const std::string_view why = model.reasons.why_argument_is_ignored(scenario.stack, "acc_events");
+      !why.empty())
+    reset(profiler.acc_events, standard.acc_events, "profiler.acc_events", why);
+  if (!model.is_drop_in) {
     const std::string_view why = "only a safe profiler has it";
     reset(profiler.on_trace_ready, standard.on_trace_ready, "profiler.on_trace_ready", why);
     reset(profiler.count_from_resume, standard.count_from_resume, "profiler.count_from_resume", why);

@@ -36,7 +36,7 @@ constexpr Remedy count_anew{
     "pass count_from_resume=True, so that the schedule starts at the checkpoint",
     [](Scenario& scenario, const Result&) {
       const bool resumes = scenario.resume_epoch || scenario.resume_step > 0;
-      if (resumes && scenario.host->counts_each_phase && scenario.profiler.policy == PolicyKind::safe)
+      if (resumes && scenario.host->counts_each_phase && profiler_model(scenario).counting.resumes_count)
         scenario.profiler.count_from_resume = true;
     }};
 constexpr Remedy shorter_window{"shorten the window, and move it to the start of the run",
@@ -50,7 +50,7 @@ constexpr Remedy step_and_move{
 /// Whether a program's steps are so long or so few that step() is likely called once an epoch.
 bool steps_too_seldom(const Diagnosis& job) {
   const std::optional<ScheduleOptions> options = schedule_options(job.scenario);
-  if (!options || !makes_objects(script_of(job.scenario)) || job.script.batches_per_step < 2) return false;
+  if (!options || job.script.batches_per_step < 2) return false;
   const std::int64_t window = options->warmup + options->active;
   return job.script.batches_per_step > window || job.result.call_counts[Call::step] < options->wait + window;
 }
@@ -83,7 +83,7 @@ const Remedy early_drop_in{"use profsim.lightning.ScheduledProfiler, with a wind
                            edit::record_from_first_batch};
 
 Remedies safe_replacements(const Scenario& scenario) {
-  if (scenario.profiler.policy == PolicyKind::safe) return {};
+  if (uses_drop_in(scenario)) return {};
   const RegisteredHost& host = host_of(scenario);
   if (host.package) {
     if (host.advice.safe_profiler.empty()) return {};
@@ -109,7 +109,7 @@ Remedies window_changes(Remedies first) {
 Remedy file_for_each_window(const Scenario& scenario) {
   const ProfilerSpec& spec = scenario.profiler;
   const bool is_own = spec.handler_calls || spec.handler == Handler::fixed_path;
-  return is_own && makes_objects(script_of(scenario)) ? own_file_names : new_files;
+  return is_own && runs_script(scenario) ? own_file_names : new_files;
 }
 
 Remedies for_any_window(const Diagnosis& job) {

@@ -26,10 +26,6 @@ struct Cause {
   bool (*holds)(const Diagnosis& job) = nullptr;
 };
 
-/// For a cause that is newer than its effect, which keeps its own fix in the scenarios that people have
-/// stored.
-inline bool is_read_from_program(const Diagnosis& job) { return makes_objects(script_of(job.scenario)); }
-
 /// All that is known of one finding. rules/<code>.cpp defines it as `rules::<code>::rule`, and codes.def
 /// lists it.
 struct Rule {

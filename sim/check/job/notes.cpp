@@ -73,7 +73,7 @@ std::string describe_basis(const Job& job) {
   const bool is_python = has_python_name(job.document.position.file());
   return fmt::format(
       "{} {}{}{}.", is_python ? "Read, not run. Predicted for" : "Predicted for", versions,
-      scenario.profiler.policy == PolicyKind::safe ? ", with profsim's own profiler" : "",
+      uses_drop_in(scenario) ? ", with profsim's own profiler" : "",
       host.evidence == Evidence::run
           ? ""
           : ". This trainer is modelled from its source, with its calls replayed on real torch");

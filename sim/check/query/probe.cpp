@@ -16,12 +16,13 @@ class Follower final : public Observer {
   Follower(const Scenario& scenario, BatchId batch)
       : batch_(batch),
         by_phase_(scenario.host->counts_each_phase),
-        safe_(scenario.profiler.policy == PolicyKind::safe),
-        names_by_step_(scenario.host->step_in_path == StepInPath::alone && !safe_) {}
+        counting_(profiler_model(scenario).counting),
+        names_by_step_(scenario.host->step_in_path == StepInPath::alone &&
+                       !profiler_model(scenario).output.names_own_files) {}
 
   void called(Call call, std::int64_t count) override {
     if (call >= Call::phase_train && call < Call::raise) {
-      phase_ = safe_ ? counted_from<Phase>(Call::phase_train, call) : Phase::train;
+      phase_ = counting_.follows_phases ? counted_from<Phase>(Call::phase_train, call) : Phase::train;
     }
     if (call != Call::step || object_index_ != 0) return;
     // In a fast-forward the steps come after all of their batches.
@@ -35,7 +36,7 @@ class Follower final : public Observer {
   void profile_switched(std::size_t object_index) override { object_index_ = object_index; }
   void file_named(const std::string& name) override { next_name_ = name; }
   void resumed(const PerPhase<std::int64_t>& counts) override {
-    if (safe_) steps_ = counts;
+    if (counting_.resumes_count) steps_ = counts;
   }
   void profile_created() override {
     if (object_index_ != 0) return;
@@ -49,7 +50,7 @@ class Follower final : public Observer {
   void batches_ran(const BatchRun& run) override {
     const Span& span = run.span;
     Phase counter = by_phase_ ? span.phase : phase_;
-    if (counter == Phase::sanity && !safe_) counter = Phase::val;
+    if (counter == Phase::sanity && !counting_.follows_phases) counter = Phase::val;
     run_length_ = 0;
     if (span.phase == batch_.phase && span.first_index <= batch_.index && batch_.index <= span.last().index) {
       offset_ = batch_.index - span.first_index;
@@ -99,7 +100,7 @@ class Follower final : public Observer {
  private:
   BatchId batch_;
   bool by_phase_;
-  bool safe_;
+  ProfilerModel::Counting counting_;
   bool names_by_step_;
   PerPhase<std::int64_t> steps_;
   Phase phase_ = Phase::train;

@@ -6,7 +6,7 @@ namespace profsim {
 
 void RunExtent::called(Call call, std::int64_t count) {
   if (call == Call::phase_train || call == Call::phase_val)
-    counts_steps_ = call == Call::phase_train || !is_safe_;
+    counts_steps_ = call == Call::phase_train || !follows_phases_;
   if (call == Call::step && counts_steps_) step_count += count;
 }
 

@@ -5,6 +5,7 @@
 
 #include "query/captured_steps.hpp"
 #include "query/training_locator.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim {
 
@@ -14,7 +15,7 @@ class RunExtent final : public TrainingLocator {
   explicit RunExtent(const Scenario& job)
       : TrainingLocator(job),
         base(first_logged_step(job)),
-        is_safe_(job.profiler.policy == PolicyKind::safe) {}
+        follows_phases_(profiler_model(job).counting.follows_phases) {}
 
   [[nodiscard]] bool needs_every_step() const override { return false; }
   [[nodiscard]] bool lists_state() const override { return true; }
@@ -41,7 +42,7 @@ class RunExtent final : public TrainingLocator {
  private:
   void list_captured(StateList& list);
 
-  bool is_safe_;
+  bool follows_phases_;
   bool counts_steps_ = true;
   Action action_ = Action::none;
   bool recording_ = false;

@@ -209,7 +209,7 @@ Suggestion suggest(const Job& job, const std::string& wanted) {
   suggestion.proposal = std::move(found.best);
   if (suggestion.proposal) return suggestion;
   suggestion.obstacle = found.obstacle;
-  if (!uses_lightning_wrapper(blank)) return suggestion;
+  if (!has_trainers_wrapper(blank)) return suggestion;
   blank.profiler.policy = PolicyKind::safe;
   suggestion.drop_in = search(job, blank, *suggestion.wanted).best;
   return suggestion;

@@ -32,7 +32,7 @@ struct Series {
 /// The steps after which the schedule's windows come again, or 1 if a phase only ever has one.
 std::int64_t window_period(const Scenario& job) {
   const std::optional<ScheduleOptions> numbers = schedule_options(job);
-  if (numbers && (numbers->repeat == 1 || uses_lightning_wrapper(job))) return 1;
+  if (numbers && (numbers->repeat == 1 || profiler_model(job).counting.stops_at_first_save)) return 1;
   return std::max<std::int64_t>(cycle_of(job).length, 1);
 }
 

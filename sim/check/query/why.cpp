@@ -50,13 +50,13 @@ std::string part_of_schedule(const Scenario& scenario, std::int64_t step) {
 /// Why the batch ran under another action than the schedule gives its step, or nothing.
 std::string departure(const Scenario& scenario, const Probe& probe, BatchId batch) {
   const BatchFate& fate = probe.fate;
-  if (batch.phase == Phase::sanity && scenario.profiler.policy == PolicyKind::safe)
+  if (batch.phase == Phase::sanity && profiler_model(scenario).counting.follows_phases)
     return "sanity batches are neither counted nor recorded";
   const Action scheduled = make_schedule(scenario).action_at(fate.step);
   if (scheduled == fate.action) return "";
   const std::string due =
       fmt::format("the schedule gives its step, {}, {}, but ", fate.step, name(scheduled));
-  if (!uses_lightning_wrapper(scenario)) {
+  if (!profiler_model(scenario).counting.shares_action_between_phases) {
     const bool resumed = batch.index < batches_per_step(scenario) && first_schedule_step(scenario) > 0;
     return due + (resumed ? "the first step after a resume runs under step 0's action"
                           : "the profiler is not running, or its device has stopped");

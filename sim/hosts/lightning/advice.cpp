@@ -35,7 +35,7 @@ std::vector<std::string> notes(const Scenario& job, const Node& /*document*/, co
                     name(job.profiler.kind))};
   }
   std::vector<std::string> texts;
-  if (!uses_lightning_wrapper(job)) return texts;
+  if (!has_trainers_wrapper(job)) return texts;
   if (job.ranks > 1 && result.trace_count > 0) {
     texts.emplace_back(
         "Lightning names files by the local rank, so on several nodes with one disk, traces differ only by "

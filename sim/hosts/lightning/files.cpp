@@ -46,8 +46,8 @@ std::string drop_in_file_name(const Scenario& job, const Trace& trace) {
 std::string path_of_trace(const Scenario& job, const Trace& trace) {
   const std::string folder = job.profiler.dirpath.value_or("<log_dir>");
   if (usual::names_files(job)) return usual::in_folder(folder, stock_file_name(job, trace));
-  if (job.profiler.policy != PolicyKind::safe || calls_own_handler(job.profiler) || trace.batches.empty() ||
-      trace.steps.empty())
+  if (!profiler_model(job).output.names_own_files || calls_own_handler(job.profiler) ||
+      trace.batches.empty() || trace.steps.empty())
     return "";
   return usual::in_folder(folder, drop_in_file_name(job, trace));
 }

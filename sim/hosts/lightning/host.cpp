@@ -17,9 +17,9 @@ ProfilerUse profiler_of_kind(const Scenario& job) {
 bool records_whole_dev_run(const Scenario& job) {
   const ScheduleSpec& given = job.profiler.schedule;
   const std::int64_t batch_count = spec_of(job).fast_dev_run;
-  return job.profiler.policy == PolicyKind::safe && batch_count > 0 && given.wait == 1 && given.warmup == 1 &&
-         given.active == 3 && given.repeat == 1 && given.skip_first.value_or(0) == 0 &&
-         given.skip_first_wait.value_or(0) == 0 && batch_count < given.wait + given.warmup + given.active;
+  return uses_drop_in(job) && batch_count > 0 && given.wait == 1 && given.warmup == 1 && given.active == 3 &&
+         given.repeat == 1 && given.skip_first.value_or(0) == 0 && given.skip_first_wait.value_or(0) == 0 &&
+         batch_count < given.wait + given.warmup + given.active;
 }
 
 /// Lightning drops what torch does not know, but two of its own arguments decide whether traces are written.

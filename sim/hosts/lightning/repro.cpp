@@ -7,6 +7,7 @@
 #include "hosts/lightning/lightning.hpp"
 #include "hosts/python_text.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim::hosts::lightning {
 namespace {
@@ -107,7 +108,7 @@ std::string profiler_text(const Scenario& scenario, const Arguments& profiler_ar
   // Whoever gets a report about an old release will try it on a new one.
   const std::string module =
       api.has_profilers_module ? "pl.profilers" : R"((getattr(pl, "profilers", None) or pl.profiler))";
-  if (scenario.profiler.policy == PolicyKind::safe) {
+  if (uses_drop_in(scenario)) {
     if (!api.runs_scheduled_profiler)
       refuse("the safe policy", "this stack is too old for ScheduledProfiler");
     return call_lines("profiler = ScheduledProfiler", profiler_arguments);
@@ -178,7 +179,7 @@ std::string calls_text(const Scenario& scenario, const PythonApi& api) {
 
 std::string imports_text(const Scenario& scenario) {
   const bool renamed = PythonApi{scenario.stack}.has_lightning_package;
-  const bool safe = scenario.profiler.policy == PolicyKind::safe;
+  const bool safe = uses_drop_in(scenario);
   return fmt::format("import {} as pl\nimport torch\n{}from torch.utils.data import DataLoader\n",
                      renamed ? "lightning.pytorch" : "pytorch_lightning",
                      safe ? "from profsim.lightning import ScheduledProfiler\n" : "");

@@ -62,6 +62,8 @@ class ProfilerChange {
   }
 
  private:
+  [[nodiscard]] bool is_drop_in() const { return profiler_model(before_, spec_).is_drop_in; }
+
   void give_up(const KeyPath& path) {
     if (const std::optional<Node> value = section_.value_at(path)) editor_.give_up(path.back(), *value);
     section_.erase(path);
@@ -75,7 +77,7 @@ class ProfilerChange {
     const std::string refused = editor_.refused_name();
     for (const KeyPath& path : section_.arguments()) {
       const std::string& name = path.back();
-      const bool is_torchs = old_.policy == PolicyKind::upstream && torch_accepts(before_.stack, name) &&
+      const bool is_torchs = !uses_drop_in(before_) && torch_accepts(before_.stack, name) &&
                              !wrapper_accepts(name) && name != "record_shapes";
       if (path.front() == mend.word || (name != refused && !is_torchs)) continue;
       section_.set({mend.word, name}, *section_.value_at(path));
@@ -109,8 +111,8 @@ class ProfilerChange {
     ProfilerSpec plain = old_;
     plain.kind = spec_.kind;
     plain.enabled = true;
-    if (spec_.policy == PolicyKind::safe) {
-      if (old_.policy != PolicyKind::safe) section_.set_class("profsim.lightning.ScheduledProfiler");
+    if (is_drop_in()) {
+      if (!uses_drop_in(before_)) section_.set_class("profsim.lightning.ScheduledProfiler");
     } else if (is_named && spec_ == plain) {
       if (changes_kind) section_.set_name(std::string(name(spec_.kind)));
     } else if (changes_kind || is_named) {
@@ -167,7 +169,7 @@ class ProfilerChange {
     const KeyPath path = section_.path_of("schedule");
     const std::optional<Node> old = section_.value_at(path);
     const bool is_built = old_.schedule.kind == ScheduleSpec::Kind::numbers && style_ == Style::hydra &&
-                          (old || old_.policy == PolicyKind::upstream);
+                          (old || !uses_drop_in(before_));
     if (is_built) return write_numbers(path, 0);
     if (old && old_.schedule.kind == ScheduleSpec::Kind::not_callable) {
       section_.erase(path);
@@ -176,7 +178,7 @@ class ProfilerChange {
     } else if (old) {
       give_up(path);
     }
-    if (spec_.policy == PolicyKind::safe) return write_numbers({}, 1);
+    if (is_drop_in()) return write_numbers({}, 1);
     section_.set(path, hydra_call("torch.profiler.schedule", schedule_node(spec_.schedule)));
   }
 
@@ -197,8 +199,7 @@ class ProfilerChange {
 
   void write_switches() {
     const auto set_torchs = [this](const std::string& name, const std::string& key) {
-      const bool is_hidden =
-          style_ == Style::cli && spec_.policy == PolicyKind::upstream && name != "record_shapes";
+      const bool is_hidden = style_ == Style::cli && !is_drop_in() && name != "record_shapes";
       section_.set(is_hidden ? KeyPath{"dict_kwargs", name} : section_.path_of(name), Node::boolean(true),
                    key);
     };
@@ -229,7 +230,7 @@ class ProfilerChange {
 bool can_write(Style style, const Scenario& before, const Scenario& after) {
   const ProfilerSpec& old = before.profiler;
   const ProfilerSpec& spec = after.profiler;
-  if (spec.policy == PolicyKind::safe) return true;
+  if (uses_drop_in(after)) return true;
   if (old.schedule.kind == ScheduleSpec::Kind::not_callable) return false;
   return style == Style::hydra || (spec.schedule == old.schedule && spec.handler == old.handler);
 }

@@ -35,7 +35,7 @@ void write_python(const Scenario& before, const Scenario& after, python::Edits& 
     options.set("profiler", python::expression(name_node(spec.kind)));
     edits.set_arguments("trainer", std::move(options));
   } else if (spec != old) {
-    const bool is_safe = spec.policy == PolicyKind::safe;
+    const bool is_safe = uses_drop_in(after);
     Node& order = edits.set_arguments("profiler", is_safe ? scheduled_profiler_arguments(before, after, edits)
                                                           : edits.profiler_arguments(before, after));
     // For a Trainer that names its profiler, or has another.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenario/profiler_model.hpp"
 #include "world/period_skipper.hpp"
 
 namespace profsim {
@@ -87,9 +88,9 @@ class ScriptRunner {
     return true;
   }
 
-  /// An object that a program has made but not started profiles nothing, whatever its current action.
+  /// A batch that runs while no object is started is under no action.
   [[nodiscard]] bool is_off() const {
-    return (makes_objects_ || !scenario_.profilers.empty()) &&
+    return !has_one_lasting_object_ &&
            std::ranges::count(started_, scenario_.followed_object.value_or(world_index_)) == 0;
   }
 
@@ -98,8 +99,9 @@ class ScriptRunner {
   void run(Call call) {
     if (call == Call::batch) return run_batches(1);
     if (call >= Call::phase_train) {
-      // For a safe profiler a change of phase is a call of its own, set_phase().
-      if (profiler_object(scenario_, current_index_).policy == PolicyKind::safe) reach_object();
+      // For such a profiler a change of phase is a call of its own, set_phase().
+      if (profiler_model(scenario_, profiler_object(scenario_, current_index_)).counting.follows_phases)
+        reach_object();
       return world_.apply(call);
     }
     if (!reach_object()) return;
@@ -154,7 +156,7 @@ class ScriptRunner {
     }
     // Otherwise another object's action, or none, is the one that the batches run under.
     const bool is_alone = started_.size() == 1 && is_started();
-    if (!is_alone && (makes_objects_ || !scenario_.profilers.empty())) return false;
+    if (!is_alone && !has_one_lasting_object_) return false;
     run_batches(body->batches_before);
     reach_object();
     world_.apply(Call::step);
@@ -202,7 +204,11 @@ class ScriptRunner {
   std::vector<std::size_t> started_;
   std::size_t current_index_ = 0;
   std::size_t world_index_ = 0;
-  bool makes_objects_ = makes_objects(script_of(scenario_));
+  // If so, the timeline gives its `current_action` throughout, as the real object reports it.
+  bool has_one_lasting_object_ =
+      scenario_.profilers.empty() && !any_entry(script_of(scenario_), [](const ScriptEntry& entry) {
+        return entry.is(script::Word::create);
+      });
   bool has_exited_ = false;
   bool has_ended_early_ = false;
   bool lists_clean_up_ = false;  // after `fail`, every stop that follows is one that still runs

@@ -3,13 +3,14 @@
 
 #include "hosts/torchtitan/torchtitan.hpp"
 #include "hosts/usual.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim::hosts::torchtitan {
 namespace {
 
 void run(const Scenario& job, World& world) {
   const std::string_view missing = missing_from_release(job);
-  if (!missing.empty() && job.profiler.policy == PolicyKind::upstream) {
+  if (!missing.empty() && !uses_drop_in(job)) {
     return world.apply(
         Failure{JobError::unsupported_argument,
                 fmt::format("torchtitan {} has no key '{}', and rejects keys that it does not know",

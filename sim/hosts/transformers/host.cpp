@@ -4,6 +4,7 @@
 #include "hosts/script/run_script.hpp"
 #include "hosts/transformers/trainer_loop.hpp"
 #include "hosts/usual.hpp"
+#include "scenario/profiler_setup.hpp"
 #include "scenario/shared_keys.hpp"
 #include "scenario/typed_key.hpp"
 
@@ -55,17 +56,15 @@ Keys keys() {
   };
 }
 
-bool is_safe(const Scenario& job) { return job.profiler.policy == PolicyKind::safe; }
-
 /// profsim's own callback always steps as an optimizer step ends.
 StepHook step_hook_of(const Scenario& job) {
-  return is_safe(job) ? StepHook::on_step_end : spec_of(job).step_hook;
+  return uses_drop_in(job) ? StepHook::on_step_end : spec_of(job).step_hook;
 }
 
 Planned<HookOrder> hooks_of(const Scenario& job) { return hook_order(spec_of(job), job, job.stack.host); }
 
 bool steps_in(const Scenario& job, std::string_view hook) {
-  if (hook == "batch:val") return is_safe(job);
+  if (hook == "batch:val") return uses_drop_in(job);
   const StepHook step_hook = step_hook_of(job);
   const bool ends_batch = hook == "on_step_end" || hook == "on_substep_end";
   return hook == name(step_hook) || (step_hook == StepHook::each_batch && ends_batch);

@@ -18,7 +18,7 @@ Ledger::Ledger(const Scenario& scenario, const ResultLimits& limits)
       summary_needs_success_(scenario.host->counts_each_phase),
       notes_saving_step_(scenario.host->step_in_path != StepInPath::no),
       names_files_by_step_(scenario.host->step_in_path == StepInPath::alone &&
-                           scenario.profiler.policy == PolicyKind::upstream) {
+                           !profiler_model(scenario).output.names_own_files) {
   result_.overview.values.fill(Overview(limits.overview_cell_count));
 }
 
@@ -231,8 +231,9 @@ void Ledger::measure_call() {
 void Ledger::end_recording(bool succeeded) {
   retire_stopped();
   recording_number_ = 0;
-  // A safe profiler's results stay those of its last window.
-  if (open_->batches.empty() && profiler_object(scenario_, object_index_).policy == PolicyKind::safe) return;
+  if (open_->batches.empty() &&
+      profiler_model(scenario_, profiler_object(scenario_, object_index_)).output.keeps_last_window)
+    return;
   std::swap(open_, stopped_);
   stopped_->cut_by_stop = leaving_;
   if (accumulates_ && succeeded) profile_.accumulated.append(stopped_->batches, list_length_);

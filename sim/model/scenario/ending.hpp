@@ -37,6 +37,11 @@ struct Gap {
   std::string key;
   std::string reason;
 
+  /// False where only the run's length or start is in doubt.
+  [[nodiscard]] bool may_concern_profiler() const {
+    return !key.starts_with("data.") && !key.starts_with("trainer.") && !key.starts_with("resume_") &&
+           key != "callbacks";
+  }
   bool operator==(const Gap&) const = default;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "scenario/profiler_setup.hpp"
 #include "scenario/script_tree.hpp"
 #include "scenario/shared_keys.hpp"
 #include "scenario/typed_key.hpp"
@@ -57,7 +58,7 @@ void draw_script(Drawing& drawing) {
   const bool slips = drawing.one_in(2);
   const bool strays = drawing.feature();
   const bool phases =
-      drawing.feature() || (drawing.job.profiler.policy == PolicyKind::safe && drawing.one_in(2));
+      drawing.feature() || (profiler_model(drawing.job).counting.follows_phases && drawing.one_in(2));
   const bool faulty = drawing.feature();
   const auto add_one_of = [&](Call first, Call last) {
     calls.emplace_back(static_cast<Call>(drawing.between(static_cast<int>(first), static_cast<int>(last))));

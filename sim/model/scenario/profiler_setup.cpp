@@ -4,11 +4,6 @@
 
 namespace profsim {
 
-bool uses_lightning_wrapper(const Scenario& scenario) {
-  return scenario.profiler.enabled && scenario.profiler.policy == PolicyKind::upstream &&
-         scenario.host->profiler_use(scenario) == ProfilerUse::wrapper;
-}
-
 bool wrapper_accepts(std::string_view argument) {
   static constexpr auto own =
       words("dirpath", "filename", "group_by_input_shapes", "emit_nvtx", "export_to_chrome", "row_limit",
@@ -20,8 +15,13 @@ bool calls_own_handler(const ProfilerSpec& spec) {
   return spec.on_trace_ready && spec.handler != Handler::not_passed && spec.handler != Handler::uncalled;
 }
 
-bool safe_exports_work(const ProfilerSpec& spec, const Script& script) {
-  return spec.policy == PolicyKind::safe && (spec.on_trace_ready || makes_objects(script));
+bool may_lack_schedule_numbers(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.gaps, &Gap::may_concern_profiler);
+}
+
+bool warns_of_no_warmup(const Scenario& scenario) {
+  const ScheduleSpec& spec = scenario.profiler.schedule;
+  return spec.kind == ScheduleSpec::Kind::numbers && spec.warmup == 0 && !may_lack_schedule_numbers(scenario);
 }
 
 bool profiling_is_on(const Scenario& scenario) {
@@ -46,8 +46,7 @@ std::string resume_step_key(const Scenario& scenario) {
 bool uses_recorder(const Scenario& scenario) {
   const ProfilerUse use =
       scenario.profiler.enabled ? scenario.host->profiler_use(scenario) : ProfilerUse::none;
-  return use == ProfilerUse::timing_only ? scenario.profiler.policy == PolicyKind::safe
-                                         : use != ProfilerUse::none;
+  return use == ProfilerUse::timing_only ? uses_drop_in(scenario) : use != ProfilerUse::none;
 }
 
 std::optional<ScheduleOptions> schedule_options(const Scenario& scenario) {
@@ -81,30 +80,20 @@ ScheduleSpec to_spec(const ScheduleOptions& options) {
 }
 
 Handler effective_handler(const Scenario& scenario) {
-  if (!uses_recorder(scenario)) return Handler::none;
-  if (scenario.profiler.policy == PolicyKind::safe) {
-    if (calls_own_handler(scenario.profiler)) return scenario.profiler.handler;
-    const ExtraArgument* exports = find_argument(scenario, "export_to_chrome");
-    return exports != nullptr && exports->flag == false ? Handler::none : Handler::tensorboard;
-  }
-  if (scenario.profiler.handler != Handler::not_passed) return scenario.profiler.handler;
-  return scenario.host->default_handler(scenario);
+  return uses_recorder(scenario) ? profiler_model(scenario).output.handler(scenario) : Handler::none;
 }
 
 bool accumulates_events(const Scenario& scenario) {
-  const bool asked = scenario.profiler.acc_events.value_or(false);
-  if (scenario.profiler.policy == PolicyKind::safe) return asked;
-  const Behaviour behaviour = behaviour_of(scenario.stack);
-  return behaviour.always_accumulates || (asked && behaviour.has_acc_events);
+  return profiler_model(scenario).output.accumulates(scenario);
 }
 
 std::optional<std::int64_t> window_batch_count(const Scenario& scenario, bool trains) {
   const auto options = schedule_options(scenario);
   if (!options) return std::nullopt;
   // Nothing accumulates in an evaluation, so one that steps the profiler does so for each batch.
-  const bool evaluation_steps = runs_own_loop(scenario)
-                                    ? loop_of(scenario).val_step_call
-                                    : !runs_script(scenario) && scenario.profiler.policy == PolicyKind::safe;
+  const bool evaluation_steps =
+      runs_own_loop(scenario) ? loop_of(scenario).val_step_call
+                              : !runs_script(scenario) && profiler_model(scenario).counting.follows_phases;
   const std::int64_t per_step = !trains && evaluation_steps ? 1 : batches_per_step(scenario);
   return options->active > Schedule::forever / per_step ? Schedule::forever : options->active * per_step;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "scenario/host_model.hpp"
+#include "scenario/profiler_model.hpp"
 #include "scenario/scenario.hpp"
 
 // What a scenario's `profiler` section comes to, once its host's defaults are filled in.
@@ -19,13 +20,21 @@ inline constexpr auto scheduled_profiler_switches =
 /// Whether a safe profiler hands its windows to the user's handler. It sets aside one that was not called.
 bool calls_own_handler(const ProfilerSpec& spec);
 
-/// Whether a safe profiler is known to be Python's, which can export. The C++ one writes only its own files.
-bool safe_exports_work(const ProfilerSpec& spec, const Script& script);
+/// Whether the job's profiler is profsim's own.
+inline bool uses_drop_in(const Scenario& scenario) { return profiler_model(scenario).is_drop_in; }
 
-/// Whether Lightning's own `PyTorchProfiler` drives the schedule.
-bool uses_lightning_wrapper(const Scenario& scenario);
+/// Whether a trainer's own wrapper drives the schedule, which a drop-in could replace.
+inline bool has_trainers_wrapper(const Scenario& scenario) {
+  return profiler_model(scenario).counting.is_made_for_each_call;
+}
 
-/// Whether it reads this keyword argument itself.
+/// A reader leaves a default in place of a value that it could not settle.
+bool may_lack_schedule_numbers(const Scenario& scenario);
+
+/// Whether `torch.profiler.schedule` warns of these numbers.
+bool warns_of_no_warmup(const Scenario& scenario);
+
+/// Whether Lightning's own `PyTorchProfiler` reads this keyword argument itself.
 bool wrapper_accepts(std::string_view argument);
 
 /// False if the config leaves it off, or the recipe has no profiler.

@@ -12,9 +12,9 @@ class Required {
  public:
   Required() = delete;
   template <std::convertible_to<Value> From>
-  Required(From from) : value_(from) {}
+  constexpr Required(From from) : value_(from) {}
 
-  operator Value() const { return value_; }
+  constexpr operator Value() const { return value_; }
 
  private:
   Value value_;
@@ -26,7 +26,7 @@ class Required<Value> : public Value {
  public:
   Required() = delete;
   template <std::convertible_to<Value> From>
-  Required(From from) : Value(std::move(from)) {}
+  constexpr Required(From from) : Value(std::move(from)) {}
 };
 
 template <class Answer, class... Question>
@@ -36,7 +36,7 @@ using Function = Answer (*)(Question...);
 template <auto... Value>
 struct Constant {
   template <class Answer, class... Question>
-  operator Function<Answer, Question...>() const {
+  constexpr operator Function<Answer, Question...>() const {
     return [](Question... /*question*/) { return Answer(Value...); };
   }
 };

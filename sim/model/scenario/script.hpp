@@ -106,11 +106,6 @@ bool any_entry(const Script& script, Test test) {
   return false;
 }
 
-/// Whether the script is a program's own account of itself, which says where each object is made.
-inline bool makes_objects(const Script& script) {
-  return any_entry(script, [](const ScriptEntry& entry) { return entry.is(script::Word::create); });
-}
-
 /// Puts `replace(entry)`, a script, in the place of each entry but the repeats, however deep.
 template <class Replace>
 Script rewritten(const Script& script, Replace&& replace) {

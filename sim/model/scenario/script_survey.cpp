@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "document/limits.hpp"
+#include "scenario/profiler_model.hpp"
 
 namespace profsim {
 namespace {
@@ -14,9 +15,7 @@ namespace {
 class Surveyor {
  public:
   explicit Surveyor(const Scenario& scenario)
-      : object_index_(scenario.followed_object.value_or(0)),
-        is_safe_(scenario.profiler.policy == PolicyKind::safe),
-        makes_objects_(makes_objects(script_of(scenario))) {}
+      : object_index_(scenario.followed_object.value_or(0)), counting_(profiler_model(scenario).counting) {}
 
   ScriptSurvey survey(const Script& script) {
     walk(script, 1);
@@ -79,9 +78,11 @@ class Surveyor {
     if (const auto* use = entry.as<script::Use>()) current_index_ = use->object_index;
     is_certain_ &= entry.as<script::Unknown>() == nullptr;
     has_exited_ = is_certain_ && entry.is(script::Word::exit);
-    // With phases or faults, one count need not tell where the schedule is.
-    const bool is_staged = entry.as<Call>() != nullptr && *entry.as<Call>() >= Call::phase_train;
-    knows_step_number_ &= is_certain_ && (!is_staged || (makes_objects_ && !is_safe_));
+    // After a fault, or where each phase has its own count, one count need not tell where the schedule is.
+    const Call* call = entry.as<Call>();
+    knows_step_number_ &=
+        is_certain_ &&
+        (call == nullptr || *call < (counting_.follows_phases ? Call::phase_train : Call::raise));
     if (entry.is(Call::batch) && is_started_) count_batch();
     if (current_index_ != object_index_) return;
     survey_.escapes |= entry.is(script::Word::escape);
@@ -92,7 +93,10 @@ class Surveyor {
     if (entry.is(Call::start) || entry.is(script::Word::create) || entry.as<script::SetStep>() != nullptr)
       stopped_at_.reset();
     is_started_ &= !entry.stops();
-    if (entry.is(script::Word::create)) step_number_ = 0;
+    if (entry.is(script::Word::create)) {
+      survey_.creates = true;
+      step_number_ = object_round_count_ = 0;
+    }
     if (const auto* jump = entry.as<script::SetStep>()) step_number_ = jump->step;
     if (entry.is(Call::start) && !is_started_) begin_round();
     if (entry.is(Call::step)) count_step(weight);
@@ -100,7 +104,8 @@ class Surveyor {
 
   void begin_round() {
     ++survey_.round_count;
-    survey_.starts_in_loop |= last_start_ == path_ || (survey_.round_count > 2 && !makes_objects_);
+    ++object_round_count_;
+    survey_.starts_in_loop |= last_start_ == path_ || object_round_count_ > 2;
     last_start_ = path_;
     is_started_ = true;
     round_step_number_ = step_number_;
@@ -121,7 +126,7 @@ class Surveyor {
     survey_.steps = true;
     survey_.has_long_round |= ++round_step_count_ > 1;
     ++step_count_;
-    if (is_started_ || !is_safe_) ++step_number_;
+    if (is_started_ || !counting_.ignores_misplaced_calls) ++step_number_;
     const std::optional<ScriptSurvey::LateSteps>& longest = survey_.late_steps;
     if (stopped_at_ && knows_step_number_ &&
         (!longest || step_number_ - *stopped_at_ > longest->last - longest->stopped_at))
@@ -141,8 +146,7 @@ class Surveyor {
 
   ScriptSurvey survey_;
   std::size_t object_index_;
-  bool is_safe_;
-  bool makes_objects_;
+  ProfilerModel::Counting counting_;
   std::size_t current_index_ = 0;
   Path path_;
   Path last_start_;
@@ -155,6 +159,7 @@ class Surveyor {
   bool knows_step_number_ = true;
   std::int64_t step_number_ = 0;
   std::optional<std::int64_t> stopped_at_;
+  std::int64_t object_round_count_ = 0;  // since the last `create`
   std::int64_t round_step_number_ = 0;
   std::int64_t step_count_ = 0;
   std::int64_t step_size_ = 0;

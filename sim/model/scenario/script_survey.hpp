@@ -10,6 +10,7 @@ namespace profsim {
 /// What a script's text shows of one profiler object, without running it. Calls that only may happen count.
 struct ScriptSurvey {
   bool escapes = false;  ///< any call may be made besides these
+  bool creates = false;
   bool steps = false;
   bool stops = false;
   bool exports_trace = false;

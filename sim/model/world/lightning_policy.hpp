@@ -41,7 +41,7 @@ class LightningPolicy final : public Policy {
   void end_batch(Phase phase) override;
   [[nodiscard]] std::int64_t quiet_step_count() const override;
   void skip_steps(std::int64_t count) override;
-  void list_state(StateList& list, const ScheduleCycle& cycle);
+  void list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle) override;
 
   State state;
 

@@ -20,6 +20,7 @@ class Policy {
   virtual void export_to_fixed_path() {}
   virtual void export_to(std::string_view /*path*/) {}
   virtual void export_memory_timeline() {}
+  /// Begins as a new object.
   virtual void renew() {}
   virtual void set_step(Phase /*phase*/, std::int64_t /*step*/) {}
   virtual void enter_phase(Phase /*phase*/) {}
@@ -39,6 +40,9 @@ class Policy {
   /// How many more steps like the last one would change nothing but counts.
   [[nodiscard]] virtual std::int64_t quiet_step_count() const { return Schedule::forever; }
   virtual void skip_steps(std::int64_t /*count*/) {}
+  /// All that decides what it does next, so that whole periods can be skipped.
+  virtual void list_state(StateList& /*list*/, const Schedule& /*schedule*/, const ScheduleCycle& /*cycle*/) {
+  }
 };
 
 }  // namespace profsim

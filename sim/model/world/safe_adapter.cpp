@@ -11,7 +11,7 @@ SafeAdapter::SafeAdapter(Stage& stage, const Scenario& job, const Schedule& sche
       job_(job),
       handler_(effective_handler(job)),
       runs_handler_calls_(job.profiler.on_trace_ready && job.profiler.handler_calls),
-      exports_(safe_exports_work(job.profiler, script_of(stage.scenario))) {}
+      exports_(job.profiler.on_trace_ready) {}
 
 void SafeAdapter::key_averages() {
   const SummaryScope scope =
@@ -36,7 +36,9 @@ void SafeAdapter::export_memory_timeline() {
 void SafeAdapter::begin_anew() {
   policy.restore({});
   last_window_.reset();
+  exports_ = true;
   stage_.tell<&Observer::profile_created>();
+  if (warns_of_no_warmup(job_)) stage_.tell<&Observer::warned>(StackWarning::no_warmup);
 }
 
 bool SafeAdapter::may_export() {

@@ -12,7 +12,8 @@ class SafeAdapter final : public Policy, private PolicyListener {
   /// `job` holds this object's arguments. Keeps all three by reference.
   SafeAdapter(Stage& stage, const Scenario& job, const Schedule& schedule);
 
-  /// A program has made a new object with the same arguments.
+  /// A program has made a new object with the same arguments. It is Python's, which can export, and its
+  /// schedule comes from `torch.profiler.schedule`. The C++ one writes only its own files.
   void begin_anew();
 
   [[nodiscard]] Action action() const override { return policy.state().action; }
@@ -45,7 +46,7 @@ class SafeAdapter final : public Policy, private PolicyListener {
 
   [[nodiscard]] std::int64_t quiet_step_count() const override { return policy.quiet_step_count(); }
   void skip_steps(std::int64_t count) override { policy.skip_steps(count); }
-  void list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle);
+  void list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle) override;
 
   BasicSafePolicy<FakeDevice, SafeAdapter> policy;
 

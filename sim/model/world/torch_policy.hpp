@@ -13,7 +13,7 @@ class TorchPolicy final : public Policy {
   TorchPolicy(const Scenario& job, const Schedule& schedule, TorchProfile& profile)
       : job_(job), schedule_(schedule), profile_(profile) {}
 
-  void create() {
+  void renew() override {
     const ScheduleSpec::Kind kind = job_.profiler.schedule.kind;
     profile_.create(schedule_.action_at(0), effective_handler(job_),
                     kind != ScheduleSpec::Kind::not_passed && kind != ScheduleSpec::Kind::none);
@@ -28,7 +28,6 @@ class TorchPolicy final : public Policy {
   void export_to_fixed_path() override { profile_.export_trace(Destination::fixed_path); }
   void export_to(std::string_view path) override { profile_.export_to(path); }
   void export_memory_timeline() override { profile_.export_memory_timeline(); }
-  void renew() override { create(); }
   void set_step(Phase /*phase*/, std::int64_t step) override { profile_.state.step = step; }
 
   [[nodiscard]] std::int64_t quiet_step_count() const override {
@@ -36,6 +35,7 @@ class TorchPolicy final : public Policy {
     return profile_.is_quiet(schedule_.action_at(next)) ? schedule_.steady_step_count(next) : 0;
   }
   void skip_steps(std::int64_t count) override { profile_.skip_steps(count); }
+  void list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle) override;
 
  private:
   const Scenario& job_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "document/spelling.hpp"
-#include "world/construction.hpp"
+#include "world/profilers/profiler_type.hpp"
 #include "world/world_loops.hpp"
 
 namespace profsim {
@@ -28,23 +28,35 @@ World::World(const Scenario& scenario, Observers observers, const RunOptions& op
              Schedule(ScheduleOptions{}),
              *options.tables,
              observers,
-             FakeDevice(observers, scenario.profiler.policy == PolicyKind::safe)},
+             FakeDevice(observers,
+                        profiler_type(scenario, scenario.profiler).stop_fails_once_device_gives_up)},
       fast_forward_(options.fast_forward),
       skips_periods_(fast_forward_ && std::ranges::all_of(observers, &Observer::lists_state)),
       patience_(options.patience),
       has_faults_(scenario.faults.at != Faults{}.at),
       budget_(options.budget),
       budget_left_(options.budget) {
-  if (!construct_profiler(stage_, scenario, stage_.schedule)) {
-    stage_.progress = Stage::Progress::halted;
-  } else if (scenario.profiler.policy == PolicyKind::safe && uses_recorder(scenario)) {
-    policy_ = used_safe_ = &safe_;
-  } else if (uses_lightning_wrapper(scenario)) {
-    policy_ = &lightning_;
-  } else if (uses_recorder(scenario)) {
-    policy_ = &torch_;
-    torch_.create();
-  }
+  construct_first_profiler();
+  if (!running()) stage_.progress = Stage::Progress::halted;
+}
+
+void World::construct_first_profiler() {
+  const Scenario& job = stage_.scenario;
+  if (job.compiled && !stage_.behaviour.has_compile)
+    return apply(
+        Failure{JobError::unsupported_argument, "this release has no torch.compile", "model.compiled"});
+  const ProfilerType& type = profiler_type(job, job.profiler);
+  if (!uses_recorder(job) || !type.construct(stage_, job, stage_.schedule)) return;
+  first_policy_ = &type.policy(stage_, job, first_);
+  use(*first_policy_, first_, job);
+  policy_->renew();
+}
+
+void World::use(Policy& policy, Policies& policies, const Scenario& job) {
+  policy_ = &policy;
+  used_job_ = &job;
+  used_profile_ = &policies.profile;
+  used_safe_ = policy_ == &policies.safe ? &policies.safe : nullptr;
 }
 
 void World::apply(Call call) {
@@ -79,8 +91,8 @@ void World::apply(const event::SteppedWork& work) {
   run_by_cycles(work.step_count, [this, &work](std::int64_t count) {
     const event::SteppedWork part{count, work.batches_per_step};
     // Naming the policy's type lets the compiler inline it into the innermost loop.
-    if (policy_ == &torch_) return run(torch_, part);
-    policy_ == &safe_ ? run(safe_, part) : run(*policy_, part);
+    if (policy_ == &first_.torch) return run(first_.torch, part);
+    policy_ == &first_.safe ? run(first_.safe, part) : run(*policy_, part);
   });
 }
 
@@ -103,8 +115,8 @@ void World::apply(const event::TrainerBatches& batches) {
   check_batch_count();
   run_by_cycles(batches.batch_count, [this, &batches](std::int64_t count) {
     const event::TrainerBatches part{batches.phase, count, batches.phase_length};
-    if (policy_ == &lightning_) return run(lightning_, part);
-    policy_ == &safe_ ? run(safe_, part) : run(*policy_, part);
+    if (policy_ == &first_.lightning) return run(first_.lightning, part);
+    policy_ == &first_.safe ? run(first_.safe, part) : run(*policy_, part);
   });
 }
 
@@ -149,40 +161,34 @@ void World::apply(event::NewProfile event) {
 
 World::OtherProfile::OtherProfile(Stage& stage, const ProfilerSpec& spec)
     : job{.stack = stage.scenario.stack, .host = stage.scenario.host, .profiler = spec},
-      profile(stage, job),
-      policy(job, schedule, profile),
-      safe(stage, job, schedule) {}
+      policies(stage, job, schedule),
+      policy(&profiler_type(job, spec).policy(stage, job, policies)) {}
 
 void World::apply(event::UseProfile event) {
   if (halted()) return;
   const ProfilerSpec& spec = profiler_object(stage_.scenario, event.object_index);
-  const bool is_safe = spec.policy == PolicyKind::safe;
+  const bool is_safe = profiler_model(stage_.scenario, spec).is_drop_in;
   const RecorderState recorder =
       used_safe_ != nullptr ? used_safe_->policy.state().recorder : used_profile_->state.recorder;
   if (recorder != RecorderState::idle && (is_safe || used_safe_ != nullptr)) return give_up_on_overlap();
   if (recorder != RecorderState::idle && !used_profile_->recorder_is_foreign)
     recording_profile_ = used_profile_;
   stage_.tell<&Observer::profile_switched>(event.object_index);
-  policy_ = &torch_;
-  used_job_ = &stage_.scenario;
-  used_profile_ = &profile_;
-  used_safe_ = is_safe ? &safe_ : nullptr;
-  if (event.object_index > 0) {
+  if (event.object_index == 0) {
+    use(*first_policy_, first_, stage_.scenario);
+  } else {
     other_profiles_.resize(stage_.scenario.profilers.size());
     std::unique_ptr<OtherProfile>& other = other_profiles_.at(event.object_index - 1);
     if (!other) {
       other = std::make_unique<OtherProfile>(stage_, spec);
-      if (construct_profiler(stage_, other->job, other->schedule) && !is_safe) other->policy.create();
+      const ProfilerType& type = profiler_type(other->job, spec);
+      if (!uses_recorder(other->job) || type.construct(stage_, other->job, other->schedule))
+        other->policy->renew();
     }
-    policy_ = &other->policy;
-    used_job_ = &other->job;
-    used_profile_ = &other->profile;
-    used_safe_ = is_safe ? &other->safe : nullptr;
+    use(*other->policy, other->policies, other->job);
   }
   used_profile_->state.recorder = recorder;
   used_profile_->recorder_is_foreign = recorder != RecorderState::idle && recording_profile_ != used_profile_;
-  if (used_safe_ == nullptr) return;
-  policy_ = used_safe_;
   policy_->enter_phase(phase_);
 }
 
@@ -242,8 +248,13 @@ std::int64_t World::batches_through(Phase phase, const std::optional<BatchId>& b
 }
 
 WorldState World::state() const {
-  return {stage_.progress, phase_,           batch_counts_,       stage_.device.state,
-          profile_.state,  lightning_.state, safe_.policy.state()};
+  return {stage_.progress,
+          phase_,
+          batch_counts_,
+          stage_.device.state,
+          first_.profile.state,
+          first_.lightning.state,
+          first_.safe.policy.state()};
 }
 
 void World::restore(const WorldState& state) {
@@ -251,9 +262,9 @@ void World::restore(const WorldState& state) {
   phase_ = state.phase;
   batch_counts_ = state.batch_counts;
   stage_.device.state = state.device;
-  profile_.state = state.torch;
-  lightning_.state = state.lightning;
-  safe_.policy.restore(state.safe);
+  first_.profile.state = state.torch;
+  first_.lightning.state = state.lightning;
+  first_.safe.policy.restore(state.safe);
 }
 
 [[gnu::noinline]] std::int64_t World::batches_before_fault() const {

@@ -2,9 +2,7 @@
 
 #include <memory>
 
-#include "world/lightning_policy.hpp"
-#include "world/safe_adapter.hpp"
-#include "world/torch_policy.hpp"
+#include "world/policies.hpp"
 
 namespace profsim {
 
@@ -90,11 +88,12 @@ class World {
 
     Scenario job;
     Schedule schedule{ScheduleOptions{}};
-    TorchProfile profile;
-    TorchPolicy policy;
-    SafeAdapter safe;
+    Policies policies;
+    Policy* policy;
   };
 
+  void construct_first_profiler();
+  void use(Policy& policy, Policies& policies, const Scenario& job);
   void list_state(StateList& list);
   [[nodiscard]] std::int64_t spent() const { return budget_ - budget_left_; }
   [[nodiscard]] std::int64_t batches_before_fault() const;
@@ -119,16 +118,14 @@ class World {
   void run_updates(std::int64_t count);
 
   Stage stage_;
-  TorchProfile profile_{stage_, stage_.scenario};
-  TorchPolicy torch_{stage_.scenario, stage_.schedule, profile_};
-  LightningPolicy lightning_{stage_, profile_};
-  SafeAdapter safe_{stage_, stage_.scenario, stage_.schedule};
+  Policies first_{stage_, stage_.scenario, stage_.schedule};
   Policy timing_only_;
+  Policy* first_policy_ = &timing_only_;
   Policy* policy_ = &timing_only_;
 
   std::vector<std::unique_ptr<OtherProfile>> other_profiles_;
   SafeAdapter* used_safe_ = nullptr;  // null while the object in use is not a safe one
-  TorchProfile* used_profile_ = &profile_;
+  TorchProfile* used_profile_ = &first_.profile;
   TorchProfile* recording_profile_ = nullptr;  // the last to be left with the recorder on
   const Scenario* used_job_ = &stage_.scenario;
   bool fast_forward_;

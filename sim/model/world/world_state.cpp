@@ -36,8 +36,8 @@ ScheduleCycle cycle_of(const Scenario& job) {
 }
 
 void World::list_state(StateList& list) {
-  list.flags(phase_, policy_ == &timing_only_, recording_profile_ == nullptr, recording_profile_ == &profile_,
-             used_profile_ == &profile_);
+  list.flags(phase_, policy_ == &timing_only_, recording_profile_ == nullptr,
+             recording_profile_ == &first_.profile, used_profile_ == &first_.profile);
   list.same(stage_.named_file_count);
   list_device(stage_.device.state, list);
 
@@ -54,34 +54,30 @@ void World::list_state(StateList& list) {
   for (std::int64_t& count : batch_counts_.values)
     now_ns_ += static_cast<std::uint64_t>(list.count(count) * list.skipped_count()) * batch_duration_ns;
 
-  const auto list_object = [&list](const Scenario& job, const Schedule& schedule, TorchProfile& profile,
-                                   SafeAdapter& safe) {
-    if (job.profiler.policy == PolicyKind::safe) return safe.list_state(list, schedule, cycle_of(job));
-    list.step_of(schedule, cycle_of(job), profile.state.step);
-  };
-  if (policy_ == &lightning_) {
-    lightning_.list_state(list, cycle_of(stage_.scenario));
-  } else if (policy_ != &timing_only_) {
-    list_object(stage_.scenario, stage_.schedule, profile_, safe_);
-  }
-  list_profile(profile_, list);
+  first_policy_->list_state(list, stage_.schedule, cycle_of(stage_.scenario));
+  list_profile(first_.profile, list);
   for (const std::unique_ptr<OtherProfile>& other : other_profiles_) {
     list.flags(other != nullptr);
     if (!other) continue;
-    list.flags(used_profile_ == &other->profile, recording_profile_ == &other->profile);
-    list_object(other->job, other->schedule, other->profile, other->safe);
-    list_profile(other->profile, list);
+    TorchProfile& profile = other->policies.profile;
+    list.flags(used_profile_ == &profile, recording_profile_ == &profile);
+    other->policy->list_state(list, other->schedule, cycle_of(other->job));
+    list_profile(profile, list);
   }
 }
 
-void LightningPolicy::list_state(StateList& list, const ScheduleCycle& cycle) {
+void TorchPolicy::list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle) {
+  list.step_of(schedule, cycle, profile_.state.step);
+}
+
+void LightningPolicy::list_state(StateList& list, const Schedule& schedule, const ScheduleCycle& cycle) {
   Wrapper& wrapper = state.wrapper;
   list.flags(state.wrapper_dropped, state.records_everything, wrapper.phase.has_value(),
              wrapper.phase.value_or(Phase::train), wrapper.previous, wrapper.stride, handler_,
              told_batch_range_);
   for (const Phase phase : all_phases) {
     list.flags(wrapper.finished[phase]);
-    list.step_of(stage_.schedule, cycle, wrapper.step[phase]);
+    list.step_of(schedule, cycle, wrapper.step[phase]);
     list.count(wrapper.step[phase]);
   }
 }
@@ -95,7 +91,7 @@ void SafeAdapter::list_state(StateList& list, const Schedule& schedule, const Sc
   };
   SafePolicyState state = policy.state();
   list.flags(state.phase, state.action, state.recorder, state.running, state.device_failed, is_saved_,
-             last_window_.has_value());
+             exports_, last_window_.has_value());
   for (const Phase phase : data_phases) {
     list.flags(state.window_begun[phase]);
     list.step_of(schedule, cycle, state.step[phase]);

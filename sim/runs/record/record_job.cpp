@@ -9,6 +9,7 @@
 #include "hosts/host.hpp"
 #include "hosts/simulate.hpp"
 #include "recorder/recording_device.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim {
 namespace {
@@ -24,7 +25,7 @@ class WorkloadObserver final : public Observer {
         device_(std::move(profiled.collector), workload::memory_cap_bytes),
         folder_(folder),
         names_files_by_step_(scenario.host->step_in_path == StepInPath::alone &&
-                             scenario.profiler.policy == PolicyKind::upstream) {}
+                             !profiler_model(scenario).output.names_own_files) {}
 
   void called(Call call, std::int64_t count) override { step_ += call == Call::step ? count : 0; }
   void step_set(Phase /*phase*/, std::int64_t step) override { step_ = step; }

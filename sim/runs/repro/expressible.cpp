@@ -7,6 +7,7 @@
 #include "hosts/scenario_tree.hpp"
 #include "hosts/simulate.hpp"
 #include "repro/parts.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim::repro {
 namespace {
@@ -62,7 +63,7 @@ std::vector<std::string> keys_left_out(const Scenario& scenario, const Check& ch
     }
     refuse(fmt::format("the {} host", host.name()), "scripts cover these hosts: " + joined(covered));
   }
-  if (scenario.profiler.policy == PolicyKind::safe && !host.repro && scenario.stack.torch < Version{2, 1})
+  if (uses_drop_in(scenario) && !host.repro && scenario.stack.torch < Version{2, 1})
     refuse("the safe policy", "this release of torch is too old for profsim.torch");
   if (scenario.compiled && !host.repro && !behaviour_of(scenario.stack).has_compile) {
     refuse("model.compiled", "this release has no torch.compile");

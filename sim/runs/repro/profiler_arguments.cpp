@@ -79,7 +79,7 @@ std::string_view truth(bool value) { return value ? "True" : "False"; }
 /// A scenario keeps only the values that are true or false. Another argument that the stack knows changes no
 /// prediction and is left out; one that it does not know is passed, since the name is what matters.
 void add_extra_arguments(const Scenario& scenario, const Result& result, Arguments& arguments) {
-  const bool safe = scenario.profiler.policy == PolicyKind::safe;
+  const bool safe = uses_drop_in(scenario);
   std::set<std::string_view> seen;
   Arguments unknown;
   for (const ExtraArgument& extra : scenario.profiler.extra_arguments) {
@@ -147,12 +147,11 @@ Arguments upstream_arguments(const Scenario& scenario) {
 }  // namespace
 
 std::string profile_class(const Scenario& scenario) {
-  return scenario.profiler.policy == PolicyKind::safe ? "profsim.torch.profile" : "torch.profiler.profile";
+  return std::string(profiler_model(scenario).python_class);
 }
 
 Arguments profiler_arguments(const Scenario& scenario, const Result& result) {
-  Arguments arguments =
-      scenario.profiler.policy == PolicyKind::safe ? safe_arguments(scenario) : upstream_arguments(scenario);
+  Arguments arguments = uses_drop_in(scenario) ? safe_arguments(scenario) : upstream_arguments(scenario);
   arguments.emplace(arguments.begin(), is_wrapped(scenario)
                                            ? "dirpath=folder"
                                            : "activities=[torch.profiler.ProfilerActivity.CPU]");

@@ -73,9 +73,9 @@ for path in traces:
 )python";
 
 bool may_leave_profiler_running(const Scenario& scenario, const Result& result) {
-  if (scenario.profiler.policy == PolicyKind::safe && !result.ends_recording) return false;
+  if (uses_drop_in(scenario) && !result.ends_recording) return false;
   if (host_of(scenario).repro) {
-    return uses_lightning_wrapper(scenario) && result.failure && result.batch_count() > 0 &&
+    return has_trainers_wrapper(scenario) && result.failure && result.batch_count() > 0 &&
            !result.fails_with(JobError::no_profile) && !result.fails_with(JobError::invalid_state);
   }
   const Script calls = runs_script(scenario)

@@ -197,7 +197,7 @@ std::string script_job(const Scenario& scenario, const Result& result) {
       });
   std::size_t safe_count = 0;
   for (std::size_t index = 0; index <= scenario.profilers.size(); ++index)
-    safe_count += profiler_object(scenario, index).policy == PolicyKind::safe ? 1 : 0;
+    safe_count += profiler_model(scenario, profiler_object(scenario, index)).is_drop_in ? 1 : 0;
   const bool has_objects = any_entry(script, [](const ScriptEntry& entry) {
     return entry.is(script::Word::create) || entry.as<script::Use>() != nullptr;
   });

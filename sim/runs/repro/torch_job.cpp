@@ -2,6 +2,7 @@
 
 #include "repro/parts.hpp"
 #include "scenario/profiler_setup.hpp"
+#include "scenario/script_survey.hpp"
 
 namespace profsim::repro {
 namespace {
@@ -15,7 +16,7 @@ std::string validation_text(const Scenario& scenario, std::string_view condition
   const LoopSpec& loop = loop_of(scenario);
   if (loop.val_steps == 0) return "";
   const auto set_phase = [&scenario](Phase phase) {
-    return scenario.profiler.policy == PolicyKind::safe
+    return profiler_model(scenario).counting.follows_phases
                ? fmt::format("            profiler.set_phase(\"{}\")\n", name(phase))
                : "";
   };
@@ -59,8 +60,7 @@ std::string loop_text(const Scenario& scenario) {
 }  // namespace
 
 bool ignores_exports(const Scenario& scenario) {
-  return scenario.profiler.policy == PolicyKind::safe &&
-         !safe_exports_work(scenario.profiler, script_of(scenario));
+  return uses_drop_in(scenario) && !scenario.profiler.on_trace_ready && !survey_script(scenario).creates;
 }
 
 std::string torch_job(const Scenario& scenario, const Result& result) {

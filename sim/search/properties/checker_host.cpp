@@ -8,7 +8,7 @@ namespace profsim {
 
 Checker::Checker(const Scenario& scenario)
     : oracle_(scenario),
-      safe_(scenario.profiler.policy == PolicyKind::safe),
+      safe_(uses_drop_in(scenario)),
       handler_(effective_handler(scenario)),
       handler_fault_planned_(scenario.faults.at[Fault::fail_handler].has_value()) {}
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "world/profilers/profiler_type.hpp"
+
 namespace profsim {
 
 bool RowCoverage::is_complete(PolicyKind policy) const {
@@ -18,7 +20,7 @@ std::vector<RowCoverage::Row> RowCoverage::rows(PolicyKind policy) const {
           {fmt::format("{} -> {}", name(source), name(event)), (bits & bit<Table>(source, event)) != 0});
     });
   };
-  add_table(policy == PolicyKind::safe ? tables().safe : tables().upstream, action_bits_);
+  add_table(profiler_type(policy).actions(tables()), action_bits_);
   add_table(tables().recorder, recorder_bits_);
   return rows;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "scenario/profiler_setup.hpp"
+
 namespace profsim {
 namespace {
 
@@ -53,7 +55,7 @@ ScheduleSpec ActionPairs::schedule() const {
 }
 
 Reduction::Reduction(const Scenario& scenario, std::optional<ActionPairs> pairs, bool keeps_few)
-    : oracle_(scenario), pairs_(pairs), safe_(scenario.profiler.policy == PolicyKind::safe) {
+    : oracle_(scenario), pairs_(pairs), safe_(uses_drop_in(scenario)) {
   if (keeps_few) kept_.emplace(oracle_);
   if (keeps_few || !oracle_.is_numbered()) return;
   const ScheduleOptions& numbers = oracle_.numbers();

@@ -3,6 +3,7 @@
 #include "search/counterexamples/workers.hpp"
 #include "search/verify/script_search.hpp"
 #include "search/verify/trainer_jobs.hpp"
+#include "world/profilers/profiler_type.hpp"
 
 namespace profsim {
 namespace {
@@ -22,7 +23,7 @@ Exploration explore_each(const std::vector<Task>& tasks, const VerifyOptions& op
 
 /// The safe policy ignores the handler.
 std::vector<Handler> handlers_for(PolicyKind policy) {
-  if (policy == PolicyKind::safe) return {Handler::not_passed};
+  if (profiler_type(policy).model.output.names_own_files) return {Handler::not_passed};
   return {Handler::tensorboard, Handler::fixed_path, Handler::uncalled, Handler::none};
 }
 

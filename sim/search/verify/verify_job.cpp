@@ -18,16 +18,13 @@ SearchedProfiler searched_profiler(const Scenario& job) {
   ProfilerSpec spec{.policy = own.policy, .schedule = own.schedule, .acc_events = own.acc_events};
   if (own.schedule.kind == ScheduleSpec::Kind::not_passed && schedule_options(job))
     spec.schedule = to_spec(*schedule_options(job));
-  if (own.policy == PolicyKind::upstream)
-    spec.handler = own.handler_calls ? Handler::tensorboard : effective_handler(job);
+  if (!uses_drop_in(job)) spec.handler = own.handler_calls ? Handler::tensorboard : effective_handler(job);
   return {.spec = spec, .keeps_few = true, .torch = job.stack.torch};
 }
 
 std::optional<std::string> doubt_about_profiler(const Scenario& job) {
   for (const Gap& gap : open_gaps(job)) {
-    const bool is_elsewhere =
-        gap.key.starts_with("data.") || gap.key.starts_with("trainer.") || gap.key.starts_with("resume_");
-    if (is_elsewhere) continue;
+    if (!gap.may_concern_profiler()) continue;
     return describe(
         {gap.key.empty() ? Unknown::Kind::not_modelled : Unknown::Kind::missing_fact, gap.reason, gap.key});
   }

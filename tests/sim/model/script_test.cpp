@@ -10,6 +10,10 @@
 namespace profsim {
 namespace {
 
+bool creates(const Scenario& job) {
+  return any_entry(script_of(job), [](const ScriptEntry& entry) { return entry.is(script::Word::create); });
+}
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -70,7 +74,7 @@ RC_GTEST_PROP(Scripts, RepeatsGiveWhatTheirCallsGiveOneByOneAndSurviveWriting, (
     Scenario flat = job;
     flat.own_code = unrolled(script_of(job));
     // An object that is made inside a repeat of no rounds still marks the script as a program's.
-    RC_PRE(makes_objects(script_of(flat)) == makes_objects(script_of(job)));
+    RC_PRE(creates(flat) == creates(job));
     RC_ASSERT(to_json(result_tree(simulate(job))) ==
               to_json(result_tree(simulate(flat, {.fast_forward = false}))));
   }

@@ -32,7 +32,7 @@ extern const Rule rule{
                     .cause = "The last step() opens a window, and stop() then writes it with no work inside.",
                     .fix = "Set repeat, so that no window opens at the end of the run."},
     .detect = detect,
-    .causes = {{Code::profiler_in_loop, is_read_from_program}, {Code::records_everything}},
+    .causes = {{Code::profiler_in_loop}, {Code::records_everything}},
     .remedies = remedy::for_any_window,
 };
 

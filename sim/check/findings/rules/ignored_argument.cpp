@@ -37,8 +37,7 @@ void adopt_loose_numbers(Scenario& scenario, const Result& result) {
     return argument.number && std::ranges::count(schedule_argument_names, argument.name) > 0;
   };
   std::vector<ExtraArgument>& arguments = scenario.profiler.extra_arguments;
-  if (!uses_lightning_wrapper(scenario) ||
-      scenario.profiler.schedule.kind != ScheduleSpec::Kind::not_passed ||
+  if (!has_trainers_wrapper(scenario) || scenario.profiler.schedule.kind != ScheduleSpec::Kind::not_passed ||
       std::ranges::none_of(arguments, is_loose)) {
     return;
   }

@@ -9,7 +9,7 @@ namespace profsim::rules::ignored_call {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
-  const bool can_export = safe_exports_work(job.scenario.profiler, script_of(job.scenario));
+  const bool can_export = job.scenario.profiler.on_trace_ready || job.script.creates;
   const std::array<std::pair<Call, std::string_view>, 4> reasons{{
       {Call::start, "start() while it is running"},
       {Call::step, "step() while it is stopped"},

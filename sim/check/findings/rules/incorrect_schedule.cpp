@@ -11,7 +11,7 @@ namespace {
 std::string cause_of_bad_transition(const Scenario& scenario, const Moment& moment, std::string_view action) {
   if (scenario.profiler.schedule.kind == ScheduleSpec::Kind::actions)
     return "the custom schedule leads there";
-  if (!uses_lightning_wrapper(scenario))
+  if (!profiler_model(scenario).counting.shares_action_between_phases)
     return "the step number jumps, while the action chosen before it holds";
   return fmt::format(
       "Lightning has one profiler for all phases, so the {} that the {} batches reached is still in "

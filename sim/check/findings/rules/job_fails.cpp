@@ -24,7 +24,8 @@ std::optional<Detection> detect(const Diagnosis& job) {
   if (failure.error == JobError::invalid_schedule) {
     const Reason hint = job.ask_host(&Advice::why_schedule_is_invalid);
     if (!hint.text.empty()) message += " (" + hint.text + ")";
-  } else if (failure.error == JobError::no_profile && uses_lightning_wrapper(job.scenario)) {
+  } else if (failure.error == JobError::no_profile &&
+             profiler_model(job.scenario).counting.is_made_for_each_call) {
     message += " in that Trainer call";
   }
   return Detection{message, job.key_of_failure()};

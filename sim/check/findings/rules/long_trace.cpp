@@ -7,11 +7,9 @@ namespace profsim::rules::long_trace {
 namespace {
 
 std::string_view why_long(const Scenario& scenario, const Trace& trace) {
-  if (uses_lightning_wrapper(scenario)) {
-    return trace.batches.mixes_phases()
-               ? "Lightning keeps recording while another phase's count runs"
-               : "the window opens early, under the action that the phase before it left";
-  }
+  const std::string_view own =
+      profiler_model(scenario).reasons.why_trace_is_long(trace.batches.mixes_phases());
+  if (!own.empty()) return own;
   if (first_schedule_step(scenario) != 0)
     return "the first batch after the resume runs under step 0's action";
   return "step() is not called after every batch";

@@ -14,8 +14,7 @@ namespace {
 bool lacks_update(const Scenario& scenario, const Trace& trace) {
   const Place& last = *trace.last_place;
   if (last.batches_per_update <= 1 || last.optimizer_step > trace.first_place->optimizer_step) return false;
-  // Lightning's own profiler steps before a batch's update, which so falls in the next step.
-  const bool lags = uses_lightning_wrapper(scenario);
+  const bool lags = profiler_model(scenario).counting.steps_before_update;
   if (lags && follows_update(trace)) return false;
   if (lags && !trace.cut_by_stop) return true;
   return last.after(1).optimizer_step == last.optimizer_step &&

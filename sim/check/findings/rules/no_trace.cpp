@@ -44,7 +44,7 @@ Detection why_nothing_is_recorded(const Scenario& scenario, const Result& result
   if (!first) return {"the schedule has no step that records", "profiler.schedule"};
   const std::int64_t reached = last_step_reached(scenario, result);
   const std::int64_t step_count = result.call_counts[Call::step];
-  if (makes_objects(script_of(scenario)) && reached <= *first && step_count > 0 &&
+  if (runs_script(scenario) && reached <= *first && step_count > 0 &&
       result.batch_count() / step_count > *first) {
     return {fmt::format("step() is called {} for {}, and the first window opens only at step {}",
                         counted(step_count, "time"), counted(result.batch_count(), "batch", "batches"),
@@ -125,8 +125,8 @@ extern const Rule rule{
     .detect = detect,
     .causes = {{Code::step_never_called},
                {Code::handler_not_called, handler_had_work},
-               {Code::never_stopped, is_read_from_program},
-               {Code::profiler_in_loop, is_read_from_program}},
+               {Code::never_stopped},
+               {Code::profiler_in_loop}},
     .remedies = remedy::for_lost_batches,
     .messages = signs_of_no_recording,
 };

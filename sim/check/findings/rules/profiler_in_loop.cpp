@@ -15,8 +15,7 @@ bool needs_several_steps(const Scenario& scenario) {
 std::optional<Detection> detect(const Diagnosis& job) {
   const ScriptSurvey& script = job.script;
   const bool is_known = job.result.is_conclusive() || job.knows_possible_calls();
-  if (!is_known || !script.starts_in_loop || script.has_long_round || !needs_several_steps(job.scenario) ||
-      (job.scenario.profiler.policy == PolicyKind::safe && !makes_objects(script_of(job.scenario))))
+  if (!is_known || !script.starts_in_loop || script.has_long_round || !needs_several_steps(job.scenario))
     return std::nullopt;
   return Detection{
       "the profiler is started anew for each batch, so it never runs through its schedule's wait, warm-up "

@@ -4,13 +4,14 @@
 #include "findings/rule.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/terms.hpp"
+#include "scenario/profiler_setup.hpp"
 
 namespace profsim::rules::rank_collision {
 namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
   const Scenario& scenario = job.scenario;
-  if (scenario.ranks.value_or(1) == 1 || scenario.profiler.policy == PolicyKind::safe) return std::nullopt;
+  if (scenario.ranks.value_or(1) == 1 || profiler_model(scenario).output.names_own_files) return std::nullopt;
   if (job.result.trace_count == 0 || !job.profiles_known_batches() || job.has(Code::no_trace) ||
       profiled_rank_count(scenario) == 0)
     return std::nullopt;

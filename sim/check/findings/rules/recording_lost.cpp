@@ -39,9 +39,7 @@ extern const Rule rule{
                         "not); or only the last cycle is exported; or the device or the write fails.",
                     .fix = "Save each cycle with a handler, and end the window before the job ends."},
     .detect = detect,
-    .causes = {{Code::incorrect_schedule, is_dropped_by_schedule},
-               {Code::no_trace},
-               {Code::never_stopped, is_read_from_program}},
+    .causes = {{Code::incorrect_schedule, is_dropped_by_schedule}, {Code::no_trace}, {Code::never_stopped}},
     .remedies = remedy::for_lost_batches,
     .messages = {{"RECORD followed by NONE"}, {"RECORD followed by WARMUP"}},
 };

@@ -10,7 +10,8 @@ namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
   const std::optional<std::int64_t>& repeat = job.scenario.profiler.schedule.repeat;
-  if (!uses_lightning_wrapper(job.scenario) || repeat.value_or(1) == 1 || !job.result.is_conclusive())
+  if (!profiler_model(job.scenario).counting.stops_at_first_save || repeat.value_or(1) == 1 ||
+      !job.result.is_conclusive())
     return std::nullopt;
   const ScheduleOptions options = *schedule_options(job.scenario);
   const std::int64_t second_window = options.skip_first + (options.skip_first_wait ? 1 : 2) * options.wait +

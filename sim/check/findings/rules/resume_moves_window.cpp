@@ -7,7 +7,7 @@ namespace {
 
 std::optional<Detection> detect(const Diagnosis& job) {
   const Scenario& scenario = job.scenario;
-  if (scenario.profiler.policy == PolicyKind::safe || !schedule_options(scenario) ||
+  if (profiler_model(scenario).counting.resumes_count || !schedule_options(scenario) ||
       !job.profiles_known_batches())
     return std::nullopt;
   const Reason fault = job.ask_host(&Advice::how_resume_moves_window);

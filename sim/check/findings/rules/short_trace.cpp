@@ -8,9 +8,8 @@ namespace {
 
 std::string_view why_short(const Scenario& scenario, const Trace& trace) {
   if (trace.cut_by_stop) return "the run ends, or is interrupted, inside the window";
-  if (uses_lightning_wrapper(scenario)) {
-    return "Lightning's phases share one profiler, and each starts under the action that the last one left";
-  }
+  if (const std::string_view own = profiler_model(scenario).reasons.why_trace_is_short; !own.empty())
+    return own;
   if (first_schedule_step(scenario) != 0) return "the run resumes inside the window";
   if (scenario.host->steps_before_batch(scenario))
     return "step() comes before the batch, so step 0 holds none";
@@ -37,9 +36,7 @@ extern const Rule rule{
                         "another's action. With step_every, active counts steps of that many batches.",
                     .fix = "Move the window, or set repeat to the cycles that the run completes."},
     .detect = detect,
-    .causes = {{Code::profiler_in_loop, is_read_from_program},
-               {Code::records_everything},
-               {Code::mixed_phases}},
+    .causes = {{Code::profiler_in_loop}, {Code::records_everything}, {Code::mixed_phases}},
     .remedies = remedy::for_any_window,
 };
 

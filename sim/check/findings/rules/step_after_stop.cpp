@@ -27,7 +27,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
   const bool has_schedule = kind == ScheduleSpec::Kind::numbers || kind == ScheduleSpec::Kind::actions;
   const std::optional<ScriptSurvey::LateSteps>& late = job.script.late_steps;
   // Only then was the schedule valid, and did the job get as far as those calls.
-  if (!late || !has_schedule || job.scenario.profiler.policy != PolicyKind::upstream ||
+  if (!late || !has_schedule || profiler_model(job.scenario).counting.ignores_misplaced_calls ||
       job.result.call_counts[Call::stop] == 0 || job.result.call_counts[Call::step] == 0)
     return std::nullopt;
   const std::optional<std::int64_t> restart =

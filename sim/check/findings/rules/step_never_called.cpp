@@ -20,8 +20,7 @@ std::optional<Detection> detect(const Diagnosis& job) {
   const Action first = make_schedule(scenario).action_at(0);
   if (records(first)) return std::nullopt;
   std::string key = runs_own_loop(scenario) ? "loop.step_call" : "script";
-  if (makes_objects(script_of(scenario)) && !job.script.last_start_key.empty())
-    key = job.script.last_start_key;
+  if (!job.script.last_start_key.empty()) key = job.script.last_start_key;
   return Detection{
       fmt::format(
           "step() is never called, so the schedule stays at step 0, which is {}, for {}", name(first),

@@ -15,7 +15,8 @@ namespace {
 std::optional<Detection> detect(const Diagnosis& job) {
   constexpr std::int64_t most_harmless_traces = 10;
   const auto options = schedule_options(job.scenario);
-  if (!options || options->repeat != 0 || uses_lightning_wrapper(job.scenario)) return std::nullopt;
+  if (!options || options->repeat != 0 || profiler_model(job.scenario).counting.stops_at_first_save)
+    return std::nullopt;
   if (job.result.trace_count <= most_harmless_traces) return std::nullopt;
   return Detection{fmt::format("repeat is 0, which has no end, so each rank writes {}{}",
                                job.result.unknown ? "at least " : "", counted_traces(job.result)),

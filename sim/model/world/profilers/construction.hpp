@@ -1,0 +1,19 @@
+#pragma once
+
+#include "world/stage.hpp"
+
+// What several kinds of profiler do alike. A function that returns false has told the observers why the job
+// gets no further.
+namespace profsim::profilers {
+
+bool refuse_argument(Stage& stage, std::string_view function, std::string_view argument, std::string key);
+
+bool construct_schedule(Stage& stage, const Scenario& job, Schedule& schedule);
+/// The same by way of `torch.profiler.schedule`, whose arguments differ between releases.
+bool construct_torch_schedule(Stage& stage, const Scenario& job, Schedule& schedule);
+
+// For a kind that is `torch.profiler.profile` underneath.
+Handler torch_handler(const Scenario& job);
+bool torch_accumulates(const Scenario& job);
+
+}  // namespace profsim::profilers

@@ -1,0 +1,43 @@
+#include <array>
+#include <stdexcept>
+
+#include "world/profilers/profiler_type.hpp"
+
+namespace profsim {
+
+#define PROFSIM_PROFILER(file)    \
+  namespace profilers::file {     \
+  extern const ProfilerType type; \
+  }
+#include "world/profilers/registry.def"
+#undef PROFSIM_PROFILER
+
+namespace {
+
+constexpr std::array registered{
+#define PROFSIM_PROFILER(file) &profilers::file::type,
+#include "world/profilers/registry.def"
+#undef PROFSIM_PROFILER
+};
+
+}  // namespace
+
+const ProfilerType& profiler_type(const Scenario& job, const ProfilerSpec& object) {
+  for (const ProfilerType* type : registered) {
+    if (type->model.policy == object.policy && type->model.claims(job, object)) return *type;
+  }
+  throw std::logic_error("no kind of profiler claims the job's");
+}
+
+const ProfilerType& profiler_type(PolicyKind policy) {
+  for (auto type = registered.rbegin(); type != registered.rend(); ++type) {
+    if ((*type)->model.policy == policy) return **type;
+  }
+  throw std::logic_error("no kind of profiler has this policy");
+}
+
+const ProfilerModel& profiler_model(const Scenario& job, const ProfilerSpec& object) {
+  return profiler_type(job, object).model;
+}
+
+}  // namespace profsim
