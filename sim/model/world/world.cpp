@@ -30,6 +30,8 @@ World::World(const Scenario& scenario, Observers observers, const RunOptions& op
              observers,
              FakeDevice(observers,
                         profiler_type(scenario, scenario.profiler).stop_fails_once_device_gives_up)},
+      // A test that plants a fault in a table wants the checker to find it.
+      asserts_invariants_(options.asserts_invariants && options.tables == &tables()),
       fast_forward_(options.fast_forward),
       skips_periods_(fast_forward_ && std::ranges::all_of(observers, &Observer::lists_state)),
       patience_(options.patience),
@@ -62,6 +64,7 @@ void World::use(Policy& policy, Policies& policies, const Scenario& job) {
 void World::apply(Call call) {
   if (call == Call::stop ? halted() : !running()) return;
   if (call == Call::batch) return apply(event::Work{});
+  assert_invariants();
   stage_.tell<&Observer::called>(call, 1);
   if (call >= Call::raise) return inject(counted_from<Fault>(Call::raise, call));
   if (call >= Call::phase_train) {
@@ -87,6 +90,7 @@ void World::apply(Call call) {
 }
 
 void World::apply(const event::SteppedWork& work) {
+  assert_invariants();
   check_batch_count();
   run_by_cycles(work.step_count, [this, &work](std::int64_t count) {
     const event::SteppedWork part{count, work.batches_per_step};
@@ -111,6 +115,7 @@ void World::apply(const event::Locate& event) {
 }
 
 void World::apply(const event::TrainerBatches& batches) {
+  assert_invariants();
   phase_ = batches.phase;
   check_batch_count();
   run_by_cycles(batches.batch_count, [this, &batches](std::int64_t count) {
@@ -127,6 +132,7 @@ void World::apply(event::CallBegins /*event*/) {
 }
 
 void World::apply(event::CallEnds /*event*/) {
+  assert_invariants();
   if (!running()) return;
   policy_->end_call();
   stage_.tell<&Observer::trainer_call_ended>();
@@ -149,6 +155,7 @@ void World::apply(const event::Resume& event) {
 }
 
 void World::apply(event::NewProfile event) {
+  assert_invariants();
   if (!spend()) return;
   if (event.by_program && used_safe_ != nullptr) {
     if (used_safe_->policy.state().recorder != RecorderState::idle) return give_up_on_overlap();
@@ -165,6 +172,7 @@ World::OtherProfile::OtherProfile(Stage& stage, const ProfilerSpec& spec)
       policy(&profiler_type(job, spec).policy(stage, job, policies)) {}
 
 void World::apply(event::UseProfile event) {
+  assert_invariants();
   if (halted()) return;
   const ProfilerSpec& spec = profiler_object(stage_.scenario, event.object_index);
   const bool is_safe = profiler_model(stage_.scenario, spec).is_drop_in;
@@ -228,8 +236,10 @@ void World::apply(event::ExportToFixedPath /*event*/) {
 }
 
 void World::apply(event::JobEnds /*event*/) {
+  assert_invariants();
   if (halted()) return;
   policy_->end_job();
+  assert_invariants();
   stage_.progress = Stage::Progress::halted;
   stage_.tell<&Observer::job_ended>();
 }

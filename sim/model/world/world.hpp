@@ -14,6 +14,8 @@ struct RunOptions {
   const Tables* tables = &profsim::tables();
   /// The events that a loop runs before it looks for a period to skip. Any number gives the same result.
   std::int64_t patience = 200;
+  /// Between events, and never inside a run of steps. A broken one throws std::logic_error.
+  bool asserts_invariants = true;
 };
 
 ScheduleCycle cycle_of(const Scenario& job);
@@ -94,6 +96,10 @@ class World {
 
   void construct_first_profiler();
   void use(Policy& policy, Policies& policies, const Scenario& job);
+  void assert_invariants() const {
+    if (asserts_invariants_) check_invariants();
+  }
+  void check_invariants() const;
   void list_state(StateList& list);
   [[nodiscard]] std::int64_t spent() const { return budget_ - budget_left_; }
   [[nodiscard]] std::int64_t batches_before_fault() const;
@@ -128,6 +134,7 @@ class World {
   TorchProfile* used_profile_ = &first_.profile;
   TorchProfile* recording_profile_ = nullptr;  // the last to be left with the recorder on
   const Scenario* used_job_ = &stage_.scenario;
+  bool asserts_invariants_;
   bool fast_forward_;
   bool skips_periods_;
   std::int64_t patience_;

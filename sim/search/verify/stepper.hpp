@@ -18,7 +18,9 @@ class Stepper final : private Observer {
       : pairs_(pairs),
         rows_(rows),
         checker_(scenario),
-        world_(scenario, observers_, {.budget = Schedule::forever, .tables = subject.options.tables}),
+        // The search restores reduced states, in which the counts are not those of any one run.
+        world_(scenario, observers_,
+               {.budget = Schedule::forever, .tables = subject.options.tables, .asserts_invariants = false}),
         reduction_(scenario, pairs, keeps_few),
         from_{world_.state(), checker_.checker_state()},
         unpacked_(from_) {}
