@@ -5,12 +5,20 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace profsim {
 
 using Words = std::span<const std::string_view>;
 
 std::string_view trimmed(std::string_view text);
+
+inline bool is_one_of(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+/// One part more than there are separators, the empty ones too.
+std::vector<std::string> split_at(std::string_view text, char separator);
 
 /// Trimmed, in lower case, and with `_` for `-` and a space: the form in which choices are compared.
 std::string folded(std::string_view word);

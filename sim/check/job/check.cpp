@@ -151,7 +151,7 @@ std::string describe_unknown(const Check& check) {
     text +=
         fmt::format("{} --set {}=...", &key == check.also_missing.data() ? " and, for later on," : "", key);
   }
-  if (check.watching_would_tell && text.find("profsim watch") == std::string::npos)
+  if (check.watching_would_tell)
     text += std::string(text.ends_with('?') ? "" : ".") +
             " What the source does not tell, a run will: put 'profsim watch --' before the job's command";
   return text;

@@ -3,22 +3,13 @@
 #include <algorithm>
 
 #include "document/parse.hpp"
+#include "document/spelling.hpp"
 #include "document/text_file.hpp"
+#include "readers/hydra/entry.hpp"
 #include "scan/settings.hpp"
 #include "scan/skim.hpp"
 
 namespace profsim {
-namespace {
-
-/// From an entry such as `optional /trainer/profiler@a.b: name` or `trainer/name`.
-std::string first_folder(const Node& entry) {
-  std::string_view group = entry.is_map() && !entry.items.empty() ? entry.items.front().key : entry.text;
-  group.remove_prefix(group.rfind(' ') + 1);
-  if (group.starts_with('/')) group.remove_prefix(1);
-  return std::string(group.substr(0, group.find_first_of("/@")));
-}
-
-}  // namespace
 
 const std::vector<ConfigGroups::Root>& ConfigGroups::roots_in(const std::filesystem::path& folder) {
   const auto [place, is_new] = roots_.try_emplace(folder);
@@ -34,7 +25,8 @@ const std::vector<ConfigGroups::Root>& ConfigGroups::roots_in(const std::filesys
       const Node* defaults = tree.find("defaults");
       if (defaults == nullptr || !defaults->is_list()) continue;
       Root& root = roots.emplace_back(Root{entry.path()});
-      for (const Node& item : defaults->items) root.groups.insert(first_folder(item));
+      for (const hydra::Entry& item : hydra::read_entries(*defaults))
+        root.groups.insert(split_at(item.group_path(), '/').front());
     } catch (const BadInput&) {
       // It is named when its own turn comes.
     }

@@ -4,20 +4,13 @@
 
 #include <algorithm>
 
+#include "document/spelling.hpp"
+
 namespace profsim {
 namespace {
 
-std::vector<std::string> parts_of(std::string_view path) {
-  std::vector<std::string> parts;
-  for (std::size_t slash = 0; slash != std::string_view::npos; path.remove_prefix(slash + 1)) {
-    slash = path.find('/');
-    parts.emplace_back(path.substr(0, slash));
-  }
-  return parts;
-}
-
 std::vector<std::string> parts_of_pattern(std::string_view pattern) {
-  std::vector<std::string> parts = parts_of(pattern);
+  std::vector<std::string> parts = split_at(pattern, '/');
   for (std::string& part : parts) {
     const bool escapes_slash = &part != &parts.back() && part.ends_with('\\') && !part.ends_with("\\\\");
     if (escapes_slash) part.pop_back();
@@ -69,7 +62,8 @@ void PathPatterns::add(std::string_view line) {
 
 std::optional<bool> PathPatterns::match(const std::filesystem::path& path, bool is_folder) const {
   if (patterns_.empty() || !path.native().starts_with(prefix_)) return std::nullopt;
-  const std::vector<std::string> names = parts_of(std::string_view(path.native()).substr(prefix_.size()));
+  const std::vector<std::string> names =
+      split_at(std::string_view(path.native()).substr(prefix_.size()), '/');
   const auto last = std::find_if(patterns_.rbegin(), patterns_.rend(), [&](const Pattern& pattern) {
     return (is_folder || !pattern.is_for_folders) &&
            fnmatch(pattern.parts.back().c_str(), names.back().c_str(), 0) == 0 &&

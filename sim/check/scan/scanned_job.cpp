@@ -41,8 +41,7 @@ Node result_of(const Job& job, const Check& check, const ScannedJob& scanned) {
 /// A fact that the job refuses is a fault of the settings, which must not pass as a file that was skipped.
 void blame_fact(const BadInput& error, const JobSettings& settings, const std::string& file) {
   for (const Fact& fact : settings.facts) {
-    const std::string key = fact.setting.substr(0, fact.setting.find('='));
-    if (error.position.file() == "--set " + fact.setting || error.cause.starts_with("--set " + key + " "))
+    if (error.position.file() == "--set " + fact.setting)
       throw BadSettings(fact.position, fmt::format("for {}, {}", file, error.cause));
   }
 }

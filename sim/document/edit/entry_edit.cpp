@@ -6,6 +6,7 @@
 
 #include "document/edit/patch.hpp"
 #include "document/edit/text_scan.hpp"
+#include "document/spelling.hpp"
 #include "document/values.hpp"
 
 namespace profsim {
@@ -33,14 +34,7 @@ bool looks_typed(const std::string& text) {
 
 }  // namespace
 
-KeyPath split_key(std::string_view dotted) {
-  KeyPath path;
-  for (std::size_t dot = 0; dot != std::string_view::npos; dotted.remove_prefix(dot + 1)) {
-    dot = dotted.find('.');
-    path.emplace_back(dotted.substr(0, dot));
-  }
-  return path;
-}
+KeyPath split_key(std::string_view dotted) { return split_at(dotted, '.'); }
 
 KeyPath operator+(KeyPath path, const KeyPath& more) {
   path.insert(path.end(), more.begin(), more.end());

@@ -5,13 +5,6 @@
 #include "document/spelling.hpp"
 
 namespace profsim {
-namespace {
-
-bool is_one_of(char letter, std::string_view letters) {
-  return letters.find(letter) != std::string_view::npos;
-}
-
-}  // namespace
 
 std::size_t offset_of(std::string_view text, const Position& position) {
   std::size_t offset = 0;

@@ -21,21 +21,10 @@ constexpr auto unrelated_groups =
     words("model", "module", "data", "datamodule", "dataset", "optimizer", "scheduler", "lr_scheduler",
           "loss", "logger", "paths", "extras", "transforms");
 
-/// A `_global_` file is usually an overlay, but not one that makes its own Trainer.
-hydra::Composition compose_whole_job(const Config& input) {
-  hydra::Composition composed = hydra::compose(input.documents, input.command);
-  if (composed.obstacles.empty() || input.documents.empty()) return composed;
-  const Node* header = input.documents.front().find(hydra::package_key);
-  if (header == nullptr || !has_any(input.documents.front(), {"trainer._target_"}) ||
-      composed.obstacles.back().position.text() != header->position.text())
-    return composed;
-  std::vector<Node> documents = input.documents;
-  documents.front().erase(hydra::package_key);
-  return hydra::compose(documents, input.command);
-}
-
 Node compose_config(const Config& input, Draft& draft) {
-  hydra::Composition composed = compose_whole_job(input);
+  const bool makes_trainer =
+      !input.documents.empty() && has_any(input.documents.front(), {"trainer._target_"});
+  hydra::Composition composed = hydra::compose(input.documents, input.command, makes_trainer);
   draft.files.insert(draft.files.end(), composed.files.begin(), composed.files.end());
   draft.notes.insert(draft.notes.end(), composed.notes.begin(), composed.notes.end());
   // With no profiler in sight, a group that was not read may be the one that adds it.

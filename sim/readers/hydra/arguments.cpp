@@ -7,6 +7,7 @@
 
 #include "document/limits.hpp"
 #include "document/quoting.hpp"
+#include "document/spelling.hpp"
 #include "document/values.hpp"
 #include "readers/draft.hpp"
 #include "readers/hydra/obstacle.hpp"
@@ -16,10 +17,6 @@ namespace {
 
 bool is_name_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-';
-}
-
-bool is_one_of(char letter, std::string_view letters) {
-  return letters.find(letter) != std::string_view::npos;
 }
 
 /// What follows the `=` of an override, which is not YAML.

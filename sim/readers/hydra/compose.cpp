@@ -48,7 +48,8 @@ const Membership* usual_membership(const std::vector<Membership>& memberships) {
 
 class Composer {
  public:
-  explicit Composer(const ShellCommand& command) : command_(command), arguments_(split_arguments(command)) {}
+  Composer(const ShellCommand& command, bool first_is_whole_job)
+      : command_(command), arguments_(split_arguments(command)), first_is_whole_job_(first_is_whole_job) {}
 
   Composition run(const std::vector<Node>& documents) {
     try {
@@ -164,8 +165,8 @@ class Composer {
   }
 
   /// Templates give their primary config this header too, but that one chooses groups below it.
-  static void require_whole_job(const ConfigFile& config, const Node& document) {
-    if (config.package != "_global_") return;
+  void require_whole_job(const ConfigFile& config, const Node& document) const {
+    if (first_is_whole_job_ || config.package != "_global_") return;
     const auto chooses = [](const Entry& entry) {
       return entry.is_group && !entry.is_override && !entry.group.starts_with('/');
     };
@@ -293,6 +294,7 @@ class Composer {
   Primary primary_;
   bool is_whole_ = false;  ///< rather than a file that may have been cut from a config
   SearchPath search_path_;
+  bool first_is_whole_job_;
   std::vector<Override> choices_;
   MergedConfig merged_;
   Composition result_;
@@ -300,8 +302,9 @@ class Composer {
 
 }  // namespace
 
-Composition compose(const std::vector<Node>& documents, const ShellCommand& command) {
-  return Composer(command).run(documents);
+Composition compose(const std::vector<Node>& documents, const ShellCommand& command,
+                    bool first_is_whole_job) {
+  return Composer(command, first_is_whole_job).run(documents);
 }
 
 }  // namespace profsim::hydra

@@ -18,6 +18,8 @@ struct Composition {
 
 /// Composes a job's config as Hydra 1.1 and later do, from the files round the first document, or with none,
 /// from those that the command names. Later documents go over the first. Nothing is run. Throws BadInput.
-Composition compose(const std::vector<Node>& documents, const ShellCommand& command);
+/// A `# @package _global_` header marks an overlay, unless `first_is_whole_job` says otherwise.
+Composition compose(const std::vector<Node>& documents, const ShellCommand& command,
+                    bool first_is_whole_job = false);
 
 }  // namespace profsim::hydra

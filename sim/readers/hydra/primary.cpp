@@ -86,12 +86,7 @@ std::optional<std::string> key_of_group(const fs::path& config, const std::strin
   return std::nullopt;
 }
 
-}  // namespace
-
-fs::path Primary::file() const { return folder / config_file_name(name); }
-
-std::optional<fs::path> program_file(const ShellCommand& command) {
-  const std::optional<Word> program = split_arguments(command).program;
+std::optional<fs::path> file_of_program(const ShellCommand& command, const std::optional<Word>& program) {
   if (!program || !settled_text(*program)) return std::nullopt;
   if (auto file = file_named_in(command, program->text); file || program->position.line == 0) return file;
   fs::path folder = fs::path(program->position.file()).parent_path();
@@ -103,25 +98,35 @@ std::optional<fs::path> program_file(const ShellCommand& command) {
   return std::nullopt;
 }
 
-std::string program_text(const ShellCommand& command) {
+std::string text_of_program(const std::optional<fs::path>& program) {
   try {
-    const std::optional<fs::path> program = program_file(command);
     return program ? read_text(*program).text : "";
   } catch (const BadInput&) {
     return "";
   }
 }
 
+}  // namespace
+
+fs::path Primary::file() const { return folder / config_file_name(name); }
+
+std::optional<fs::path> program_file(const ShellCommand& command) {
+  return file_of_program(command, split_arguments(command).program);
+}
+
+std::string program_text(const ShellCommand& command) { return text_of_program(program_file(command)); }
+
 bool runs_hydra(const ShellCommand& command) {
   const Arguments arguments = split_arguments(command);
   if (arguments.only_prints) return false;
-  return arguments.config_name || !hydra_decorators(program_text(command)).empty();
+  return arguments.config_name ||
+         !hydra_decorators(text_of_program(file_of_program(command, arguments.program))).empty();
 }
 
 Primary launched_primary(const ShellCommand& command) {
   const Arguments arguments = split_arguments(command);
-  const std::optional<fs::path> program = program_file(command);
-  const std::vector<Decorator> decorators = hydra_decorators(program_text(command));
+  const std::optional<fs::path> program = file_of_program(command, arguments.program);
+  const std::vector<Decorator> decorators = hydra_decorators(text_of_program(program));
   const auto setting = [&](const std::optional<Word>& flag, std::string_view name) {
     if (flag || decorators.size() != 1) return flag ? settled_text(*flag) : std::nullopt;
     const auto found = decorators.front().find(name);

@@ -138,8 +138,8 @@ def read(request: Request) -> dict[str, Value]:
             and text != "unknown"
             and not isinstance(parse(text), (int, tuple))
         ):
-            message = f"--set {key} must be a whole number of batches, not {text!r}"
-            raise limits.InputError(message, (request.source.path, 1, 1))
+            message = f"{key} must be a whole number of batches, not {text!r}"
+            raise limits.InputError(message, (f"--set {key}={text}", 0, 0))
     reading = _settled_reading(request, Hints())
     is_too_long = reading.is_halted and reading.m.steps > request.step_budget // 2
     rests_on_cuda = reading.m.seen.cuda_test and not is_too_long and not _is_certain(reading)
