@@ -133,6 +133,8 @@ struct Host {
   Files files;
   Required<Advice> advice;
   Required<std::vector<Dialect>> dialects;  ///< its kinds of config, the usual one first
+  /// What the options that Python code reports come to. Null if none reports any. Throws BadInput.
+  Required<void (*)(const Node& options, Draft& draft)> read_options;
   /// A fix for a job that was read from Python. Null where that is a change to the user's own calls.
   Required<void (*)(const Scenario& before, const Scenario& after, python::Edits& edits)> write_python;
   Search search;

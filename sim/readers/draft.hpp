@@ -31,6 +31,15 @@ bool holds_key(const Node& tree, std::string_view key);
 /// The node at a dotted path, with maps made on the way.
 Node& make_path(Node& root, std::string_view path);
 
+/// Where a trainer's options were seen, which says how much of the job was seen with them.
+enum class Witness : std::uint8_t {
+  config,  ///< the user's own code may still change them, and runs unseen
+  source,  ///< the call that passes them, in a program that is read too
+  object,  ///< a live trainer, which has accepted and resolved them
+  run      ///< the same, in a job that was watched to its end
+};
+constexpr auto spellings(Witness /*tag*/) { return words("config", "source", "object", "run"); }
+
 /// A scenario's document, as a reader puts it together from a config. Each value keeps its place there.
 class Draft {
  public:
@@ -65,7 +74,8 @@ class Draft {
   Mend mend;                         ///< for what is refused
   std::vector<std::string> notes;
   std::vector<std::string> files;  ///< that the given files led to
-  bool may_resume = false;         ///< the job loads a checkpoint if it finds one
+  Witness witness = Witness::config;
+  bool may_resume = false;  ///< the job loads a checkpoint if it finds one
 };
 
 }  // namespace profsim

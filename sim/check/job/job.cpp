@@ -15,6 +15,7 @@
 #include "document/values.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "hosts/seen_options.hpp"
 #include "job/launched_program.hpp"
 #include "job/other_trainer.hpp"
 #include "job/translate.hpp"
@@ -202,7 +203,11 @@ static Job load_config_job(const std::vector<Source>& sources, const std::vector
   job.files = std::move(draft.files);
   job.mend = std::move(draft.mend);
   for (ParsedFile& file : files) {
-    if (is_scenario || overlays_scenario(file)) supply(job.document, std::move(file.tree));
+    if (!is_scenario && !overlays_scenario(file)) continue;
+    Draft own{std::move(file.tree)};
+    read_seen_options(own);
+    job.notes.insert(job.notes.end(), own.notes.begin(), own.notes.end());
+    supply(job.document, std::move(own.tree));
   }
   for (Node& setting : overlays) supply(job.document, std::move(setting));
   if (sources.empty()) job.document.position = Position::in("<command line>");

@@ -9,6 +9,7 @@
 #include "document/parse.hpp"
 #include "hosts/registry.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "hosts/seen_options.hpp"
 #include "job/translate.hpp"
 #include "readers/python/python_reader.hpp"
 #include "scenario/fields.hpp"
@@ -118,7 +119,13 @@ SiteJob load_program(const std::vector<Source>& sources, const std::vector<std::
     for (const Node& later : overlays) {
       if (const Node* stack = later.find("stack")) overlay(make_path(job, "stack"), *stack);
     }
-    return answer_about_hooks(job, step_hook);
+    if (job.find("seen") == nullptr) return answer_about_hooks(job, step_hook);
+    Node answer = answer_about_options(job);
+    // To a site, the trainer's own options are set-up, which is taken to return.
+    const Node* error = answer.find_path("scenario.refused.error");
+    if (!site.is_null() && error != nullptr && error->text == name(JobError::invalid_trainer))
+      make_path(answer, "scenario").erase("refused");
+    return answer;
   };
   const std::optional<std::string> text = program.text.empty() ? std::nullopt : std::optional(program.text);
   PythonReading reading = read_python({program.origin,

@@ -1,12 +1,18 @@
 // The user's own loop inside `with accelerator.profile()`.
+#include <fmt/format.h>
+
+#include "document/spelling.hpp"
 #include "hosts/own_loop.hpp"
 #include "hosts/usual.hpp"
+#include "readers/names.hpp"
 #include "scenario/shared_keys.hpp"
 #include "scenario/typed_key.hpp"
 #include "world/period_skipper.hpp"
 
 namespace profsim::hosts::accelerate {
 namespace {
+
+constexpr Version checked_release{1, 13, 0};
 
 struct Spec {
   std::optional<std::string> output_trace_dir;
@@ -27,6 +33,21 @@ Keys keys() {
                                 "How many times the `with` block runs, each with a new profiler.",
                                 {.least = 1, .fuzz = {.odds = Odds::often, .most = 3}}),
          };
+}
+
+/// The keywords of a call of `ProfileKwargs`.
+void read_options(const Node& options, Draft& draft) {
+  constexpr auto fields =
+      words("activities", "schedule_option", "on_trace_ready", "record_shapes", "profile_memory",
+            "with_stack", "with_flops", "with_modules", "output_trace_dir");
+  const bool is_checked = draft.pinned_release("accelerate").value_or(checked_release) <= checked_release;
+  for (const Node& option : options.items) {
+    if (is_among(option.key, fields)) continue;
+    const std::string cause = fmt::format("ProfileKwargs takes no argument {}; {}", in_quotes(option.key),
+                                          suggest_word(option.key, fields));
+    is_checked&& option.tag != conditional_tag ? draft.refuse(JobError::unsupported_argument, cause, option)
+                                               : draft.cannot_tell(cause, &option);
+  }
 }
 
 void run(const Scenario& job, World& world) {
@@ -70,7 +91,7 @@ Host host() {
   return {
       .model = usual::loop_model("accelerate"),
       .package =
-          Package{.title = "accelerate", .newest = Version{1, 13, 0}, .measured = std::vector<Version>()},
+          Package{.title = "accelerate", .newest = checked_release, .measured = std::vector<Version>()},
       .evidence = Evidence::run,
       .keys = {.own_code = LoopSpec{},
                .values = HostKeys::of<Spec>(),
@@ -93,6 +114,7 @@ Host host() {
                        .skip_validation = usual::skip_loop_validation,
                        .drop_export = drop_export},
       .dialects = std::vector<Dialect>(),
+      .read_options = read_options,
       .write_python = nullptr,
       .search = {.share = 1,
                  .weight = staged_weight,

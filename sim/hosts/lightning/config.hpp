@@ -12,6 +12,7 @@ enum class Style : std::uint8_t { cli, hydra };
 struct ClassCall {
   explicit ClassCall(const Node& node);
 
+  [[nodiscard]] bool is_in_lightning() const;
   /// Whether this is Lightning's own class of that name, by any of its paths.
   [[nodiscard]] bool is_lightnings(std::string_view class_name) const;
   [[nodiscard]] const Node* argument(std::string_view name) const;
@@ -31,6 +32,11 @@ void read_job(const Config& input, Style style, bool is_launched_as_cli, Draft& 
 /// `shares_map` says that keys which are no options are the user's own.
 void read_trainer_options(const Node* trainer, bool shares_map, Draft& draft);
 void read_callbacks(const Node* callbacks, Draft& draft);
+void lack_trial_batches(const Node& source, Draft& draft);
+/// A config's answer says that it assumes this. An answer from source claims to be exact, so there it is
+/// asked.
+void assume_no_early_stop(const Node& source, std::string_view what, std::string_view hint, Draft& draft);
+void read_time_limit(const Node& source, std::string_view name, Draft& draft);
 /// `fits` is false if the job is known to make another call.
 void read_stages(const Node& config, Style style, bool fits, Draft& draft);
 void read_profiler(const Node* profiler, Style style, Draft& draft);

@@ -120,6 +120,7 @@ Host host() {
       .files = {.trace_path = path_of_trace, .named_ranks = none_in_any_job, .exports = in_every_job<false>},
       .advice = advice(),
       .dialects = std::vector{cli_dialect(), hydra_dialect()},
+      .read_options = read_options,
       .write_python = write_python,
       .search = {.share = 12,
                  .weight = key_weight,

@@ -68,6 +68,7 @@ struct Behaviour {
 HostKeyTable keys();
 Events events();
 Advice advice();
+void read_options(const Node& options, Draft& draft);
 Dialect cli_dialect();
 Dialect hydra_dialect();
 void write_python(const Scenario& before, const Scenario& after, python::Edits& edits);

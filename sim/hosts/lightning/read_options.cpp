@@ -12,7 +12,8 @@ namespace profsim::hosts::lightning {
 namespace {
 
 std::optional<double> settled_number(const Node* node) {
-  const std::optional<Number> number = node != nullptr ? parse_number(*node) : std::nullopt;
+  const std::optional<Number> number =
+      node != nullptr && is_settled(*node) ? parse_number(*node) : std::nullopt;
   return number ? std::optional(as_double(*number)) : std::nullopt;
 }
 
@@ -20,12 +21,14 @@ void read_trainer_option(const Node& option, Draft& draft) {
   const std::string key = "trainer." + option.key;
   if (option.key == "val_check_interval" && is_settled(option) &&
       (option.is_map() || option.text.find(':') != std::string::npos)) {
-    return draft.lacks(key, "how many batches run between validations, which the config gives as a time",
-                       &option);
+    return draft.lacks(key, "how many batches run between validations, which is given as a time", &option);
   }
   if (option.key == "accumulate_grad_batches" && option.is_map()) {
     return draft.lacks(key, "the accumulation, which changes from epoch to epoch", &option);
   }
+  // Only a config's loader turns text into a number.
+  if (option.quoted && draft.witness != Witness::config)
+    return draft.lacks(key, in_quotes(option.key) + ", which is text", &option);
   if (!option.is_null() || option.key == "check_val_every_n_epoch") draft.copy_number(key, &option);
 }
 
@@ -40,10 +43,16 @@ void refuse_null_option(const Node& option, const Version& release, Draft& draft
   }
 }
 
-void doubt_unknown_option(const Node& option, Draft& draft) {
+void doubt_unknown_option(const Node& option, const Version& release, Draft& draft) {
   const std::string cause = "Lightning's Trainer takes no option " + in_quotes(option.key);
   const std::optional<std::string_view> meant = nearest_word(option.key, trainer_option_names());
-  if (meant && (draft.may_profile() || find_trainer_option(*meant)->use != TrainerOption::Use::harmless)) {
+  if (draft.witness == Witness::source) {
+    const std::string whole = meant ? fmt::format("{}; did you mean '{}'?", cause, *meant) : cause;
+    const bool is_certain =
+        option.tag != conditional_tag && release >= Version{2, 0} && release <= newest_release;
+    is_certain ? draft.refuse(JobError::invalid_trainer, whole, option) : draft.cannot_tell(whole, &option);
+  } else if (meant &&
+             (draft.may_profile() || find_trainer_option(*meant)->use != TrainerOption::Use::harmless)) {
     draft.cannot_tell(fmt::format("{}; did you mean '{}'?", cause, *meant), &option);
   } else if (draft.host_is_named()) {
     draft.notes.push_back(cause + ", so your own code is taken to remove it and change nothing");
@@ -54,8 +63,11 @@ void doubt_unknown_option(const Node& option, Draft& draft) {
 }
 
 /// An option that came or went says which releases the job can be on. Returns the one that is assumed.
-Version read_release(const Node& trainer, Draft& draft) {
-  const std::optional<Version> pinned = draft.pinned_release("lightning");
+Version read_release(const Node& trainer, bool shares_map, Draft& draft) {
+  std::optional<Version> pinned = draft.pinned_release("lightning");
+  // Programs for Lightning 1 import pytorch_lightning.
+  const Node* target = given(trainer, "_target_");
+  if (!pinned && target != nullptr && target->text.starts_with("lightning.")) pinned = newest_release;
   Version release = pinned.value_or(newest_release);
   const Node* oldest = nullptr;
   for (const Node& item : trainer.items) {
@@ -74,66 +86,13 @@ Version read_release(const Node& trainer, Draft& draft) {
     const TrainerOption* option = find_trainer_option(item.key);
     if (option == nullptr || (release >= option->first && release <= option->last) || !draft.may_profile())
       continue;
-    draft.cannot_tell(
-        fmt::format(
-            "Lightning {} takes no option {}; remove it, or give your release with --set stack.lightning=...",
-            release.text(), in_quotes(item.key)),
-        &item);
+    const std::string cause = fmt::format(
+        "Lightning {} takes no option {}; remove it, or give your release with --set stack.lightning=...",
+        release.text(), in_quotes(item.key));
+    const bool is_certain = pinned && !shares_map && item.tag != conditional_tag;
+    is_certain ? draft.refuse(JobError::invalid_trainer, cause, item) : draft.cannot_tell(cause, &item);
   }
   return release;
-}
-
-void lack_trial_batches(const Node& source, Draft& draft) {
-  draft.lacks("callbacks",
-              "the trial batches that tuning runs, which step the profiler too ([] if there are none)",
-              &source);
-}
-
-/// With a time limit, Lightning drops its default of 1000 epochs.
-void read_time_limit(const Node& source, std::string_view name, Draft& draft) {
-  draft.notes.push_back(fmt::format("this holds if {} does not end the run first", name));
-  if (draft.tree.find_path("trainer.max_epochs") == nullptr)
-    draft.set("trainer.max_epochs", Node::number(-1), &source);
-}
-
-/// A subclass or a copy of one of Lightning's callbacks is known by its name too.
-void read_callback(const Node& node, Draft& draft) {
-  const ClassCall callback(node);
-  if (!is_settled(node) || (callback.path != nullptr && !is_settled(*callback.path)) ||
-      node.text.ends_with(".yaml"))
-    return draft.cannot_tell("a callback comes from outside this config, and could profile or end the run",
-                             &node);
-  const Node* path = callback.path != nullptr ? callback.path : given(node, "target");
-  if (path == nullptr && is_switched_off(node)) return;
-  const std::string& name = path != nullptr ? path->text : node.key;
-  const auto says = [text = folded(name.substr(name.rfind('.') + 1))](std::string_view part) {
-    return text.find(part) != std::string::npos;
-  };
-  if (says("stochasticweightaveraging")) {
-    draft.set("callbacks", Node::string("swa"), &node);
-  } else if (says("profil") || callback.argument("active") != nullptr) {
-    draft.cannot_tell(
-        fmt::format("the callback {} seems to profile, and its code is not read; check the job's "
-                    "Python script, or run it under 'profsim watch'",
-                    in_quotes(name)),
-        &node);
-  } else if (callback.is_lightnings("ModelCheckpoint")) {
-    const Node* every = callback.argument("every_n_train_steps");
-    if (settled_number(every)) draft.copy_number("checkpoint_every", every);
-  } else if (says("accumulat")) {
-    draft.lacks("trainer.accumulate_grad_batches",
-                "the accumulation, which a callback changes from epoch to epoch", &node);
-  } else if (says("finder") || says("tuner")) {
-    lack_trial_batches(node, draft);
-  } else if (callback.is_lightnings("Timer") && callback.argument("duration") != nullptr) {
-    read_time_limit(node, "Timer", draft);
-  } else if (says("stop") || says("preempt") || says("terminat")) {
-    draft.notes.push_back(
-        fmt::format("this holds if {} does not end the run first; --set faults.stop_at=val:N tries a stop",
-                    printable(name.substr(name.rfind('.') + 1))));
-  } else if (callback.is_lightnings("LambdaCallback") && draft.may_profile()) {
-    draft.cannot_tell("what a LambdaCallback's functions do to the run is not read", &node);
-  }
 }
 
 void read_overfit(const Node& overfit, const Version& release, Draft& draft) {
@@ -158,15 +117,19 @@ void read_option_in_use(const Node& option, const Node& trainer, const Version& 
   } else if (name == "resume_from_checkpoint") {
     read_checkpoint_path(&option, draft);
   } else if (name == "auto_lr_find" || name == "auto_scale_batch_size") {
-    lack_trial_batches(option, draft);
+    // These act only in tune(), which source shows.
+    if (draft.witness == Witness::config) lack_trial_batches(option, draft);
+  } else if (name.starts_with("reload_dataloaders") && draft.witness == Witness::source) {
+    draft.cannot_tell(fmt::format("with {}, the loaders' lengths may change, which is not modelled", name),
+                      &option);
   } else if (name.starts_with("reload_dataloaders")) {
     draft.notes.emplace_back("this holds if the loaders keep their lengths when they are reloaded");
   } else if (name == "stochastic_weight_avg") {
     if (draft.read_switch("callbacks", &option).value_or(false))
       draft.set("callbacks", Node::string("swa"), &option);
-  } else if (name == "barebones" && is_settled(option)) {
-    if (given(trainer, "profiler") != nullptr)
-      draft.refuse(JobError::invalid_trainer, "a Trainer with barebones takes no profiler", option);
+  } else if (name == "barebones" && is_settled(option) && given(trainer, "profiler") != nullptr &&
+             is_settled(*given(trainer, "profiler"))) {
+    draft.refuse(JobError::invalid_trainer, "a Trainer with barebones takes no profiler", option);
   } else if (draft.may_profile() &&
              (name == "barebones" || name == "truncated_bptt_steps" ||
               (name == "multiple_trainloader_mode" && option.text != "max_size_cycle"))) {
@@ -178,12 +141,32 @@ void read_option_in_use(const Node& option, const Node& trainer, const Version& 
 void refuse_unwanted_checkpoint(const Node& trainer, Draft& draft) {
   const Node* enabled = given(trainer, "enable_checkpointing");
   const Node* callbacks = given(trainer, "callbacks");
-  if (enabled == nullptr || callbacks == nullptr || !callbacks->is_list() || parse_boolean(*enabled) != false)
+  if (enabled == nullptr || callbacks == nullptr || !callbacks->is_list() || !is_settled(*enabled) ||
+      parse_boolean(*enabled) != false)
     return;
   for (const Node& callback : callbacks->items) {
     if (ClassCall(callback).is_lightnings("ModelCheckpoint"))
       draft.refuse(JobError::invalid_trainer,
                    "a Trainer with enable_checkpointing off takes no ModelCheckpoint", callback);
+  }
+}
+
+/// Source shows the lengths of its loaders, which are each rank's only where there is one process.
+void doubt_lengths_on_each_rank(const Node& trainer, Draft& draft) {
+  const Node* devices = nullptr;
+  for (const std::string_view name : {"num_processes", "gpus", "devices"}) {
+    if (const Node* option = given(trainer, name)) devices = option;
+  }
+  const auto is = [](const Node* option, std::string_view text) {
+    return option != nullptr && is_settled(*option) && option->text == text;
+  };
+  const Node* nodes = given(trainer, "num_nodes");
+  const bool is_automatic = devices == nullptr || is(devices, "auto");
+  const bool is_one = is_automatic || is(devices, "0") || is(devices, "1") || devices->items.size() == 1;
+  if (!is_one || (nodes != nullptr && !is(nodes, "1"))) {
+    draft.set("data.train", Node::string("unknown"));
+  } else if (is_automatic && !is(given(trainer, "accelerator"), "cpu")) {
+    draft.notes.emplace_back("assumes one device; on several, --set data.train gives each rank's batches");
   }
 }
 
@@ -199,42 +182,32 @@ void read_lightning_ranks(const Node* trainer, Draft& draft) {
   }
 }
 
+void read_copied_options(const Node& trainer, Draft& draft) {
+  for (const Node& item : trainer.items) {
+    const TrainerOption* option = find_trainer_option(item.key);
+    if (option != nullptr && option->use == TrainerOption::Use::copied) read_trainer_option(item, draft);
+  }
+}
+
+/// The options as they are passed to `Trainer`.
+void read_arguments(const Node& trainer, bool shares_map, Draft& draft) {
+  const Version release = read_release(trainer, shares_map, draft);
+  for (const Node& item : trainer.items) {
+    if (find_trainer_option(item.key) == nullptr && !shares_map && !is_loader_key(item.key) &&
+        !item.text.ends_with("Trainer"))
+      doubt_unknown_option(item, release, draft);
+    refuse_null_option(item, release, draft);
+  }
+  read_copied_options(trainer, draft);
+  for (const Node& item : trainer.items) {
+    if (find_trainer_option(item.key) != nullptr && !is_switched_off(item))
+      read_option_in_use(item, trainer, release, draft);
+  }
+  read_callbacks(given(trainer, "callbacks"), draft);
+  refuse_unwanted_checkpoint(trainer, draft);
+}
+
 }  // namespace
-
-ClassCall::ClassCall(const Node& node) {
-  path = node.is_scalar() ? &node : given(node, "_target_");
-  if (path != nullptr) {
-    for (const Node& item : node.items) {
-      if (!item.key.starts_with('_') || !item.key.ends_with('_')) arguments.push_back(&item);
-    }
-    return;
-  }
-  path = given(node, "class_path");
-  for (const std::string_view section : {"init_args", "dict_kwargs"}) {
-    const Node* values = given(node, section);
-    if (values == nullptr || !values->is_map()) continue;
-    for (const Node& item : values->items) arguments.push_back(&item);
-  }
-}
-
-bool ClassCall::is_lightnings(std::string_view class_name) const {
-  if (path == nullptr) return false;
-  const std::string_view text = path->text;
-  const bool in_package = text.starts_with("lightning.") || text.starts_with("pytorch_lightning.");
-  return text == class_name || (in_package && text.substr(text.rfind('.') + 1) == class_name);
-}
-
-const Node* ClassCall::argument(std::string_view name) const {
-  const auto found = std::ranges::find(arguments, name, &Node::key);
-  return found != arguments.end() && !(*found)->is_null() ? *found : nullptr;
-}
-
-void read_callbacks(const Node* callbacks, Draft& draft) {
-  if (callbacks == nullptr || (callbacks->is_scalar() && is_switched_off(*callbacks))) return;
-  if (ClassCall(*callbacks).path != nullptr || !is_settled(*callbacks))
-    return read_callback(*callbacks, draft);
-  for (const Node& callback : callbacks->items) read_callback(callback, draft);
-}
 
 void read_trainer_options(const Node* trainer, bool shares_map, Draft& draft) {
   draft.section("trainer", trainer);
@@ -249,21 +222,19 @@ void read_trainer_options(const Node* trainer, bool shares_map, Draft& draft) {
   }
   if (const Node* positional = given(*trainer, "_args_"))
     draft.cannot_tell("the Trainer's options that are given by position are not read", positional);
-  const Version release = read_release(*trainer, draft);
-  for (const Node& item : trainer->items) {
-    const TrainerOption* option = find_trainer_option(item.key);
-    if (option == nullptr && !shares_map && !is_loader_key(item.key) && !item.text.ends_with("Trainer"))
-      doubt_unknown_option(item, draft);
-    if (option != nullptr && option->use == TrainerOption::Use::copied) read_trainer_option(item, draft);
-    refuse_null_option(item, release, draft);
-  }
-  for (const Node& item : trainer->items) {
-    if (find_trainer_option(item.key) != nullptr && !is_switched_off(item))
-      read_option_in_use(item, *trainer, release, draft);
-  }
-  read_callbacks(child(trainer, "callbacks"), draft);
-  refuse_unwanted_checkpoint(*trainer, draft);
+  read_arguments(*trainer, shares_map, draft);
   read_lightning_ranks(trainer, draft);
+}
+
+void read_options(const Node& options, Draft& draft) {
+  if (draft.witness == Witness::source) {
+    read_arguments(options, false, draft);
+    return doubt_lengths_on_each_rank(options, draft);
+  }
+  // A Trainer has by now turned its other options into these, and into callbacks.
+  read_copied_options(options, draft);
+  read_callbacks(given(options, "callbacks"), draft);
+  read_lightning_ranks(&options, draft);
 }
 
 void read_checkpoint_path(const Node* path, Draft& draft) {

@@ -61,6 +61,7 @@ Host host() {
       .advice = Advice{.how_resume_moves_window = how_resume_moves_window,
                        .skip_validation = usual::skip_loop_validation},
       .dialects = std::vector<Dialect>(),
+      .read_options = nullptr,
       .write_python = nullptr,
       .search = {.share = 6, .weight = 0, .draw_profiler = usual::draw_any_profiler, .each_job = nullptr},
       .repro = std::nullopt,

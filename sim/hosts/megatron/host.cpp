@@ -95,6 +95,7 @@ Host host() {
       .files = {.trace_path = trace_path, .named_ranks = named_ranks, .exports = in_every_job<false>},
       .advice = advice(),
       .dialects = std::vector{dialect()},
+      .read_options = nullptr,
       .write_python = nullptr,
       .search = {.share = 1, .weight = staged_weight, .draw_profiler = draw_profiler, .each_job = nullptr},
       .repro = std::nullopt,

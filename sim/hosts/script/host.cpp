@@ -40,6 +40,7 @@ Host host() {
                 .exports = in_every_job<false>},
       .advice = Advice{},
       .dialects = std::vector<Dialect>(),
+      .read_options = nullptr,
       .write_python = nullptr,
       .search = {.share = 6,
                  .weight = key_weight,

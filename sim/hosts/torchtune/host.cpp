@@ -133,6 +133,7 @@ Host host() {
       .files = {.trace_path = trace_path, .named_ranks = none_in_any_job, .exports = in_every_job<false>},
       .advice = advice(),
       .dialects = std::vector{dialect()},
+      .read_options = nullptr,
       .write_python = nullptr,
       .search = {.share = 1, .weight = staged_weight, .draw_profiler = draw_profiler, .each_job = nullptr},
       .repro = std::nullopt,

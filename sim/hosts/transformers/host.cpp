@@ -139,6 +139,7 @@ Host host() {
                        .safe_profiler = "use profsim.transformers.ProfilerCallback, which takes the same "
                                         "arguments, in place of your callback"},
       .dialects = std::vector<Dialect>(),
+      .read_options = read_options,
       .write_python = nullptr,
       .search = {.share = 1,
                  .weight = staged_weight,

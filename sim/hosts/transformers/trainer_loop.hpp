@@ -2,6 +2,7 @@
 
 #include "document/values.hpp"
 #include "hosts/hook_order.hpp"
+#include "readers/draft.hpp"
 #include "scenario/scenario.hpp"
 
 // The loop of Hugging Face's `Trainer.train()`.
@@ -28,6 +29,8 @@ struct TrainingArguments {
 inline bool evaluates(const TrainingArguments& arguments) {
   return arguments.eval_strategy != EvalStrategy::no || arguments.eval_on_start;
 }
+
+void read_options(const Node& options, Draft& draft);
 
 /// The job gives the lengths of the data, and `release` is that of transformers.
 Planned<HookOrder> hook_order(const TrainingArguments& arguments, const Scenario& job,

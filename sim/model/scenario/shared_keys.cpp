@@ -96,6 +96,10 @@ const Keys& closing() {
                            "would supply it."),
       key<&Scenario::refusal>(
           "refused", "The `error` and `cause` with which the trainer rejects its config before it runs."),
+      document_key("seen",
+                   "In a capture: the trainer's `options` as they were seen, and `by` what. They are read as "
+                   "a config's are.",
+                   "{type: object}"),
       document_key("expect", "What `profsim test` holds the result against.", "{type: object}"),
       document_key("origins",
                    "In a capture: a map from key paths, such as `script.2.calls.1`, to `file:line:column` in "

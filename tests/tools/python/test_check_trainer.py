@@ -1,6 +1,5 @@
 import warnings
 
-import lightning.pytorch as pl
 import pytest
 import torch
 from jobs import Data, Model, batches_in, loader, trainer
@@ -86,11 +85,6 @@ def test_a_loader_with_no_length_needs_a_setting():
     [
         (lambda: trainer(None), "no profiler"),
         (lambda: trainer(PyTorchProfiler(schedule=lambda _: ProfilerAction.NONE)), "saves nothing"),
-        pytest.param(
-            lambda: trainer(ScheduledProfiler(), val_check_interval="00:00:01:00"),
-            "by the clock",
-            marks=pytest.mark.skipif(pl.__version__ < "2.6", reason="this release has no such option"),
-        ),
     ],
 )
 def test_it_says_when_it_cannot_tell(make_trainer, cause):

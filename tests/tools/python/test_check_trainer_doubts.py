@@ -119,7 +119,7 @@ class OwnProfiling(pl.Callback):
         ),
         (Model, {"callbacks": [pl.callbacks.LearningRateFinder()]}, "trial batches"),
         (Model, {"callbacks": [pl.callbacks.BatchSizeFinder()]}, "trial batches"),
-        (Model, {"callbacks": [OwnProfiling()]}, "OwnProfiling seems to profile"),
+        (Model, {"callbacks": [OwnProfiling()]}, "'OwnProfiling' seems to profile"),
     ],
 )
 def test_it_cannot_tell(model, options, cause):

@@ -2,13 +2,14 @@
 
 import inspect
 import json
+import re
 from pathlib import Path
 
 import hydra.utils
 import lightning.pytorch as pl
 import profsim
 import pytest
-from jobs import Data, Model, batches_in
+from jobs import SOURCE, Data, Model, batches_in
 
 PARAMETERS = dict(inspect.signature(pl.Trainer).parameters)
 QUIET = dict(logger=False, enable_checkpointing=False, enable_progress_bar=False, enable_model_summary=False)
@@ -97,12 +98,36 @@ def test_an_option_does_to_the_traces_what_it_really_does(name):
     assert written or name == "max_epochs"
 
 
-def test_every_training_argument_is_classed():
+HUGGING_FACE = """\
+import torch
+from transformers import Trainer, TrainerCallback, TrainingArguments
+class Stepper(TrainerCallback):
+    def on_step_end(self, args, state, control, **_): p.step()
+arguments = TrainingArguments({})
+with torch.profiler.profile() as p:
+    Trainer(torch.nn.Linear(2, 1), arguments, train_dataset=range(80), callbacks=[Stepper]).train()
+"""
+
+
+def with_training_arguments(**fields):
+    keywords = ", ".join(f"{name}={value!r}" for name, value in fields.items())
+    Path("train.py").write_text(HUGGING_FACE.format(keywords))
+    return profsim.check("train.py", {"data.train": 10, "data.val": 2})
+
+
+def test_every_training_argument_is_taken_and_none_that_was_removed():
     import transformers
-    from profsim_reader.libraries.trainers import transformers_state as known
 
     names = inspect.signature(transformers.TrainingArguments).parameters.keys()
-    assert not names - {*known.READ, *known.HARMLESS, *known.NOT_MODELLED}
+    prediction = with_training_arguments(
+        **dict.fromkeys(names, 1)
+        | {"eval_strategy": "no", "eval_on_start": False, "auto_find_batch_size": False}
+    )
+    assert (prediction.error, prediction.cannot_tell) == (None, None)
+    host = (SOURCE / "sim/hosts/transformers/read_options.cpp").read_text()
+    removed = re.findall(r'"(\w+)"', re.search(r"removed_fields =(.*?);", host, re.DOTALL)[1])
+    assert removed and not names & set(removed)
+    assert with_training_arguments(**{removed[0]: 1}).error == "invalid-trainer"
 
 
 def test_every_field_of_profile_kwargs_is_read():
@@ -110,3 +135,8 @@ def test_every_field_of_profile_kwargs_is_read():
     from profsim_reader.libraries.trainers.accelerate import _FIELDS
 
     assert tuple(inspect.signature(accelerate.ProfileKwargs).parameters) == _FIELDS
+    keywords = ", ".join(f"{name}=None" for name in _FIELDS)
+    block = f"with accelerate.Accelerator().profile(accelerate.ProfileKwargs({keywords})): pass"
+    Path("train.py").write_text("import accelerate\n" + block)
+    prediction = profsim.check("train.py")
+    assert (prediction.error, prediction.cannot_tell) == (None, None)

@@ -19,13 +19,13 @@ namespace {
 namespace nb = nanobind;
 using Settings = std::vector<std::string>;
 
-/// The exit code, the result as JSON, and the report for people.
-using Answer = std::tuple<int, std::string, std::string>;
+/// The exit code, the result as JSON, the report for people, and whether reading the job assumed anything.
+using Answer = std::tuple<int, std::string, std::string, bool>;
 
 Answer answer_for(const Job& job) {
   const Check outcome = check(job);
   return {static_cast<int>(outcome.verdict()), to_json(check_tree(job, outcome)),
-          valid_utf8(check_text(job, outcome, {}))};
+          valid_utf8(check_text(job, outcome, {})), !job.notes.empty()};
 }
 
 /// Paths come as bytes, since a file's name need not be UTF-8.

@@ -38,6 +38,7 @@ class Prediction:
     findings: list[Finding]
     json: dict[str, Any] = field(repr=False)
     _report: str = field(repr=False)
+    _has_caveat: bool = field(repr=False, default=False)
 
     @property
     def ok(self) -> bool:
@@ -75,7 +76,7 @@ def _assignments(settings: Mapping[str, Any] | None) -> list[str]:
     return [f"{key}={_to_json(value)}" for key, value in (settings or {}).items()]
 
 
-def _prediction(exit_code: int, text: str, report: str) -> Prediction:
+def _prediction(exit_code: int, text: str, report: str, has_caveat: bool) -> Prediction:
     result = json.loads(text)
     return Prediction(
         exit_code,
@@ -86,6 +87,7 @@ def _prediction(exit_code: int, text: str, report: str) -> Prediction:
         [Finding(each["code"], each["level"], each["message"], each["help"]) for each in result["findings"]],
         result,
         report,
+        has_caveat,
     )
 
 

@@ -29,8 +29,9 @@ TEST(TrainerOptions, AreModelledHarmlessOrNamed) {
   EXPECT_EQ(
       answer({"profiler: {class_path: PyTorchProfiler, init_args: {sort_by_key: self_cuda_time_total}}"}),
       "fails: unsupported-argument");
-  EXPECT_EQ(with_options("auto_lr_find: true"), "needs callbacks");
-  EXPECT_EQ(with_options("multiple_trainloader_mode: min_size"), "cannot tell");
+  EXPECT_EQ(with_options("auto_lr_find: true", "", {"stack.lightning=1.9.5"}), "needs callbacks");
+  EXPECT_EQ(with_options("multiple_trainloader_mode: min_size", "", {"stack.lightning=1.9.5"}),
+            "cannot tell");
   EXPECT_EQ(with_options("callbacks: [{_target_: mine.StepProfilerCallback}]"), "cannot tell");
   EXPECT_EQ(with_options("callbacks: [{_target_: mine.AccumulationRamp}]"),
             "needs trainer.accumulate_grad_batches");
@@ -39,9 +40,13 @@ TEST(TrainerOptions, AreModelledHarmlessOrNamed) {
 TEST(TrainerOptions, ShowWhichReleasesTheJobCanBeOn) {
   EXPECT_EQ(job_of({"trainer: {max_epochs: 1, gpus: 1, weights_summary: top}"}).scenario.stack.host.text(),
             "1.6.5");
-  EXPECT_EQ(with_options("max_epochs: 1, gpus: 1"), "train:2-4");
-  EXPECT_EQ(with_options("max_epochs: 1, gpus: 1", "", {"stack.lightning=2.6.6"}), "cannot tell");
-  EXPECT_EQ(with_options("max_epochs: 1, gpus: 1, barebones: false"), "cannot tell");
+  const std::string old =
+      "trainer: {_target_: pytorch_lightning.Trainer, profiler: pytorch, max_epochs: 1, gpus: 1";
+  EXPECT_EQ(answer({old + "}"}, short_loaders), "train:2-4");
+  EXPECT_EQ(answer({old + "}"}, {"stack.lightning=2.6.6"}), "fails: invalid-trainer");
+  EXPECT_EQ(answer({old + ", barebones: false}"}, short_loaders), "cannot tell");
+  EXPECT_EQ(with_options("max_epochs: 1, gpus: 1"), "fails: invalid-trainer");
+  EXPECT_EQ(with_options("max_epochs: 1, gpus: 1", "", {"stack.lightning=1.9.5"}), "train:2-4");
 }
 
 TEST(TrainerOptions, AppendedCallbacksAllCount) {

@@ -9,6 +9,8 @@ add_test(NAME Programs.AreReadAsTheyRan
                  ${PROJECT_SOURCE_DIR}/tests/data/programs --profsim $<TARGET_FILE:profsim> --least-answered 1)
 add_test(NAME Programs.GetTheirAnswers
          COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/answers_test.py $<TARGET_FILE:profsim>)
+add_test(NAME Programs.HaveTheirTrainersOptionsJudged
+         COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/options_test.py $<TARGET_FILE:profsim>)
 add_test(NAME Programs.AreReadAsPeopleBringThem
          COMMAND ${PROFSIM_PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/reported_test.py $<TARGET_FILE:profsim>)
 add_test(NAME Programs.InProjectsGetTheirSitesAnswers

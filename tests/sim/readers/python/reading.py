@@ -22,8 +22,23 @@ def no_trainer(question):
     raise AssertionError(f"nothing should be asked of the core: {question}")
 
 
+def options_as_seen(question):
+    """Stands in for a host that takes options as they are. ../programs/options_test.py has the real ones."""
+    section = {"lightning": "trainer"}.get(question["host"], question["host"])
+    options = question["seen"]["options"].items()
+    kept = {
+        name: value
+        for name, value in options
+        if name.startswith(("max_", "val_", "eval_", "num_train", "gradient_"))
+    }
+    return {"scenario": {section: kept}, "from": {}, "notes": []}
+
+
 def answer(program, flags=(), facts=None, ask=no_trainer):
-    request = Request(Source("train.py", whole(program)), list(flags), facts or {}, ask)
+    def core(question):
+        return options_as_seen(question) if "seen" in question else ask(question)
+
+    request = Request(Source("train.py", whole(program)), list(flags), facts or {}, core)
     request.has_siblings, request.raises_own_errors = False, True
     return read(request)
 

@@ -1,6 +1,5 @@
 """Lightning, Hugging Face and Accelerate. The core's order of hooks is stood in for by a fixed one."""
 
-import pytest
 from reading import answer, first_doubt, flat
 
 LIGHTNING = """
@@ -28,22 +27,9 @@ def test_validation_needs_a_validation_step():
     assert answer(program)["scenario"]["data"] == {"train": 10, "val": 10}
 
 
-def test_several_devices_leave_each_ranks_batches_open():
-    assert answer(LIGHTNING.format("", "profiler='pytorch', devices=2"))["scenario"]["data"] == {
-        "train": "unknown"
-    }
-
-
-@pytest.mark.parametrize(
-    ("method", "options"),
-    [
-        ("", "callbacks=[L.pytorch.callbacks.EarlyStopping('loss')]"),
-        ("", "reload_dataloaders_every_n_epochs=1"),
-        ("    def on_train_batch_end(self, *_): self.trainer.should_stop = True", ""),
-    ],
-)
-def test_what_may_steer_the_trainer_is_not_ignored(method, options):
-    assert first_doubt(answer(LIGHTNING.format(method, "profiler='pytorch', " + options)))
+def test_a_hook_that_may_steer_the_trainer_is_not_ignored():
+    hook = "    def on_train_batch_end(self, *_): self.trainer.should_stop = True"
+    assert first_doubt(answer(LIGHTNING.format(hook, "profiler='pytorch'")))
 
 
 def predicting(loader_arguments):
@@ -131,29 +117,3 @@ def test_a_trainer_that_lightning_refuses_is_the_cores_to_explain():
     program = "p = profile(PLAN)" + LIGHTNING.format("", "val_check_interval=99")
     scenario = answer(program, ask=lambda question: {"fail": "too large"})["scenario"]
     assert (scenario["host"], scenario["trainer"]) == ("lightning", {"val_check_interval": 99})
-
-
-@pytest.mark.parametrize(
-    ("option", "is_doubted"),
-    [("warmup_steps=2", False), ("accelerator_config={'split_batches': True}", True), ("max_step=2", True)],
-)
-def test_an_option_that_could_move_a_batch_is_named(option, is_doubted):
-    program = f"""
-from transformers import Trainer, TrainerCallback, TrainingArguments
-class Stepper(TrainerCallback):
-    def on_step_end(self, args, state, control, **_): p.step()
-with profile(PLAN) as p:
-    Trainer(model, TrainingArguments("out", {option}), train_dataset=range(80), callbacks=[Stepper]).train()
-"""
-    result = answer(program, ask=lambda question: {"hooks": ["batch:train", "update", "on_step_end"]})
-    assert (option.partition("=")[0] in str(first_doubt(result))) == is_doubted
-
-
-@pytest.mark.parametrize(("name", "is_doubted"), [("schedule_option", False), ("schedule", True)])
-def test_profile_kwargs_takes_only_its_own_fields(name, is_doubted):
-    program = f"""
-from accelerate import Accelerator, ProfileKwargs
-with Accelerator().profile(ProfileKwargs({name}=dict(wait=1, warmup=1, active=1))) as p:
-    model(x); p.step()
-"""
-    assert (first_doubt(answer(program)) is not None) == is_doubted

@@ -8,26 +8,14 @@ import math
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from typing import Any
 
 import torch
 
-from profsim.lightning._draft import Draft, NotModelled, is_a, is_lightnings, overrides
+from profsim.lightning._draft import Draft, is_a, is_lightnings, overrides
 from profsim.lightning._read_loaders import UNKNOWN, read_loaders
 from profsim.lightning._read_profiler import read_profiler
-
-TRAINER_OPTIONS = (
-    "max_epochs",
-    "max_steps",
-    "num_sanity_val_steps",
-    "limit_train_batches",
-    "limit_val_batches",
-    "limit_test_batches",
-    "limit_predict_batches",
-    "val_check_interval",
-    "check_val_every_n_epoch",
-    "accumulate_grad_batches",
-)
 
 
 def _steps_with_step_function(draft: Draft) -> bool:
@@ -35,25 +23,34 @@ def _steps_with_step_function(draft: Draft) -> bool:
     return not {"policy", "kind"} & set(draft.scenario["profiler"])
 
 
-def _read_callback(callback: Any, draft: Draft) -> None:
-    if is_a(callback, "StochasticWeightAveraging"):
-        draft.scenario["callbacks"] = ["swa"]
-    elif is_a(callback, "ModelCheckpoint") and callback._every_n_train_steps:
-        draft.scenario["checkpoint_every"] = callback._every_n_train_steps
-    elif is_a(callback, "GradientAccumulationScheduler"):
-        draft.lacks("trainer.accumulate_grad_batches", "the accumulation, which a callback changes by epoch")
-    elif is_a(callback, "BatchSizeFinder") or is_a(callback, "LearningRateFinder"):
-        draft.lacks("callbacks", "what the trial batches of a tuning callback leave of the job")
-    elif is_a(callback, "EarlyStopping"):
-        draft.notes.append(
-            "this holds if EarlyStopping does not end the run first; --set faults.stop_at=val:N tries a stop"
-        )
-    elif is_a(callback, "Timer") and callback._duration is not None:
-        draft.notes.append("this holds if max_time does not end the run first")
-    elif "profil" in type(callback).__name__.lower() and not is_lightnings(type(callback)):
-        draft.cannot_tell(
-            f"the callback {type(callback).__name__} seems to profile, and its code is not read"
-        )
+def _classes_of(callback: Any) -> Iterator[dict[str, Any]]:
+    """Its own class, and the one of Lightning's that it builds on, as LightningCLI would name them."""
+    stock = next((each for each in type(callback).__mro__ if is_lightnings(each)), None)
+    if stock is not type(callback):
+        yield {"class_path": type(callback).__name__}
+    if stock is not None:
+        numbers = {name.lstrip("_"): value for name, value in vars(callback).items() if _is_number(value)}
+        yield {"class_path": f"{stock.__module__}.{stock.__name__}", "init_args": numbers}
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
+
+
+def _options_of(trainer: Any, stock: type, callbacks: list[Any]) -> dict[str, Any]:
+    """What it shows of the options that its class takes. The core decides what they mean."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # some are deprecated as attributes
+        values = {name: getattr(trainer, name, "") for name in inspect.signature(stock).parameters}
+    options = {name: value for name, value in values.items() if value is None or _is_number(value)}
+    if values["num_sanity_val_steps"] == math.inf:
+        options["num_sanity_val_steps"] = -1
+    if (seconds := getattr(trainer, "_val_check_time_interval", None)) is not None:
+        options["val_check_interval"] = {"seconds": seconds}
+    options.update(
+        devices=trainer.num_devices, callbacks=[one for each in callbacks for one in _classes_of(each)]
+    )
+    return options
 
 
 def _optimizers_in(value: Any) -> Iterator[torch.optim.Optimizer]:
@@ -107,34 +104,23 @@ def _read_data(trainer: Any, model: Any, train: Any, val: Any, datamodule: Any, 
 
 
 def draft_of(trainer: Any, model: Any, train: Any, val: Any, datamodule: Any) -> Draft:
-    if getattr(trainer, "_val_check_time_interval", None) is not None:
-        raise NotModelled("it validates by the clock")
-    options = {name: getattr(trainer, name) for name in TRAINER_OPTIONS}
-    if options["num_sanity_val_steps"] == math.inf:
-        options["num_sanity_val_steps"] = -1
-    if trainer.fast_dev_run:
-        options["fast_dev_run"] = trainer.fast_dev_run
-    if trainer.min_epochs or trainer.min_steps:
-        options.update(min_epochs=trainer.min_epochs, min_steps=trainer.min_steps)
     compiled = is_a(model, "OptimizedModule")
     model = model._orig_mod if compiled else model
-    package = next(each.__module__ for each in type(trainer).__mro__[::-1] if each.__name__ == "Trainer")
+    stock = next(each for each in type(trainer).__mro__[::-1] if each.__name__ == "Trainer")
+    added = copy.copy(model).configure_callbacks() if overrides(model, "configure_callbacks") else []
+    callbacks = [*trainer.callbacks, *(added if isinstance(added, (list, tuple)) else [added])]
     draft = Draft()
     draft.scenario.update(
-        stack={"torch": torch.__version__, "lightning": sys.modules[package.split(".")[0]].__version__},
+        stack={
+            "torch": torch.__version__,
+            "lightning": sys.modules[stock.__module__.split(".")[0]].__version__,
+        },
         host="lightning",
         profiler=read_profiler(trainer.profiler, draft),
-        trainer=options,
+        seen={"by": "object", "options": _options_of(trainer, stock, callbacks)},
         model={"compiled": compiled},
-        ranks=trainer.num_devices * trainer.num_nodes,
     )
     _read_data(trainer, model, train, val, datamodule, draft)
-    own_callbacks = copy.copy(model).configure_callbacks() if overrides(model, "configure_callbacks") else []
-    for callback in [
-        *trainer.callbacks,
-        *(own_callbacks if isinstance(own_callbacks, (list, tuple)) else [own_callbacks]),
-    ]:
-        _read_callback(callback, draft)
     if model is not None:
         _read_optimization(model, trainer, draft)
     if trainer.fit_loop.epoch_loop.batch_progress.total.ready > 0:

@@ -45,7 +45,7 @@ def check_trainer(
         return None
     if settings:  # a bad one is the caller's error, and is raised
         prediction = check_mapping(draft.scenario, "<trainer>", settings, draft.notes)
-    if prediction.findings or prediction.cannot_tell or draft.notes:
+    if prediction.findings or prediction.cannot_tell or prediction._has_caveat:
         report = str(prediction)
         hint = "In Python, pass each --set KEY=VALUE as settings={KEY: VALUE}." if "--set" in report else ""
         warnings.warn(f"profsim checked this trainer:\n{report}{hint}", ProfsimWarning, stacklevel=2)

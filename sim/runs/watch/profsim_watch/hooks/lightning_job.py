@@ -20,7 +20,7 @@ OPTIONS = {
     "accumulate_grad_batches": 1,
 }
 STEP_FUNCTIONS = ("training_step", "validation_step", "test_step", "predict_step")
-TUNERS = ("LearningRateFinder", "BatchSizeFinder")
+PACKAGES = ("lightning.", "pytorch_lightning.")
 
 
 def is_a(value: object, *class_names: str) -> bool:
@@ -84,22 +84,28 @@ def _steps_as_usual(profiler: Any) -> bool:
     return all(methods) and set(profiler.STEP_FUNCTIONS) == set(STEP_FUNCTIONS)
 
 
+def _stock_classes(callbacks: list[Any]) -> set[str]:
+    """The class of Lightning's that each callback is, or builds on."""
+    lines = [
+        [each for each in type(one).__mro__ if each.__module__.startswith(PACKAGES)] for one in callbacks
+    ]
+    return {line[0].__name__ for line in lines if line}
+
+
 def read_call(capture: LightningCapture, trainer: Any, model: Any) -> None:
     capture.keys["calls"].append(trainer.state.fn.value)
     capture.keys["trainer"] = capture.keys["trainer"] or options_of(trainer)
     if getattr(model, "_compiler_ctx", None) is not None:
         capture.keys["model"] = {"compiled": True}
-    if any(is_a(each, "StochasticWeightAveraging") for each in trainer.callbacks):
-        capture.keys["callbacks"] = ["swa"]
-    if any(is_a(each, *TUNERS) for each in trainer.callbacks):
-        capture.give_up("a tuner runs batches of its own under the profiler, which is not modelled")
+    seen = capture.keys.setdefault("seen", {"by": "run", "options": {"callbacks": []}})["options"]
+    seen["callbacks"] = sorted(_stock_classes(trainer.callbacks) | set(seen["callbacks"]))
     if is_a(trainer.profiler, "PyTorchProfiler") and not _steps_as_usual(trainer.profiler):
         capture.give_up(
             "the profiler's start, stop or STEP_FUNCTIONS is the job's own, which is not modelled"
         )
-    if getattr(trainer, "_val_check_time_interval", None) is not None:
+    if (seconds := getattr(trainer, "_val_check_time_interval", None)) is not None:
         capture.keys["trainer"].pop("val_check_interval", None)
-        capture.give_up("the trainer validates by the clock, which is not modelled")
+        seen["val_check_interval"] = {"seconds": seconds}
 
 
 def read_resume(capture: LightningCapture, trainer: Any) -> None:

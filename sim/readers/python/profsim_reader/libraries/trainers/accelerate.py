@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...flow.events import Doubt
 from ...language import attributes, calls, iteration, text
 from ...machine import Machine
 from ...values.derive import over
@@ -10,6 +11,7 @@ from ...values.unknown import Choice, Unknown, Value
 from ..library import Library
 from ..profiler.arguments import make_profiler
 from ..profiler.schedules import make_schedule
+from .options import ask_host, raise_if_refused
 
 LIBRARY = Library()
 LIBRARY.canonical = lambda path: (
@@ -25,10 +27,12 @@ class ProfileOptions(Modelled):
         super().__init__()
         self.arguments = arguments
         self.slots.update({name: arguments.get(index, name) for index, name in enumerate(_FIELDS)})
+        plan = ask_host(m, "accelerate", arguments.named, arguments.place_of)
+        raise_if_refused(m, "accelerate", plan)
+        self.doubts = plan.doubts
 
     def do_build(self, m: Machine, arguments: Arguments) -> Value:
-        for name in sorted(self.arguments.named.keys() - set(_FIELDS)):
-            m.doubt(f"ProfileKwargs takes no argument {name}, so the job may fail before {{here}}")
+        m.events += [Doubt(cause, [], escapes=True) for cause in self.doubts]
         if self.arguments.more or self.arguments.more_named:
             m.doubt("some options of the profiler at {here} are not known")
         schedule = self.slots["schedule_option"]

@@ -17,7 +17,7 @@ from ..pytorch import modules
 from ..standard.records import namespace
 from . import hooks, lightning_options
 from .job import TrainerJob, TrainerProfiler, nothing
-from .lightning_options import Plan
+from .options import Plan, raise_if_refused
 
 LIBRARY = Library()
 model = partial(LIBRARY.model, "lightning")
@@ -95,6 +95,8 @@ class Trainer(hooks.Progress):
             m, tuple(callbacks) if isinstance(callbacks, list) else callbacks
         )
         self.is_profiler = isinstance(self.slots["profiler"], TrainerProfiler)
+        known = iteration.known_items(self.slots["callbacks"]) or ()
+        raise_if_refused(m, "lightning", lightning_options.report(m, arguments, known))
 
     def _profiler(self, m: Machine) -> Value:
         given, place = self.arguments.named.get("profiler"), self.arguments.place_of("profiler")
@@ -142,8 +144,7 @@ class Trainer(hooks.Progress):
             m.doubt(f"the Trainer's {name} is set at {{here}}, which is not modelled")
 
     def _plan(self, m: Machine, call: str, module: Value, arguments: Arguments) -> Plan:
-        plan, node = Plan(), m.node
-        lightning_options.read_options(m, plan, self.arguments)
+        node = m.node
         names = ("train_dataloaders", "val_dataloaders") if call == "fit" else ("dataloaders",)
         given = [
             arguments.get(1 + index, name, arguments.named.get(name[:-1])) for index, name in enumerate(names)
@@ -164,7 +165,9 @@ class Trainer(hooks.Progress):
                 if (hook := hooks.own_hook(m, owner, name)) is not MISSING:
                     m.call(hook, Arguments(m.here(node), [], named))
         m.node = node
-        is_one = lightning_options.is_one_process(m, self.arguments)
+        callbacks = iteration.known_items(self.slots["callbacks"]) or ()
+        plan = lightning_options.read_options(m, self.arguments, callbacks)
+        is_one = plan.section("data").pop("train", None) != "unknown"
         for phase, loader in zip(_PHASES[call], given):
             is_own = isinstance(module, Instance) and attributes.outside_bases(module.cls) == [
                 "lightning.LightningModule"
@@ -177,11 +180,13 @@ class Trainer(hooks.Progress):
             m.node = node
             if loader is not None or phase != "val" or call != "fit":
                 lightning_options.read_data(m, plan, phase, loader, is_one)
-                owners = [data, module, *(iteration.known_items(self.slots["callbacks"]) or ())]
+                owners = [data, module, *callbacks]
                 lightning_options.doubt_changing_data(m, plan, loader, owners)
         if call == "fit":
             plan.doubt(hooks.may_resume(m, arguments.get(None, "ckpt_path")))
-        if _optimizes_by_hand(module) and (plan.trainer.get("max_steps", -1) != -1 or not self.is_profiler):
+        if _optimizes_by_hand(module) and (
+            plan.section("trainer").get("max_steps", -1) != -1 or not self.is_profiler
+        ):
             plan.doubt(
                 Cause(m.here(), "under manual optimization ({here}), the count of steps is not modelled")
             )
@@ -200,8 +205,6 @@ class Trainer(hooks.Progress):
             plan.doubt(Cause(m.here(), "which callbacks the Trainer has at {here} is not known"))
             if reaches_profiler(m, [self.slots["callbacks"], module]):
                 m.doubt("which callbacks the Trainer has at {here} is not known")
-        for callback in callbacks or ():
-            lightning_options.read_callback(m, plan, callback)
         if self.is_profiler and not (self.slots["profiler"].keys.get("kind") and m.profilers):
             self._mark_job(m, call, plan, [module, *(callbacks or ())])
         else:
@@ -225,7 +228,7 @@ class Trainer(hooks.Progress):
         for owner in owners:
             lightning_options.scan_hooks(m, plan, owner)
         methods = [function for owner in owners for function in hooks.own_methods(owner).values()]
-        if place := plan.others.pop("uses_profiler", None):
+        if place := plan.hook_that_profiles:
             plan.doubt(Cause(place, "a hook ({here}) drives the Trainer's profiler itself"))
         if len(m.profilers) > 1 or any(
             reaches_profiler(m, [one]) for one in methods if one.name != "__init__"
@@ -235,7 +238,7 @@ class Trainer(hooks.Progress):
         job = TrainerJob("lightning", self, self.slots["profiler"], self.arguments.place)
         job.call, job.gaps, job.places = call, plan.gaps, plan.places
         job.is_settled = not plan.doubts and not plan.gaps
-        job.sections = {"trainer": plan.trainer, "data": plan.data, **plan.others}
+        job.sections = plan.sections
         if "_orig_mod" in getattr(owners[0], "slots", ()):
             job.sections["model"] = {"compiled": True}
         m.events.append(Mark(job))

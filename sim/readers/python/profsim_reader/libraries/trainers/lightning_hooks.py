@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from ...flow import batches
-from ...flow.events import Doubt, Mark
-from ...flow.signals import Ended
+from ...flow.events import Doubt
 from ...machine import Machine
-from ...values.objects import Arguments
 from ...values.unknown import MISSING, Cause, Choice, Unknown, Value
 from ...words import words
 from . import hooks
-from .job import TrainerJob, TrainerProfiler
-from .lightning_options import Plan
+from .options import Plan, end_as_refused, job_of_plan
 
 _STAGES = {
     "sanity": "validation",
@@ -149,30 +146,17 @@ class HookRunner:
                     Doubt(Cause(m.here(), "on_train_batch_start skips the rest of an epoch"), [], True)
                 )
 
-    def _refuse(self, plan: Plan) -> None:
-        """If no profiler has started, the job is just a Trainer that Lightning refuses."""
-        m = self.m
-        has_begun = any(getattr(event, "action", "") != "create" for event in m.events)
-        if has_begun or m.tentative or m.pending or m.handlers:
-            return
-        profiler = TrainerProfiler(Arguments(m.here(), []))
-        profiler.keys["handler"] = "default"
-        job = TrainerJob("lightning", self.trainer, profiler, m.here())
-        job.call, job.places, job.sections = (
-            self.call,
-            plan.places,
-            {"trainer": plan.trainer, "data": plan.data},
-        )
-        m.events[:] = [Mark(job)]
-        raise Ended
-
     def run(self, plan: Plan) -> None:
-        question = {"host": "lightning", "trainer": plan.trainer, "data": plan.data, "calls": [self.call]}
+        keys = {name: plan.sections[name] for name in ("stack", "trainer", "data") if name in plan.sections}
         doubts = [*plan.gaps.values(), *plan.doubts]
-        order = doubts[0] if doubts else self.m.request.ask(question)
+        order = (
+            doubts[0] if doubts else self.m.request.ask({"host": "lightning", **keys, "calls": [self.call]})
+        )
         if isinstance(order, dict) and "fail" in order:
-            self._refuse(plan)
-        hooks.run_hooks(self.m, order, self.perform, _outline(self.call, "val" in plan.data))
+            job = job_of_plan(self.m, "lightning", plan)
+            job.call = self.call
+            end_as_refused(self.m, job)
+        hooks.run_hooks(self.m, order, self.perform, _outline(self.call, "val" in plan.section("data")))
 
 
 def _is_untimed(name: str) -> bool:

@@ -1,41 +1,22 @@
-"""What a Lightning Trainer's options, callbacks and data come to."""
+"""What source shows of a Lightning Trainer's options, callbacks and data."""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 
-from ...language import attributes, iteration, operators
+from ...language import attributes, iteration
 from ...machine import Machine
 from ...outside.footprint import outline
 from ...project.syntax import mentions, nodes_in
 from ...source import Place
-from ...values.objects import Arguments, Instance, List, is_plain
+from ...values.objects import Arguments, Instance, List
 from ...values.unknown import MISSING, Cause, Unknown, Value
-from ...words import words
 from ..pytorch import loaders
 from . import hooks
+from .job import TrainerProfiler
+from .options import Plan, ask_host
 
-_MODELLED = words("""
-    max_epochs max_steps num_sanity_val_steps limit_train_batches limit_val_batches limit_test_batches
-    limit_predict_batches val_check_interval check_val_every_n_epoch accumulate_grad_batches fast_dev_run
-    min_epochs min_steps
-""")
-_HARMLESS = words("""
-    accelerator strategy devices gpus num_nodes num_processes precision logger callbacks profiler
-    log_every_n_steps enable_checkpointing enable_progress_bar enable_model_summary
-    gradient_clip_val gradient_clip_algorithm deterministic benchmark inference_mode use_distributed_sampler
-    replace_sampler_ddp detect_anomaly plugins sync_batchnorm default_root_dir
-    enable_autolog_hparams model_registry suggest_integrations checkpoint_callback progress_bar_refresh_rate
-    weights_summary weights_save_path amp_backend amp_level auto_select_gpus auto_lr_find
-    auto_scale_batch_size track_grad_norm terminate_on_nan flush_logs_every_n_steps log_gpu_memory
-    move_metrics_to_cpu distributed_backend prepare_data_per_node stochastic_weight_avg overfit_batches
-    max_time
-""")
-_HARMLESS_CALLBACKS = words("""
-    ModelCheckpoint LearningRateMonitor ProgressBar ModelSummary DeviceStatsMonitor GPUStatsMonitor
-    ThroughputMonitor OnExceptionCheckpoint ModelPruning Finetuning BasePredictionWriter Callback
-    WeightAveraging
-""")
 HIDDEN_OPTIONS = (
     "whether the Trainer at {here} has options that the source does not show "
     "(false, with --set trainer.NAME=VALUE for those that it has)"
@@ -44,74 +25,47 @@ _STOPPING_WORDS = ("should_stop", "exit")
 _LOOP_WORDS = ("fit_loop", "LBFGS", "dataloader_iter")
 
 
-class Plan:
-    """The keys of one call of a Trainer. `gaps` holds those that are not known; `doubts` has no key."""
-
-    def __init__(self) -> None:
-        self.trainer: dict[str, Value] = {}
-        self.data: dict[str, Value] = {}
-        self.others: dict[str, Value] = {}
-        self.gaps: dict[str, Cause] = {}
-        self.doubts: list[Cause] = []
-        self.places: dict[str, Place] = {}
-
-    def doubt(self, cause: Cause | None) -> None:
-        self.doubts += [cause] if cause else []
+def _package_of(place: Place) -> str:
+    """The reader knows both of Lightning's packages by one name."""
+    nodes = place.source.nodes
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    named = {module.partition(".")[0] for module in modules} & {"lightning", "pytorch_lightning"}
+    return "lightning" if named == {"lightning"} else "pytorch_lightning"
 
 
-def _read_option(m: Machine, plan: Plan, name: str, value: Value, place: Place) -> None:
-    key = "trainer." + name
-    fact = m.facts.get(key)
-    value = operators.unwrapped(value) if fact is MISSING else fact
-    plan.places[key] = place
-    if isinstance(value, (int, float)) or (value is None and name == "check_val_every_n_epoch"):
-        plan.trainer[name] = value
-    elif value is not None:
-        plan.gaps[key] = Cause(place, f"the Trainer's {name}, `{{code}}` at {{here}}", key)
+def _outside_classes(m: Machine, callback: Value) -> list[tuple[str, Place]]:
+    """The program's own classes are read, and so only their bases are reported."""
+    if isinstance(callback, Instance):
+        return [(path, m.here()) for path in attributes.outside_bases(callback.cls)]
+    path = (getattr(callback, "fields", None) or {}).get("made_by") or "unknown"
+    return [(path, callback.cause.place if isinstance(callback, Unknown) else m.here())]
 
 
-def read_options(m: Machine, plan: Plan, arguments: Arguments) -> None:
-    named = arguments.named
-    for name in sorted(_MODELLED):
-        if name in named or "trainer." + name in m.facts.given:
-            _read_option(m, plan, name, named.get(name), arguments.place_of(name))
-    if operators.truth(m, named.get("overfit_batches", 0)) is not False:
-        for name in ("limit_train_batches", "limit_val_batches"):
-            _read_option(m, plan, name, named["overfit_batches"], arguments.place_of("overfit_batches"))
-    for name in sorted(named.keys() - _HARMLESS - _MODELLED):
-        if operators.truth(m, named[name]) is not False:
-            plan.doubt(
-                Cause(arguments.place_of(name), f"the Trainer's option {name} at {{here}} is not modelled")
-            )
-    if named.get("max_time") is not None:
-        plan.doubt(hooks.may_stop_early(m, "max_time"))
-    if named.get("stochastic_weight_avg") is True:
-        plan.others["callbacks"] = ["swa"]
+def report(m: Machine, arguments: Arguments, callbacks: Sequence[Value]) -> Plan:
+    classes = [one for callback in callbacks for one in _outside_classes(m, callback)]
+    options = {**arguments.named, "callbacks": tuple({"class_path": path} for path, _ in classes)}
+    options["_target_"] = _package_of(arguments.place) + ".Trainer"
+    if isinstance(options.get("profiler"), TrainerProfiler):
+        options["profiler"] = "pytorch"
+    places = {f"callbacks.{index}": place for index, (_, place) in enumerate(classes)}
+    return ask_host(m, "lightning", options, lambda name: places.get(name) or arguments.place_of(name))
+
+
+def read_options(m: Machine, arguments: Arguments, callbacks: Sequence[Value]) -> Plan:
+    plan = report(m, arguments, callbacks)
+    plan.sections.pop("refused", None)  # the Trainer has been made by now
+    plan.adopt_notes(m)
+    trainer = plan.section("trainer")
+    for key in m.facts.given:
+        if key.startswith("trainer."):
+            trainer[key.removeprefix("trainer.")] = m.facts.get(key)
     if (
-        arguments.values() != list(named.values())
+        arguments.values() != list(arguments.named.values())
         and m.facts.get("values.other_trainer_options") is not False
     ):
         plan.doubt(Cause(arguments.place, HIDDEN_OPTIONS, "values.other_trainer_options"))
-
-
-def read_callback(m: Machine, plan: Plan, callback: Value) -> None:
-    if isinstance(callback, Instance):
-        paths = attributes.outside_bases(callback.cls)
-    else:
-        paths = [(getattr(callback, "fields", None) or {}).get("made_by", "")]
-    place = callback.cause.place if isinstance(callback, Unknown) else m.here()
-    for path in paths:
-        name = path.rpartition(".")[2]
-        if name == "StochasticWeightAveraging":
-            plan.others["callbacks"] = ["swa"]
-        elif name in ("EarlyStopping", "Timer"):
-            plan.doubt(hooks.may_stop_early(m, name))
-        elif path.startswith("lightning.") and not name.endswith(tuple(_HARMLESS_CALLBACKS)):
-            plan.doubt(Cause(place, f"what Lightning's {name} ({{here}}) does to the run is not modelled"))
-        elif name == "LambdaCallback":
-            plan.doubt(Cause(place, "the hooks of the LambdaCallback at {here} are not followed"))
-        elif not path.startswith("lightning."):
-            plan.doubt(hooks.may_stop_early(m, "a callback whose code is not read"))
+    return plan
 
 
 def scan_hooks(m: Machine, plan: Plan, owner: Value) -> None:
@@ -140,20 +94,7 @@ def scan_hooks(m: Machine, plan: Plan, owner: Value) -> None:
                 and holder == "profiler"
                 and word in ("step", "start", "stop", "profiler")
             ):
-                plan.others.setdefault("uses_profiler", place)
-
-
-def is_one_process(m: Machine, arguments: Arguments) -> bool:
-    named = arguments.named
-    devices = named.get("devices", named.get("gpus", named.get("num_processes", "auto")))
-    listed = iteration.known_items(devices) if isinstance(devices, (List, tuple)) else None
-    if named.get("num_nodes", 1) != 1:
-        return False
-    if devices in ("auto", None):
-        if named.get("accelerator") != "cpu":
-            m.note("devices", "assumes one device; on several, --set data.train gives each rank's batches")
-        return True
-    return len(listed) == 1 if listed is not None else is_plain(devices) and devices in (0, 1, "1")
+                plan.hook_that_profiles = plan.hook_that_profiles or place
 
 
 def _length(phase: str, loader: Value) -> Value:
@@ -227,18 +168,18 @@ def read_data(m: Machine, plan: Plan, phase: str, loader: Value, is_one: bool) -
     )
     fact = m.facts.get("data." + phase)
     if isinstance(fact, (int, tuple)):
-        plan.data[phase] = fact
+        plan.section("data")[phase] = fact
     elif (
         several is not None
         and is_one
         and "unknown" not in (lengths := [_length(phase, one) for one in several])
     ):
-        plan.data[phase] = lengths or 0
+        plan.section("data")[phase] = lengths or 0
     else:
-        plan.data[phase] = _length(phase, loader) if is_one else "unknown"
+        plan.section("data")[phase] = _length(phase, loader) if is_one else "unknown"
     if loaders.is_unsized((getattr(loader, "fields", None) or {}).get("dataset")):
         if phase == "train":
-            plan.data["train_unsized"] = True
+            plan.section("data")["train_unsized"] = True
         else:
             plan.doubt(Cause(m.here(), f"the {phase} data at {{here}} has no length, which is not modelled"))
     plan.places["data." + phase] = loader.cause.place if isinstance(loader, Unknown) else m.here()

@@ -20,16 +20,8 @@ from ..pytorch import loaders, modules
 from ..settings.typed_flags import HfArgumentParser
 from . import hooks
 from .job import TrainerJob, TrainerProfiler, nothing
-from .transformers_state import (
-    DEFAULTS,
-    NOT_MODELLED,
-    READ,
-    Control,
-    State,
-    Stop,
-    training_arguments,
-    unread_options,
-)
+from .options import ask_host, raise_if_refused
+from .transformers_state import DEFAULTS, Control, State, Stop, training_arguments
 
 LIBRARY = Library()
 model = partial(LIBRARY.model, "transformers")
@@ -187,37 +179,15 @@ class Trainer(Modelled):
             m.note("devices", "assumes one device; on several, --set data.train gives each rank's batches")
         return count if isinstance(count, int) else "unknown"
 
-    def _doubts(self, m: Machine, options: dict[str, Value], arguments: Arguments) -> list[Cause | None]:
-        doubts: list[Cause | None] = [
-            Cause(self.place, f"the Trainer's {name} ({{here}})", "transformers." + name)
-            for name, value in options.items()
-            if not isinstance(value, (int, float, str))
-        ]
-        doubts.append(hooks.may_resume(m, arguments.get(0, "resume_from_checkpoint")))
-        if m.facts.get("data.train") is MISSING:
-            doubts += [
-                Cause(
-                    self.place,
-                    f"the batches on each rank, given the Trainer's {name} ({{here}})",
-                    "data.train",
-                )
-                for name in unread_options(self.slots["args"])
-                if name in NOT_MODELLED
-            ]
-        doubts += [
-            Cause(self.place, f"TrainingArguments has no {name}, so the Trainer at {{here}} is not modelled")
-            for name in unread_options(self.slots["args"])
-            if name not in NOT_MODELLED
-        ]
+    def _doubts(self, m: Machine, arguments: Arguments) -> list[Cause | None]:
+        doubts = [hooks.may_resume(m, arguments.get(0, "resume_from_checkpoint"))]
         now = getattr(self.slots["args"], "slots", {})
         doubts += [
             Cause(self.place, f"the Trainer at {{here}} may or may not heed a later change to its {name}")
-            for name in sorted(READ)
+            for name in sorted([*DEFAULTS, "evaluation_strategy"])
             if not same(self.first_options.get(name), now.get(name))
         ]
-        if self._option(m, "auto_find_batch_size") is True or "_inner_training_loop" in hooks.own_methods(
-            self.face
-        ):
+        if "_inner_training_loop" in hooks.own_methods(self.face):
             doubts.append(
                 Cause(self.place, "the Trainer at {here} changes its own loop, which is not modelled")
             )
@@ -228,21 +198,19 @@ class Trainer(Modelled):
         return doubts
 
     def do_train(self, m: Machine, arguments: Arguments) -> Value:
-        options = {name: self._option(m, name) for name in DEFAULTS}
-        if options["eval_strategy"] == "no":
-            options = {name: one for name, one in options.items() if name not in ("eval_steps", "eval_delay")}
-        elif options["eval_steps"] in (None, 0):
-            options["eval_steps"] = self._option(m, "logging_steps")
-        if isinstance(options["max_steps"], int) and options["max_steps"] > 0:
-            del options["num_train_epochs"]
-        options = {name: one for name, one in options.items() if one is not None}
+        fields = {**DEFAULTS, **getattr(self.slots["args"], "slots", {})}
+        seen = {
+            name: self._option(m, name) for name in fields if isinstance(name, str) and name.isidentifier()
+        }
+        plan = ask_host(m, "transformers", seen, lambda _: self.place)
+        options = plan.section("transformers")
         data = {"train": self._length(m, "train", self.slots["train_dataset"])}
         if loaders.is_unsized(self.slots["train_dataset"]):
             data["train_unsized"] = True
         evaluates = options.get("eval_strategy") != "no" or options.get("eval_on_start") is not False
         if evaluates:
             data["val"] = self._length(m, "val", self.slots["eval_dataset"])
-        doubts = [cause for cause in self._doubts(m, options, arguments) if cause]
+        doubts = [*plan.gaps.values(), *plan.doubts, *filter(None, self._doubts(m, arguments))]
         safe = [callback for callback in self._callbacks(m) if isinstance(callback, TrainerProfiler)]
         if safe:
             doubts += hooks.beside_safe_callback(
@@ -256,8 +224,8 @@ class Trainer(Modelled):
             return m.unknown(library="transformers")
         state = self.slots["state"]
         m.write(state, "global_step", 0)
-        if "num_train_epochs" not in options:
-            m.write(state, "max_steps", options["max_steps"])
+        if "num_train_epochs" not in options and "transformers.num_train_epochs" not in plan.gaps:
+            m.write(state, "max_steps", seen["max_steps"])
         order = (
             doubts[0]
             if doubts
@@ -291,7 +259,16 @@ class Trainer(Modelled):
         return self._evaluate(m, arguments.get(0, "test_dataset"), "on_predict")
 
 
-model("TrainingArguments Seq2SeqTrainingArguments SFTConfig")(training_arguments)
+@model("TrainingArguments Seq2SeqTrainingArguments")
+def _stock_arguments(m: Machine, arguments: Arguments) -> Value:
+    call = {**arguments.named, "_target_": "transformers.TrainingArguments"}
+    plan = ask_host(m, "transformers", call, arguments.place_of)
+    plan.adopt_notes(m)
+    raise_if_refused(m, "transformers", plan)
+    return training_arguments(m, arguments)
+
+
+model("SFTConfig")(training_arguments)
 model("Trainer Seq2SeqTrainer")(Trainer)
 model("HfArgumentParser")(HfArgumentParser)
 model("SFTTrainer")(partial(Trainer, is_plain=False))
