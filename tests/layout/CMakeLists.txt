@@ -1,5 +1,6 @@
 find_program(PROFSIM_LAYOUT_PYTHON python3)
 add_test(NAME Layout.KeepsEachTrainerInItsFolder COMMAND ${PROFSIM_LAYOUT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/layout_test.py)
+add_test(NAME Layout.PythonImportsOneWay COMMAND ${PROFSIM_LAYOUT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/python_layout_test.py)
 
 # Each of these compiles a layer's view of the headers with one include that points upwards or sideways.
 function(hidden_from layer header)

@@ -1,4 +1,4 @@
-"""No code outside a trainer's folder and the registry asks which trainer a job has."""
+"""No C++ outside a trainer's folder asks which trainer a job has, and the same for kinds of profiler."""
 
 import pathlib
 import re
@@ -8,6 +8,13 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 HOSTS = re.findall(r"^PROFSIM_HOST\((\w+)\)", (ROOT / "sim/hosts/registry.def").read_text(), re.MULTILINE)
 TRAINERS = [host for host in HOSTS if host not in ("loop", "script")]
 SELDOM_NAMED = "torchtitan|torchtune|megatron"
+# The exhaustive search packs each policy's own state into bits, and its report names the policy.
+ASKS_WHICH_POLICY = [
+    "sim/search/verify/packed_state.hpp",
+    "sim/search/verify/script_search.cpp",
+    "sim/search/verify/stepper.hpp",
+    "tools/report/commands/verify_report.cpp",
+]
 
 
 def sources():
@@ -36,6 +43,12 @@ def mentions(text):
     return re.findall(SELDOM_NAMED, outside_explanation, re.IGNORECASE)
 
 
+def asks_which_policy(text):
+    return re.findall(
+        r"[=!]=\s*PolicyKind::|PolicyKind::\w+\s*[=!]=|case PolicyKind::|\bprofilers::\w+::", text
+    )
+
+
 class Layout(unittest.TestCase):
     def test_no_code_outside_a_trainers_folder_branches_on_it(self):
         found = {
@@ -49,6 +62,15 @@ class Layout(unittest.TestCase):
         found = [str(path) for path, text in sources() if not is_a_trainers_own(path) and mentions(text)]
         self.assertIn("sim/hosts/registry.def", found)
         self.assertLessEqual(len(found), 3, found)
+
+    def test_no_code_outside_a_profilers_file_asks_which_kind_it_is(self):
+        found = [
+            str(path)
+            for path, text in sources()
+            if not path.is_relative_to("sim/model/world/profilers") and asks_which_policy(text)
+        ]
+        self.assertEqual(found, ASKS_WHICH_POLICY, "give ProfilerModel a part for this")
+        self.assertFalse(asks_which_policy("spec.policy = PolicyKind::safe;"))
 
     def test_no_include_goes_around_the_layers(self):
         found = [str(path) for path, text in sources() if re.search(r'#include "[^"]*\.\./', text)]
