@@ -15,8 +15,22 @@ IMPORT_ROOTS = [
     "sim/runs/watch",
     "tools/dev/conformance",
 ]
-# The reader's interpreter and its models of libraries call one another.
-HAS_CYCLES = {"profsim_reader"}
+# The Python reader's folders and files, lowest first. Each imports only itself and those before it.
+READER_LAYERS = [
+    *(
+        "__init__",
+        "words",
+        "limits",
+        "messages",
+        "packages",
+        "pasted",
+        "notebook",
+        "project.syntax",
+        "source",
+    ),
+    *("project", "values", "flow", "machine", "runtime", "outside", "language", "libraries", "interpreter"),
+    *("program", "output", "answer", "sites", "edit", "main"),
+]
 
 # Where code may import a trainer, or tell by its name which trainer a job has.
 TRAINERS_OWN = re.compile(rf"/_?(trainers/|({'|'.join(TRAINERS)})(/|(_\w+)?\.py$))")
@@ -77,6 +91,15 @@ def a_cycle_in(graph):
     return None
 
 
+def upward_imports(graph):
+    def layer(name):
+        inner = name.removeprefix("profsim_reader.")
+        return READER_LAYERS.index(inner if inner in READER_LAYERS else inner.partition(".")[0])
+
+    own = [name for name in graph if name.startswith("profsim_reader.")]
+    return [(name, used) for name in own for used in sorted(graph[name]) if layer(used) > layer(name)]
+
+
 def trainers_named(text):
     """By an import, or by a string that is a trainer's name alone."""
     imported = {dotted.partition(".")[0].removeprefix("pytorch_") for dotted in imports_of("", text)}
@@ -91,15 +114,14 @@ class PythonLayout(unittest.TestCase):
                 self.assertTrue(any(map(path.is_relative_to, IMPORT_ROOTS)), path)
 
     def test_no_package_has_an_import_cycle(self):
-        graph = import_graph(modules())
-        self.assertIsNone(
-            a_cycle_in(
-                {name: used for name, used in graph.items() if name.partition(".")[0] not in HAS_CYCLES}
-            )
-        )
-        for package in HAS_CYCLES:
-            own = {name: used for name, used in graph.items() if name.partition(".")[0] == package}
-            self.assertIsNotNone(a_cycle_in(own), f"{package} has no cycle now: take it out of HAS_CYCLES")
+        self.assertIsNone(a_cycle_in(import_graph(modules())))
+
+    def test_the_reader_imports_only_lower_layers(self):
+        self.assertEqual(upward_imports(import_graph(modules())), [])
+
+    def test_an_upward_import_is_seen(self):
+        low, high = "profsim_reader.values.objects", "profsim_reader.machine"
+        self.assertEqual(upward_imports({low: {high}, high: {low}}), [(low, high)])
 
     def test_each_kind_of_cycle_is_seen(self):
         for back in [

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from . import limits
 from .flow.events import Call, Doubt, Event, Mark, walk
+from .flow.facts import Hints, parse
 from .interpreter import Interpreter
 from .machine import Machine, Request
 from .output import simplify
 from .output.wording import Wording
-from .outside.facts import Hints, parse
 from .program import Reading
 from .values.unknown import Cause, Value
 

@@ -11,22 +11,24 @@ import ast
 from collections.abc import Set
 from typing import NoReturn
 
-from . import libraries, limits
+from . import limits
 from .flow.events import Batch, Doubt, Event, Repeat, walk
-from .flow.loops import Loop
+from .flow.facts import Hints
 from .flow.paths import Arm
 from .flow.signals import Raise
-from .language import calls, containers, errors, expressions, names, statements
+from .language import calls, expressions, names, statements
 from .machine import Machine, Request
-from .outside import handing
-from .outside.facts import Hints
+from .outside import handing, library, unseen
 from .outside.footprint import Footprint, bound_names
 from .outside.reach import is_profiler, reachable
 from .outside.work import is_model_name
 from .project.survey import names_that_lead_from
 from .project.syntax import encloses, jumps_out
+from .runtime import containers, errors, operators
+from .runtime.loops import Loop
 from .source import Place
 from .values.lattice import held
+from .values.objects import Class
 from .values.unknown import Cause, Unknown, Value
 
 _STEPS_BETWEEN_REVIEWS = 400
@@ -64,7 +66,9 @@ class Interpreter(Machine):
     evaluate = expressions.evaluate
     test = expressions.test
     call = calls.call
-    external = libraries.external
+    binary = operators.binary
+    external = library.external
+    inherited = unseen.inherited
 
     def __init__(self, request: Request, hints: Hints) -> None:
         super().__init__(request, hints)
@@ -74,6 +78,11 @@ class Interpreter(Machine):
 
     def leading_names(self) -> Set[str]:
         return names_that_lead_from(self.request.source.path) if self.request.has_siblings else frozenset()
+
+    def finish_class(self, cls: Class, paths: list[str]) -> Value:
+        from .libraries.standard.records import finish_class
+
+        return finish_class(self, cls, paths)
 
     def run_loop(self, place: Place, one_pass: Arm) -> NoReturn:
         Loop(self, place, one_pass).run()

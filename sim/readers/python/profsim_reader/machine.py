@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from typing import Callable, NoReturn
 
 from . import limits
-from .flow.batches import Pass, Survey
 from .flow.events import Doubt
+from .flow.facts import HARMLESS, Facts, Hints
+from .flow.passes import Pass, Survey
 from .flow.paths import Arm, Path, Paths
-from .outside.facts import HARMLESS, Facts, Hints
 from .source import Place, Source
-from .values.objects import Arguments, Function, Mutable, Scope
+from .values.objects import Arguments, Class, Function, Mutable, Scope
 from .values.unknown import Cause, Truth, Unknown, Value
 
 _RUNNING_STATE = ("log", "events", "pending", "tentative", "handlers", "stack", "attempts")
@@ -144,6 +144,17 @@ class Machine(Paths, ABC):
     @abstractmethod
     def external(self, path: str) -> Value:
         """What a dotted name from outside the project stands for."""
+
+    @abstractmethod
+    def binary(self, op: type, left: Value, right: Value) -> Value: ...
+
+    @abstractmethod
+    def inherited(self, receiver: Value, base: Value, name: str) -> Value:
+        """An attribute that comes from a base class whose code is not read."""
+
+    @abstractmethod
+    def finish_class(self, cls: Class, paths: list[str]) -> Value:
+        """A class whose base from outside gives its body a meaning, as an enumeration's does."""
 
     @abstractmethod
     def spend(self, steps: int) -> None: ...

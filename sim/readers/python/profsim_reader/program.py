@@ -8,10 +8,11 @@ from functools import partial
 from . import limits
 from .flow.events import Call, Doubt, Mark, walk
 from .flow.signals import Abandon, Ended, Raise, Signal
-from .language import errors, imports
+from .language import loading
 from .machine import Machine
 from .outside.reach import is_profiler, reaches_profiler
 from .project.syntax import mentions
+from .runtime import errors
 from .source import Place
 from .values.unknown import Cause, Choice, Value
 
@@ -47,7 +48,7 @@ class Reading:
         )
 
     def _run(self) -> None:
-        imports.start_module(self.m.scope, "__main__")
+        loading.start_module(self.m.scope, "__main__")
         self.m.run_block(self.m.request.source.tree.body)
         source = self.m.request.source
         # A paste often ends where the Trainer is made.

@@ -3,21 +3,72 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Union
+from typing import Protocol, Union
 
 from ..source import Place
-from ..values.affine import Variable
+from ..values.affine import Integer, Variable, is_integer
 from ..values.lattice import same
+from ..values.objects import Arguments, Mutable
 from ..values.unknown import Cause, Value
 
-if TYPE_CHECKING:
-    from ..libraries.profiler.calls import Profiler
+
+class Timetable(Protocol):
+    """A schedule: PyTorch's, or one that the program wrote."""
+
+    def action(self, step: Integer) -> str | None: ...
+
+    def first_window_end(self) -> int | None: ...
+
+    def last_step(self) -> int | None: ...
+
+
+class ProfilerState(Mutable):
+    """What is known of one profiler."""
+
+    def __init__(self, arguments: Arguments) -> None:
+        super().__init__()
+        self.arguments = arguments
+        self.place = arguments.place
+        self.spelling = ""
+        self.is_handling = False
+        self.schedule: Timetable | None = None
+        self.unread: list[str] = []
+        self.gaps: list[Cause] = []
+        # Keys of its section in the scenario.
+        self.keys: dict[str, Value] = {}
+        # What a handler is given: the instance of a subclass, if there is one.
+        self.face: Value = self
+        # The calls that the handler would make, in case it never runs.
+        self.idle_handler: list[Event] = []
+        self.slots.update(step_num=0, scheduled_step=0, on_trace_ready=arguments.named.get("on_trace_ready"))
+
+    @property
+    def has_own_handler(self) -> bool:
+        return "handler" not in self.keys and "handler" not in self.unread
+
+    def last_step(self) -> int | None:
+        """The first step from which it certainly records nothing more."""
+        return self.schedule.last_step() if self.schedule and "policy" not in self.keys else None
+
+    def first_window_end(self) -> int | None:
+        """The step after its first window."""
+        return self.schedule.first_window_end() if self.schedule and "schedule" not in self.unread else None
+
+    def is_spent(self) -> bool:
+        end, step = self.last_step(), self.slots["step_num"]
+        return end is not None and type(step) is int and step >= end
+
+    def current_action(self) -> str | None:
+        step = self.slots["scheduled_step"]
+        if "schedule" in self.unread or not is_integer(step):
+            return None
+        return self.schedule.action(step) if self.schedule else "RECORD"
 
 
 class Call:
     """A call on a profiler. `handled` records a run of its handler, and `escape` any calls at all."""
 
-    def __init__(self, action: str, profiler: Profiler, place: Place, argument: Value = None) -> None:
+    def __init__(self, action: str, profiler: ProfilerState, place: Place, argument: Value = None) -> None:
         self.action = action
         self.profiler = profiler
         self.place = place

@@ -2,37 +2,35 @@
 
 from __future__ import annotations
 
+import os
 from typing import NoReturn
 
-from .. import libraries
+from .. import packages
 from ..machine import Machine
 from ..outside import handing, unseen
-from ..values.affine import Affine
-from ..values.derive import derive, over, part_of
+from ..runtime import errors, members
+from ..runtime.derive import derive, over, part_of
+from ..runtime.models import Modelled, Native
+from ..values.contents import attribute_dict, defined, python_type, type_name
 from ..values.objects import (
     REST,
     Arguments,
     Bound,
     Class,
     Config,
-    Decorated,
     Descriptor,
     Dict,
     Function,
     Instance,
-    List,
-    Modelled,
     Mutable,
-    Native,
     Range,
     Scope,
-    Set,
     is_plain,
-)  # fmt: skip
+)
 from ..values.unknown import MISSING, Choice, External, Unknown, Value, loaded
-from . import errors, imports, methods
+from . import loading, methods
+from .loading import STARS
 
-_PYTHON_TYPES: dict[type, type] = {List: list, Dict: dict, Config: dict, Set: set, Affine: int, Range: range}
 # They can be set on a partial or a wrapper, and change nothing that it does.
 _DESCRIPTIONS = ("__doc__", "__name__", "__qualname__", "__module__", "__annotations__", "__signature__")
 
@@ -47,7 +45,7 @@ class Super(Modelled):
         receiver = self.slots["receiver"]
         cls = receiver.cls if isinstance(receiver, Instance) else receiver
         order = cls.order if isinstance(cls, Class) and self.after in cls.order else self.after.order
-        found = _from_classes(m, receiver, order[order.index(self.after) + 1 :], name)
+        found = members.from_classes(m, receiver, order[order.index(self.after) + 1 :], name)
         if found is not MISSING or not name.startswith("__"):
             return found
 
@@ -63,74 +61,6 @@ class Super(Modelled):
         return Native(of_object, receiver)
 
 
-def python_type(value: Value) -> type:
-    return _PYTHON_TYPES.get(type(value), type(value))
-
-
-def type_name(value: Value) -> str:
-    if isinstance(value, (Scope, Function, Class)):
-        return {Scope: "module", Function: "function", Class: "type"}[type(value)]
-    return value.cls.name if isinstance(value, Instance) else python_type(value).__name__
-
-
-def outside_bases(cls: Class) -> list[str]:
-    return [getattr(base, "path", "") for base in cls.order if not isinstance(base, Class)]
-
-
-def extends_container(value: Instance) -> bool:
-    return any(path.startswith(("builtins.", "collections.")) for path in outside_bases(value.cls))
-
-
-def defined(cls: Class, name: str) -> Value:
-    """What the program's own classes define under this name."""
-    for base in cls.order:
-        if isinstance(base, Class) and name in base.slots:
-            return base.slots[name]
-    return MISSING
-
-
-def _bind(m: Machine, found: Value, receiver: Value, name: str) -> Value:
-    is_class = isinstance(receiver, Class)
-    if isinstance(found, Choice):
-        return over(m, found, lambda option: _bind(m, option, receiver, name))
-    if isinstance(found, (Function, Decorated)):
-        return found if is_class else Bound(found, receiver)
-    if isinstance(found, Instance) and (getter := special(m, found, "__get__", own_only=True)) is not MISSING:
-        return m.invoke(getter, None if is_class else receiver, getattr(receiver, "cls", receiver))
-    if not isinstance(found, Descriptor):
-        return found
-    function = found.slots["function"]
-    if found.kind == "staticmethod":
-        return function
-    if found.kind == "classmethod":
-        return Bound(function, getattr(receiver, "cls", receiver))
-    if is_class:
-        return found
-    value = m.invoke(function, receiver)
-    if found.kind == "cached_property":
-        m.write(receiver, name, value)
-    return value
-
-
-def _from_classes(m: Machine, receiver: Value, order: list[Value], name: str) -> Value:
-    for base in order:
-        if isinstance(base, Class) and name in base.slots:
-            return _bind(m, base.slots[name], receiver, name)
-    for base in order:
-        if not isinstance(base, Class):
-            return libraries.inherited(m, receiver, base, name)
-    return MISSING
-
-
-def special(m: Machine, value: Value, name: str, own_only: bool = False) -> Value:
-    """A method that Python looks up on the type. `own_only` leaves out classes from outside."""
-    if isinstance(value, Modelled):
-        return value.attribute(m, name)
-    if not isinstance(value, Instance) or (own_only and defined(value.cls, name) is MISSING):
-        return MISSING
-    return _from_classes(m, value, value.cls.order, name)
-
-
 def _of_instance(m: Machine, instance: Instance, name: str) -> Value:
     if name in instance.slots:
         return instance.slots[name]
@@ -139,20 +69,12 @@ def _of_instance(m: Machine, instance: Instance, name: str) -> Value:
     if name == "__dict__":
         return attribute_dict(instance)
     if defined(instance.cls, name) is MISSING:
-        fallback = special(m, instance, "__getattr__", own_only=True)
+        fallback = members.special(m, instance, "__getattr__", own_only=True)
         if fallback is not MISSING:
             return m.invoke(fallback, name)
         if REST in instance.slots:
             return part_of(m, instance.slots[REST], name)
-    return _from_classes(m, instance, instance.cls.order, name)
-
-
-def attribute_dict(owner: Mutable) -> Dict:
-    """vars(): it shares the owner's slots, so that a write to either is seen in both."""
-    view = Dict()
-    view.slots, view.born = owner.slots, owner.born
-    view.viewed = owner
-    return view
+    return members.from_classes(m, instance, instance.cls.order, name)
 
 
 def _of_function(m: Machine, value: Value, name: str) -> Value:
@@ -183,11 +105,11 @@ def find(m: Machine, value: Value, name: str) -> Value:
     if isinstance(value, Config) and (name in value.slots or not hasattr(dict, name)):
         return loaded(value.slots.get(name, MISSING)) if name in value.slots else _unset_key(m, value, name)
     if isinstance(value, Scope):
-        return imports.module_attribute(m, value, name)
+        return module_attribute(m, value, name)
     if isinstance(value, Class) and name == "__dict__":
         return attribute_dict(value)
     if isinstance(value, Class) and name != "__name__":
-        found = _from_classes(m, value, value.order, name)
+        found = members.from_classes(m, value, value.order, name)
         return _of_function(m, value, name) if found is MISSING else found
     if isinstance(value, (Function, Class, Bound, Native, Descriptor)):
         return _of_function(m, value, name)
@@ -237,11 +159,13 @@ def assign(m: Machine, target: Value, name: str, value: Value) -> None:
 
 def _assign_to_instance(m: Machine, target: Instance, name: str, value: Value) -> None:
     found = defined(target.cls, name)
-    if (method := special(m, target, "__setattr__", own_only=True)) is not MISSING:
+    if (method := members.special(m, target, "__setattr__", own_only=True)) is not MISSING:
         m.invoke(method, name, value)
     elif isinstance(found, Descriptor) and found.slots["setter"] is not None:
         m.invoke(found.slots["setter"], target, value)
-    elif isinstance(found, Instance) and (method := special(m, found, "__set__", True)) is not MISSING:
+    elif (
+        isinstance(found, Instance) and (method := members.special(m, found, "__set__", True)) is not MISSING
+    ):
         m.invoke(method, target, value)
     elif (inner := target.slots.get(" profiler")) and inner.attribute(m, name) is not MISSING:
         inner.assign(m, name, value)
@@ -250,3 +174,24 @@ def _assign_to_instance(m: Machine, target: Instance, name: str, value: Value) -
         m.write(target, REST, m.unknown(holds=(value,)))
     else:
         m.write(target, name, value)
+
+
+def from_star_imports(m: Machine, module: Scope, name: str) -> Value:
+    """A name that nothing defines comes from a `*` import, and most likely from one that is not known."""
+    stars = module.slots.get(STARS)
+    if not isinstance(stars, tuple):
+        return MISSING
+    unknown = [star for star in stars if not packages.is_trusted(getattr(star, "library", ""))]
+    return get(m, (unknown or stars)[-1], name)
+
+
+def module_attribute(m: Machine, module: Scope, name: str) -> Value:
+    if name in module.slots and (value := loaded(module.slots[name])) is not MISSING:
+        return value
+    if name == "__dict__":
+        return attribute_dict(module)
+    inner = loading.load_module(m, os.path.join(module.folder, name)) if module.folder is not None else None
+    found = inner or from_star_imports(m, module, name)
+    if found is MISSING and ("__getattr__" in module.slots or module.folder is not None):
+        return External(m.here(), f"{module.slots['__name__']}.{name}")
+    return found

@@ -12,7 +12,7 @@ from typing import Callable
 from ..flow.signals import Raise
 from ..machine import Machine
 from ..source import Source
-from . import operators
+from ..values.affine import is_integer
 
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
@@ -50,7 +50,7 @@ def limits_passes(m: Machine, test: ast.expr) -> bool:
     if len(m.passes) < 2 or m.inside_model:
         return False
     return any(
-        operators.is_integer(m.try_out(partial(m.evaluate, counter)).value)
+        is_integer(m.try_out(partial(m.evaluate, counter)).value)
         for counter in _compared_counters(m.scope.source, test)
     )
 

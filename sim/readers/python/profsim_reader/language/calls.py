@@ -6,11 +6,14 @@ import ast
 
 from ..machine import Machine
 from ..outside import unseen
-from ..values.derive import over
+from ..runtime import collecting, errors, members
+from ..runtime.derive import over
+from ..runtime.models import Native
+from ..values.contents import known_items, type_name
 from ..values.lattice import held
-from ..values.objects import REST, Arguments, Bound, Class, Descriptor, Dict, Function, Native
+from ..values.objects import REST, Arguments, Bound, Class, Descriptor, Dict, Function
 from ..values.unknown import MISSING, Choice, External, Unknown, Value, loaded
-from . import attributes, classes, containers, errors, functions, iteration
+from . import attributes, classes, functions
 
 
 def invoke_method(m: Machine, receiver: Value, name: str, *positional: Value) -> Value:
@@ -33,12 +36,12 @@ def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
         return call(m, callee.slots["function"], arguments)
     if isinstance(callee, Unknown):
         return unseen.call(m, callee, arguments)
-    method = attributes.special(m, callee, "__call__")
+    method = members.special(m, callee, "__call__")
     if method is MISSING:
         errors.fail(
             m,
             "TypeError",
-            f"'{attributes.type_name(callee)}' object is not callable",
+            f"'{type_name(callee)}' object is not callable",
             is_doubtful=callee is not None,
         )
     return call(m, method, arguments)
@@ -55,7 +58,7 @@ def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) ->
 def spread_named(m: Machine, arguments: Arguments, source: Value) -> None:
     if not isinstance(source, Dict):
         whole, source = source, Dict()
-        containers.update(m, source, whole)
+        collecting.update(m, source, whole)
     for key, value in source.slots.items():
         if key is REST:
             arguments.more_named = value if isinstance(value, Unknown) else m.unknown()
@@ -71,8 +74,8 @@ def _arguments(m: Machine, node: ast.Call) -> Arguments:
         is_starred = isinstance(argument, ast.Starred)
         value = m.evaluate(argument.value if isinstance(argument, ast.Starred) else argument)
         if is_starred and not isinstance(value, Unknown):
-            value = containers.to_list(m, value)
-        items = iteration.known_items(value) if is_starred else [value]
+            value = collecting.to_list(m, value)
+        items = known_items(value) if is_starred else [value]
         if items is None or arguments.more:
             arguments.more = m.unknown(holds=held([arguments.more, value]))
         else:

@@ -8,10 +8,12 @@ from typing import Callable
 from ..flow.signals import Break, Continue, Raise, Return, Signal
 from ..machine import Machine
 from ..outside import unseen
-from ..values.derive import over
+from ..runtime import comparisons, errors, members
+from ..runtime.derive import over
+from ..values.contents import type_name
 from ..values.objects import Class
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, errors, generators, names, operators
+from . import generators, names
 
 _LEAVING = (Return, Break, Continue, Raise)
 # Outside code does not raise these of its own accord.
@@ -161,9 +163,9 @@ def enter(m: Machine, manager: Value) -> Value:
         return over(m, manager, lambda option: enter(m, option))
     if isinstance(manager, Unknown):
         return unseen.enter(m, manager)
-    method = attributes.special(m, manager, "__enter__")
+    method = members.special(m, manager, "__enter__")
     if method is MISSING:
-        name = attributes.type_name(manager)
+        name = type_name(manager)
         errors.fail(m, "TypeError", f"'{name}' object does not support the context manager protocol")
     return m.invoke(method)
 
@@ -175,7 +177,7 @@ def leave(m: Machine, manager: Value, exception: Value) -> Value:
     if isinstance(manager, Unknown):
         return None
     kind = None if exception is None else getattr(exception, "cls", m.unknown("class"))
-    method = attributes.special(m, manager, "__exit__")
+    method = members.special(m, manager, "__exit__")
     return cleaning_up(m, lambda: m.invoke(method, kind, exception, None))
 
 
@@ -197,7 +199,7 @@ def within(m: Machine, manager: Value, body: Callable[[], Value]) -> Value:
         result = leave(m, manager, signal.value if isinstance(signal, Raise) else None)
         if signal is None:
             return value
-        swallows = isinstance(signal, Raise) and operators.truth(m, result)
+        swallows = isinstance(signal, Raise) and comparisons.truth(m, result)
         if swallows is False:
             raise signal
         if isinstance(swallows, Cause):

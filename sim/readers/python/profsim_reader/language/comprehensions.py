@@ -6,9 +6,10 @@ import ast
 from functools import cache
 
 from ..machine import Machine
+from ..runtime import containers, iteration
 from ..values.objects import Dict, Function, List, Scope, Set
 from ..values.unknown import Value
-from . import containers, generators, iteration, looping, names
+from . import generators, looping, names
 
 _SOURCE = ".0"
 

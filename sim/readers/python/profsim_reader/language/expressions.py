@@ -7,23 +7,12 @@ from typing import Callable
 
 from ..limits import Halt
 from ..machine import Machine
+from ..runtime import collecting, comparisons, containers, operators, text
+from ..values.contents import known_items
 from ..values.lattice import held
 from ..values.objects import Dict, Set
 from ..values.unknown import MISSING, Cause, Deferred, Truth, Unknown, Value, negate
-from . import (
-    attributes,
-    calls,
-    comparisons,
-    comprehensions,
-    containers,
-    functions,
-    generators,
-    iteration,
-    names,
-    operators,
-    subscripts,
-    text,
-)  # fmt: skip
+from . import attributes, calls, comprehensions, functions, generators, names, subscripts
 
 
 def evaluate(m: Machine, node: ast.expr) -> Value:
@@ -42,7 +31,7 @@ def _test(m: Machine, node: ast.expr) -> Truth:
     if not isinstance(node, ast.BoolOp):
         value = m.evaluate(node)
         m.node = node
-        return operators.truth(m, value)
+        return comparisons.truth(m, value)
     decisive = isinstance(node.op, ast.Or)
     doubt: Cause | None = None
     for operand in node.values:
@@ -97,7 +86,7 @@ def _boolean(m: Machine, node: ast.BoolOp, index: int = 0) -> Value:
     if index + 1 == len(node.values):
         return value
     decisive = isinstance(node.op, ast.Or)
-    answer = settle(m, operators.truth(m, value), node.values[index])
+    answer = settle(m, comparisons.truth(m, value), node.values[index])
     if isinstance(answer, bool):
         if answer is decisive and isinstance(value, Unknown) and value.kind == "flag":
             return answer
@@ -113,7 +102,7 @@ def _compare(m: Machine, node: ast.Compare) -> Value:
     for op, operand in zip(node.ops, node.comparators):
         right = m.evaluate(operand)
         m.node = node
-        answer = comparisons.compare(m, type(op), left, right)
+        answer = operators.compare(m, type(op), left, right)
         if answer is False:
             return False
         result = answer if result is True else result
@@ -154,10 +143,10 @@ def _sequence(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
         result = containers.new_list(m)
         for item in node.elts:
             if isinstance(item, ast.Starred):
-                containers.extend(m, result, m.evaluate(item.value))
+                collecting.extend(m, result, m.evaluate(item.value))
             else:
                 containers.append(m, result, m.evaluate(item))
-        items = iteration.known_items(result)
+        items = known_items(result)
         if items is None:
             return result if isinstance(node, ast.List) else m.unknown("tuple", holds=held([result]))
     else:
@@ -179,7 +168,7 @@ def _dict(m: Machine, node: ast.Dict) -> Dict:
     result = Dict()
     for key, value in zip(node.keys, node.values):
         if key is None:
-            containers.update(m, result, m.evaluate(value))
+            collecting.update(m, result, m.evaluate(value))
         else:
             containers.put(m, result, m.evaluate(key), m.evaluate(value))
     return result

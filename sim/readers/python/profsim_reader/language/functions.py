@@ -6,14 +6,14 @@ import ast
 from functools import cache
 from typing import NamedTuple
 
-from .. import limits
 from ..flow.signals import Return, Signal
 from ..machine import Machine
 from ..outside import unseen
-from ..values.derive import part_of
+from ..runtime import containers, errors
+from ..runtime.derive import part_of
 from ..values.objects import REST, Arguments, Function, FunctionNode, Scope
 from ..values.unknown import MISSING, Cause, Unknown, Value
-from . import containers, errors, generators
+from . import frames, generators
 
 _OWN_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
@@ -99,24 +99,6 @@ def _bind(m: Machine, function: Function, arguments: Arguments) -> dict[str, Val
     return bound
 
 
-def run_body(m: Machine, function: Function, scope: Scope) -> Value:
-    if len(m.stack) >= limits.CALL_DEPTH:
-        raise limits.Halt(f"calls are nested past the limit of {limits.CALL_DEPTH} at {{here}}")
-    outer = m.scope, m.node, m.context
-    m.stack.append((function, len(m.tentative) + len(m.pending)))
-    m.scope, m.node, m.context = scope, function.node, scope.context
-    m.seen.functions.add(function.node)
-    try:
-        body = function.node.body
-        return m.run_block(body) if isinstance(body, list) else m.evaluate(body)
-    except limits.Halt:
-        m.halted_at = m.halted_at or m.here()
-        raise
-    finally:
-        m.scope, m.node, m.context = outer
-        m.stack.pop()
-
-
 def _recurs_without_end(m: Machine, function: Function) -> bool:
     """Whether an unknown condition has led to this call from an earlier one of the same function."""
     forks = len(m.tentative) + len(m.pending)
@@ -140,7 +122,7 @@ def call_function(m: Machine, function: Function, arguments: Arguments) -> Value
     scope.context = (m.node, m.context)
     scope.slots.update(_bind(m, function, arguments))
     if not is_generator:
-        return m.then(lambda: run_body(m, function, scope), (Return,), _returned)
+        return m.then(lambda: frames.run_body(m, function, scope), (Return,), _returned)
     if not is_resumable:
         cause = Cause(
             m.here(), "the generator made at {here} yields inside an expression, which is not followed"

@@ -8,10 +8,12 @@ from ..flow.signals import Exhausted, Raise, Return, Signal, Yielded
 from ..limits import Halt
 from ..machine import Machine
 from ..project.syntax import encloses
-from ..values.derive import over
-from ..values.objects import Arguments, Function, Iterator, Scope, Slot
+from ..runtime import errors, iteration
+from ..runtime.derive import over
+from ..runtime.iteration import Iterator
+from ..values.objects import Arguments, Function, Scope, Slot
 from ..values.unknown import Choice, Unknown, Value
-from . import errors, functions, iteration
+from . import frames
 
 # In the generator's scope: its `yield`, or "new", or "done".
 _AT = Slot()
@@ -48,7 +50,7 @@ class Generator(Iterator):
 
         def body() -> Value:
             m.resuming, m.thrown = None if at == "new" else at, thrown
-            return functions.run_body(m, self.function, self.scope)
+            return frames.run_body(m, self.function, self.scope)
 
         def after(signal: Signal | None, _: Value) -> Value:
             if isinstance(signal, Yielded):

@@ -7,80 +7,22 @@ import os
 from functools import cache, partial
 from typing import Callable
 
-from .. import libraries, limits, packages, source
+from .. import limits, packages
 from ..flow.paths import outcome
 from ..machine import Machine
+from ..outside import library
 from ..project import modules
+from ..runtime import errors
 from ..source import Place
-from ..values.objects import Mutable, Scope, Slot, is_plain
-from ..values.unknown import MISSING, Cause, Deferred, External, Value, loaded
-from . import attributes, errors, names
-
-_STARS = Slot()
-
-
-def start_module(scope: Scope, name: str) -> None:
-    scope.slots.update(__name__=name, __file__=os.path.abspath(scope.source.path), __doc__="", __package__="")
-
-
-def _read(m: Machine, path: str) -> source.Source | None:
-    """None for a file that cannot be read and has no profiler, which then counts as outside code."""
-    sources = m.request.sources
-    # One file has one name, however it was reached.
-    path = os.path.abspath(path) if os.path.isabs(m.request.source.path) else os.path.relpath(path)
-    if path not in sources:
-        if _source_bytes(m) > limits.SOURCE_BYTES:
-            limit = limits.SOURCE_BYTES >> 20
-            raise limits.OutOfSteps(f"the modules imported by {{here}} pass the limit of {limit} MiB")
-        try:
-            sources[path] = source.load(path)
-        except limits.InputError as error:
-            if "rofile" in modules.text_of(path) and not m.assumes_set_up:
-                raise
-            m.note(path, f"assumes that {path} can be imported, though it could not be read: {error}")
-    return sources.get(path)
-
-
-def _source_bytes(m: Machine) -> int:
-    return sum(len(module.source.text) for module in m.modules)
+from ..values.contents import known_items
+from ..values.objects import Mutable, Scope, is_plain
+from ..values.unknown import MISSING, Cause, Deferred, External, Value
+from . import attributes, loading, names
+from .loading import STARS
 
 
 def _defers(m: Machine) -> bool:
-    return m.defers_imports or _source_bytes(m) >= limits.EAGER_BYTES
-
-
-def run_module(m: Machine, scope: Scope, name: str) -> None:
-    start_module(scope, name)
-    m.modules.append(scope)
-    outer = m.scope, m.node
-    m.scope = scope
-    try:
-        m.run_block(scope.source.tree.body)
-    except limits.Halt:
-        m.halted_at = m.halted_at or m.here()
-        raise
-    finally:
-        m.scope, m.node = outer
-
-
-def module_key(stem: str) -> tuple[str, str]:
-    return "module", os.path.abspath(stem)
-
-
-def _load(m: Machine, stem: str, may_be_folder: bool = True) -> Scope | None:
-    """The module at `stem`.py, or the package in that folder."""
-    key = module_key(stem)
-    if isinstance(known := m.world.slots.get(key), Scope):
-        return known
-    file = modules.module_file(stem)
-    code = m.request.source.written.get(os.path.basename(stem) + ".py") or (file and _read(m, file))
-    if not code and (file or not (may_be_folder and os.path.isdir(stem))):
-        return None
-    scope = Scope(code or source.Source(stem, ""), None)
-    scope.folder = stem if not code or code.path.endswith("__init__.py") else None
-    m.write(m.world, key, scope)
-    run_module(m, scope, os.path.basename(stem))
-    return scope
+    return m.defers_imports or loading.source_bytes(m) >= limits.EAGER_BYTES
 
 
 def _roots(m: Machine, package: str) -> list[str]:
@@ -133,7 +75,7 @@ def _top_level(m: Machine, name: str) -> Value:
             entry.endswith(".py") or os.path.isfile(os.path.join(stem, entry, "__init__.py"))
             for entry in os.listdir(stem)
         )  # fmt: skip
-        if module := _load(m, stem, may_be_folder=has_code):
+        if module := loading.load_module(m, stem, may_be_folder=has_code):
             return module
     if not packages.is_standard(name) and name != "torch":
         _perhaps_missing(m, name)
@@ -166,7 +108,11 @@ def _perhaps_missing(m: Machine, name: str) -> None:
 def _descend(m: Machine, module: Value, parts: list[str]) -> Value:
     for part in parts:
         if isinstance(module, Scope):
-            inner = _load(m, os.path.join(module.folder, part)) if module.folder is not None else None
+            inner = (
+                loading.load_module(m, os.path.join(module.folder, part))
+                if module.folder is not None
+                else None
+            )
             if inner and part not in module.slots:
                 m.write(module, part, inner)
             if not inner:
@@ -199,11 +145,11 @@ def _relative(m: Machine, node: ast.ImportFrom) -> Value:
     folder = os.path.dirname(m.scope.source.path)
     for _ in range(node.level - 1):
         folder = os.path.join(folder, os.pardir)
-    package = m.world.slots.get(module_key(folder))
+    package = m.world.slots.get(loading.module_key(folder))
     if not isinstance(package, Scope):
         package = Scope(m.scope.source, None)
         package.folder = folder if m.request.has_siblings else None
-        start_module(package, "package")
+        loading.start_module(package, "package")
     return _descend(m, package, node.module.split(".") if node.module else [])
 
 
@@ -228,10 +174,10 @@ def run_import_from(m: Machine, node: ast.ImportFrom) -> None:
         elif isinstance(module := origin(), Scope):
             _import_all(m, module)
         else:
-            m.write(m.scope, _STARS, (*m.scope.slots.get(_STARS, ()), module))
+            m.write(m.scope, STARS, (*m.scope.slots.get(STARS, ()), module))
             if not packages.is_trusted(getattr(module, "library", "")):
                 _forget_defaults(m)
-            for name in libraries.exported_names(module):
+            for name in library.exported_names(module):
                 names.store(m, name, attributes.get(m, module, name))
 
 
@@ -243,32 +189,9 @@ def _forget_defaults(m: Machine) -> None:
 
 
 def _import_all(m: Machine, module: Scope) -> None:
-    from .iteration import known_items
-
     listed = known_items(module.slots.get("__all__"))
     for name, value in list(module.slots.items()):
-        if name is _STARS:
-            m.write(m.scope, _STARS, (*m.scope.slots.get(_STARS, ()), *value))
+        if name is STARS:
+            m.write(m.scope, STARS, (*m.scope.slots.get(STARS, ()), *value))
         elif isinstance(name, str) and (name in listed if listed is not None else not name.startswith("_")):
             names.store(m, name, value)
-
-
-def from_star_imports(m: Machine, module: Scope, name: str) -> Value:
-    """A name that nothing defines comes from a `*` import, and most likely from one that is not known."""
-    stars = module.slots.get(_STARS)
-    if not isinstance(stars, tuple):
-        return MISSING
-    unknown = [star for star in stars if not packages.is_trusted(getattr(star, "library", ""))]
-    return attributes.get(m, (unknown or stars)[-1], name)
-
-
-def module_attribute(m: Machine, module: Scope, name: str) -> Value:
-    if name in module.slots and (value := loaded(module.slots[name])) is not MISSING:
-        return value
-    if name == "__dict__":
-        return attributes.attribute_dict(module)
-    inner = _load(m, os.path.join(module.folder, name)) if module.folder is not None else None
-    found = inner or from_star_imports(m, module, name)
-    if found is MISSING and ("__getattr__" in module.slots or module.folder is not None):
-        return External(m.here(), f"{module.slots['__name__']}.{name}")
-    return found

@@ -6,13 +6,15 @@ import ast
 from functools import cache
 from typing import Callable
 
-from ..flow import batches
 from ..flow.signals import Break, Continue, Exhausted, Raise, Return, Signal
 from ..machine import Machine
 from ..outside.reach import is_profiler
-from ..values.objects import Bound, Function, Instance, List, Native
+from ..runtime import batches, iteration
+from ..runtime.models import Native
+from ..values.contents import known_items, outside_bases
+from ..values.objects import Bound, Function, Instance, List
 from ..values.unknown import Unknown, Value
-from . import attributes, generators, iteration, names
+from . import generators, names
 
 
 @cache
@@ -26,14 +28,14 @@ def _is_layer(item: Value) -> bool:
     if isinstance(item, tuple):
         return any(map(_is_layer, item))
     if isinstance(item, Instance):
-        return any(path.startswith("torch.nn.") for path in attributes.outside_bases(item.cls))
+        return any(path.startswith("torch.nn.") for path in outside_bases(item.cls))
     return isinstance(item, Unknown) and item.kind == "module"
 
 
 def _is_over_hooks(iterator: Value) -> bool:
     source = getattr(iterator, "slots", {}).get("source")
     is_short = isinstance(source, tuple) or (isinstance(source, List) and len(source.slots) < 20)
-    items = iteration.known_items(source) if is_short else None
+    items = known_items(source) if is_short else None
     return any(isinstance(item, (Function, Bound, Native)) or is_profiler(item) for item in items or ())
 
 

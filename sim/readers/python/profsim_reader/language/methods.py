@@ -5,12 +5,14 @@ from __future__ import annotations
 from .. import limits
 from ..machine import Machine
 from ..outside import handing
-from ..values.derive import derive
+from ..runtime import collecting, comparisons, containers, errors, operators, text
+from ..runtime.derive import derive
+from ..values.contents import has_known_keys, known_items
 from ..values.lattice import held
 from ..values.objects import LENGTH, REST, Arguments, Dict, List, Set, is_plain
 from ..values.unknown import MISSING, Cause, Value
 from ..words import words
-from . import comparisons, containers, errors, iteration, operators, subscripts, text
+from . import subscripts
 
 _READING = words("""
     count index copy union intersection difference issubset issuperset isdisjoint most_common
@@ -70,19 +72,19 @@ def _list_method(m: Machine, target: List, name: str, arguments: Arguments) -> V
     if name == "append":
         containers.append(m, target, arguments.get(0))
     elif name == "extend":
-        containers.extend(m, target, arguments.get(0))
+        collecting.extend(m, target, arguments.get(0))
     elif name == "clear":
         containers.replace_items(m, target, [])
     elif name == "copy":
-        return containers.to_list(m, target)
+        return collecting.to_list(m, target)
     else:
-        items = iteration.known_items(target)
+        items = known_items(target)
         return MISSING if items is None else _edit_known_list(m, target, items, name, arguments)
     return None
 
 
 def _view(m: Machine, source: Dict, name: str) -> Value:
-    if not iteration.has_known_keys(source):
+    if not has_known_keys(source):
         value = containers.any_item(m, source, Cause(m.here()))
         key = m.unknown(holds=held(source.slots))
         return containers.vague_list(m, m.unknown(), {"keys": key, "values": value}.get(name, (key, value)))
@@ -94,7 +96,7 @@ def _dict_method(m: Machine, target: Dict, name: str, arguments: Arguments) -> V
     if name == "copy":
         copy = type(target)()
         copy.factory = target.factory
-        containers.update(m, copy, target)
+        collecting.update(m, copy, target)
         return copy
     if name == "clear":
         for known in list(target.slots):
@@ -112,8 +114,8 @@ def _dict_method(m: Machine, target: Dict, name: str, arguments: Arguments) -> V
         return _view(m, target, name)
     if name == "update":
         for source in [*arguments.positional, arguments.more_named or ()]:
-            containers.update(m, target, source)
-        containers.update(m, target, containers.new_dict(m, arguments.named.items()))
+            collecting.update(m, target, source)
+        collecting.update(m, target, containers.new_dict(m, arguments.named.items()))
         return None
     if name not in ("get", "pop", "setdefault"):
         return MISSING

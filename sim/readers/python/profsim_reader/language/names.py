@@ -7,12 +7,13 @@ import builtins
 
 from .. import pasted
 from ..machine import Machine
-from ..values.derive import part_of
+from ..runtime import collecting, containers, errors
+from ..runtime.derive import part_of
 from ..values.lattice import held
 from ..values.objects import REST, Scope
 from ..values.unknown import MISSING, Unknown, Value, loaded
 from ..words import words
-from . import attributes, containers, errors, imports, iteration, subscripts
+from . import attributes, subscripts
 
 _NEVER_ASKED_FOR = ("data", "clock", "module", "length")
 # Names that a module or a class body has without any assignment.
@@ -36,7 +37,7 @@ def look_up(m: Machine, name: str) -> Value:
         return m.unknown(library="builtins")
     if hasattr(builtins, name) or name in ("exit", "quit", "__notebook_magic__"):
         return m.external("builtins." + name)
-    found = imports.from_star_imports(m, m.scope.module, name)
+    found = attributes.from_star_imports(m, m.scope.module, name)
     if found is not MISSING:
         return found
     if REST in m.scope.module.slots:
@@ -81,8 +82,8 @@ def _askable(m: Machine, value: Value, word: str, target: ast.AST) -> Value:
 def _unpack(m: Machine, targets: list[ast.expr], value: Value) -> list[Value]:
     star = next((index for index, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
     if star is None:
-        return iteration.unpack(m, value, len(targets))
-    items = None if isinstance(value, Unknown) else iteration.all_items(m, value)
+        return collecting.unpack(m, value, len(targets))
+    items = None if isinstance(value, Unknown) else collecting.all_items(m, value)
     if items is None:
         return [m.unknown(holds=held([value]), library=getattr(value, "library", "")) for _ in targets]
     end = len(items) - (len(targets) - star - 1)

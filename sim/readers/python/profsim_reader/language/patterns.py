@@ -4,23 +4,16 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..libraries.standard.introspection import is_instance
 from ..machine import Machine
-from ..values.derive import cause_of, part_of
+from ..runtime import comparisons, containers, operators
+from ..runtime.comparisons import all_of, any_of
+from ..runtime.derive import cause_of, part_of
+from ..values.contents import defined, known_items
 from ..values.lattice import held
 from ..values.objects import Class, Dict, List
 from ..values.unknown import MISSING, Truth, Unknown, Value
-from . import (
-    attributes,
-    comparisons,
-    containers,
-    expressions,
-    generators,
-    iteration,
-    names,
-    subscripts,
-)
-from .comparisons import all_of, any_of
+from . import attributes, expressions, generators, names, subscripts
+from .classes import is_instance
 
 
 def _capture(m: Machine, name: str | None, value: Value) -> bool:
@@ -30,7 +23,7 @@ def _capture(m: Machine, name: str | None, value: Value) -> bool:
 
 
 def _sequence(m: Machine, patterns: list[Value], subject: Value) -> Truth:
-    items = None if isinstance(subject, (str, Dict, Class)) else iteration.known_items(subject)
+    items = None if isinstance(subject, (str, Dict, Class)) else known_items(subject)
     if items is None and isinstance(subject, (Unknown, List)):
         item = m.unknown(holds=held([subject]))
         return all_of([cause_of(m, subject), *(_matches(m, pattern, item) for pattern in patterns)])
@@ -49,7 +42,7 @@ def _mapping(m: Machine, pattern: Value, subject: Value) -> Truth:
     answers: list[Truth] = [True if isinstance(subject, Dict) else subject.cause]
     for node, inner in zip(pattern.keys, pattern.patterns):
         key = m.evaluate(node)
-        answers.append(comparisons.contains(m, subject, key))
+        answers.append(operators.contains(m, subject, key))
         if answers[-1] is False:
             return False
         answers.append(_matches(m, inner, subscripts.get_item(m, subject, key)))
@@ -64,7 +57,7 @@ def _class(m: Machine, pattern: Value, subject: Value) -> Truth:
         return False
     fields = list(pattern.kwd_attrs)
     if isinstance(cls, Class):
-        order = attributes.defined(cls, "__match_args__")
+        order = defined(cls, "__match_args__")
         fields = (
             list(order if isinstance(order, tuple) else cls.fields or ())[: len(pattern.patterns)] + fields
         )

@@ -6,30 +6,17 @@ import ast
 from functools import cache, partial
 from typing import Callable
 
-from ..flow import batches
+from ..flow.passes import TRAINING
 from ..flow.signals import Break, Continue, Return, Signal
 from ..limits import Halt
 from ..machine import Machine
 from ..outside import unseen
 from ..project.syntax import nodes_in
-from ..values.derive import over
+from ..runtime import batches, collecting, containers, errors, members, operators
+from ..runtime.derive import over
 from ..values.objects import Class, Dict, Instance, List
 from ..values.unknown import MISSING, Choice, Unknown, Value
-from . import (
-    attributes,
-    bounds,
-    classes,
-    cleanup,
-    containers,
-    errors,
-    functions,
-    generators,
-    imports,
-    looping,
-    names,
-    operators,
-    subscripts,
-)  # fmt: skip
+from . import attributes, bounds, classes, cleanup, functions, generators, imports, looping, names, subscripts
 
 
 def run(m: Machine, node: ast.stmt) -> None:
@@ -100,7 +87,7 @@ def _if(m: Machine, node: ast.If) -> None:
 def _expression(m: Machine, node: ast.Expr) -> None:
     if m.evaluate(node.value) is ... and m.world.slots.get("session"):
         m.note("elided", "assumes that `...` at {here} stands for the work, and for no call on the profiler")
-        batches.maybe_work(m, batches.TRAINING)
+        batches.maybe_work(m, TRAINING)
 
 
 def _assign(m: Machine, node: ast.Assign) -> None:
@@ -118,13 +105,13 @@ def _in_place(m: Machine, op: type, old: Value, operand: Value) -> Value:
     if isinstance(old, Choice):
         return over(m, old, lambda option: _in_place(m, op, option, operand))
     if isinstance(old, List) and op is ast.Add:
-        containers.extend(m, old, operand)
+        collecting.extend(m, old, operand)
         return old
     if isinstance(old, Dict) and op is ast.BitOr:
-        containers.update(m, old, operand)
+        collecting.update(m, old, operand)
         return old
     if isinstance(old, Instance):
-        method = attributes.special(m, old, f"__i{operators.operator_name(op)}__", own_only=True)
+        method = members.special(m, old, f"__i{operators.operator_name(op)}__", own_only=True)
         if method is not MISSING:
             return m.invoke(method, operand)
     result = operators.binary(m, op, old, operand)

@@ -6,26 +6,13 @@ import ast
 
 from ..machine import Machine
 from ..outside import unseen
-from ..values import affine
-from ..values.affine import Affine
-from ..values.derive import cause_of, derive, over
-from ..values.lattice import held
-from ..values.objects import (
-    LENGTH,
-    REST,
-    Class,
-    Dict,
-    Instance,
-    List,
-    Modelled,
-    Range,
-    Set,
-    is_plain,
-)
+from ..runtime import collecting, comparisons, containers, errors, iteration, lengths, members, operators
+from ..runtime.derive import cause_of, derive, over
+from ..runtime.models import Modelled
+from ..values.contents import defined, known_items, type_name, unwrapped
+from ..values.objects import LENGTH, REST, Class, Dict, Instance, List, Range, Set, is_plain
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, classes, comparisons, containers, errors, iteration, operators
-
-_MOST_PINNED = 16
+from . import classes
 
 
 def _position(m: Machine, index: Value, length: Value) -> Value:
@@ -36,42 +23,18 @@ def _position(m: Machine, index: Value, length: Value) -> Value:
     return index
 
 
-def item_at(m: Machine, source: Value, index: Value) -> Value:
-    """An item of a list or a tuple, by a position that is in range."""
-    if isinstance(source, List):
-        items = source
-    elif isinstance(index, int):
-        return source[index]
-    else:
-        items = containers.new_list(m, source)
-    if isinstance(index, Affine) and REST not in items.slots and len(items.slots) <= _MOST_PINNED:
-        index = affine.pin(index)
-    if isinstance(index, int):
-        return items.slots[index] if index in items.slots else items.slots.get(REST, m.unknown())
-    known = iteration.known_items(items)
-    if known and held(known) and len(known) <= _MOST_PINNED // 2:
-        return Choice(cause_of(m, index), holds=tuple(known))
-    return containers.any_item(m, items, cause_of(m, index))
-
-
-def sliced_length(m: Machine, length: Value, cut: slice) -> Value:
-    if type(length) is int and is_plain((cut.start, cut.stop, cut.step)):
-        return iteration.length(m, Range(*cut.indices(length)))
-    return derive(m, length, cut.start, cut.stop, cut.step)
-
-
 def _slice(m: Machine, source: Value, cut: slice) -> Value:
     is_known = is_plain((cut.start, cut.stop, cut.step))
     if isinstance(source, Range) and is_known and is_plain((source.start, source.stop, source.step)):
         part = range(source.start, source.stop, source.step)[cut]
         return Range(part.start, part.stop, part.step)
-    items = iteration.known_items(source) if isinstance(source, List) else source
+    items = known_items(source) if isinstance(source, List) else source
     if is_known and isinstance(items, (list, tuple, str, bytes)):
         return containers.new_list(m, items[cut]) if isinstance(source, List) else items[cut]
     if isinstance(source, (List, tuple)):
-        length = sliced_length(m, iteration.length(m, source), cut)
+        length = lengths.sliced_length(m, lengths.length(m, source), cut)
         return containers.vague_list(
-            m, length, containers.any_item(m, containers.to_list(m, source), cause_of(m, length))
+            m, length, containers.any_item(m, collecting.to_list(m, source), cause_of(m, length))
         )
     return derive(m, cut.start, cut.stop, cut.step)
 
@@ -90,23 +53,27 @@ def get_item(m: Machine, source: Value, key: Value) -> Value:
             found = m.invoke(source.factory)
             containers.put(m, source, key, found)
         return errors.fail(m, "KeyError", repr(key)) if found is MISSING else found
-    if isinstance(source, Class) and attributes.defined(source, "__class_getitem__") is not MISSING:
+    if isinstance(source, Class) and defined(source, "__class_getitem__") is not MISSING:
         return classes.call_hook(m, source, "__class_getitem__", key)
     if isinstance(source, Class):
-        members = [member for member in source.members or () if member.slots["name"] == key]
-        return members[0] if members else source if source.members is None else derive(m, key)
+        named = [member for member in source.members or () if member.slots["name"] == key]
+        return named[0] if named else source if source.members is None else derive(m, key)
     if isinstance(source, (Instance, Modelled)):
-        method = attributes.special(m, source, "__getitem__")
+        method = members.special(m, source, "__getitem__")
         if method is not MISSING:
             return m.invoke(method, key)
-        items = iteration.known_items(source)
+        items = known_items(source)
         return m.unknown(holds=(source,)) if items is None else get_item(m, tuple(items), key)
     if not isinstance(source, (List, tuple, str, bytes, Range)):
-        errors.fail(m, "TypeError", f"'{attributes.type_name(source)}' object is not subscriptable")
+        errors.fail(m, "TypeError", f"'{type_name(source)}' object is not subscriptable")
     if isinstance(key, slice):
         return _slice(m, source, key)
-    index = _position(m, operators.unwrapped(key), iteration.length(m, source))
-    return iteration.range_item(m, source, index) if isinstance(source, Range) else item_at(m, source, index)
+    index = _position(m, unwrapped(key), lengths.length(m, source))
+    return (
+        iteration.range_item(m, source, index)
+        if isinstance(source, Range)
+        else containers.item_at(m, source, index)
+    )
 
 
 def set_item(m: Machine, target: Value, key: Value, value: Value) -> None:
@@ -121,7 +88,7 @@ def set_item(m: Machine, target: Value, key: Value, value: Value) -> None:
         else:
             containers.put(m, target, key, value)
     elif isinstance(target, List):
-        items = iteration.known_items(target)
+        items = known_items(target)
         if items is not None and value is MISSING and isinstance(key, int):
             del items[_position(m, key, len(items))]
             containers.replace_items(m, target, items)
@@ -132,6 +99,6 @@ def set_item(m: Machine, target: Value, key: Value, value: Value) -> None:
         else:
             containers.scramble(m, target, cause_of(m, index), value, resize=False)
     else:
-        method = attributes.special(m, target, "__delitem__" if value is MISSING else "__setitem__")
+        method = members.special(m, target, "__delitem__" if value is MISSING else "__setitem__")
         if method is not MISSING:
             m.invoke(method, *([key] if value is MISSING else [key, value]))

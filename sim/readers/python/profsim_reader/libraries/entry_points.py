@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from ..language import attributes, calls, containers, iteration
+from ..language import calls
 from ..limits import InputError
 from ..machine import Machine
 from ..outside import handing
-from ..values.objects import Arguments, Function, Modelled, Native, is_plain
+from ..outside.library import Library
+from ..runtime import containers
+from ..runtime.models import Modelled, Native
+from ..values.contents import attribute_dict, known_items
+from ..values.objects import Arguments, Function, is_plain
 from ..values.unknown import MISSING, Cause, Value
-from .library import Library
 from .settings.typed_flags import run_with_flags
 
 LIBRARY = Library()
@@ -50,11 +53,11 @@ class Process(Modelled):
         return Native(self._start, self) if name == "start" else m.unknown(library="logging")
 
     def _start(self, m: Machine, arguments: Arguments) -> None:
-        given = Arguments(m.here(), iteration.known_items(self.slots["args"]) or [])
+        given = Arguments(m.here(), known_items(self.slots["args"]) or [])
         if ("process", self.node) in m.world.slots:
             return
         m.write(m.world, ("process", self.node), True)
-        if iteration.known_items(self.slots["args"]) is None or m.world.slots.get("session"):
+        if known_items(self.slots["args"]) is None or m.world.slots.get("session"):
             handing.hand_to_library(m, self.slots.values())
             return
         calls.spread_named(m, given, self.slots["kwargs"])
@@ -72,8 +75,8 @@ def _get_options(m: Machine, arguments: Arguments) -> Value:
     import getopt
 
     words, long = (
-        iteration.known_items(arguments.get(0)),
-        iteration.known_items(arguments.get(2, "longopts", ())),
+        known_items(arguments.get(0)),
+        known_items(arguments.get(2, "longopts", ())),
     )
     if words is None or long is None or not is_plain((*words, *long, arguments.get(1))):
         return MISSING
@@ -138,7 +141,7 @@ class Command(Modelled):
         parser = new_parser(m, Arguments(m.here(), []))
         for option in self.options:
             parser.do_add_argument(m, _as_argparse(m, option))
-        named = attributes.attribute_dict(parser.do_parse_args(m, Arguments(m.here(), []))).slots
+        named = attribute_dict(parser.do_parse_args(m, Arguments(m.here(), []))).slots
         return m.call(self.slots["function"], Arguments(m.here(), [], dict(named)))
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ast
 
-from ..language import iteration, operators
 from ..machine import Machine
-from ..values.objects import Arguments, Iterator, Modelled, Native
+from ..outside.library import Library
+from ..runtime import iteration, lengths, operators
+from ..runtime.iteration import Iterator
+from ..runtime.models import Modelled, Native
+from ..values.objects import Arguments
 from ..values.unknown import MISSING, Value
 from ..words import words
-from .library import Library
 from .standard.builtin_functions import make_range
 
 LIBRARY = Library()
@@ -45,7 +47,7 @@ class Bar(Modelled):
 
     def do_len(self, m: Machine, arguments: Arguments) -> Value:
         source, total = self.slots["iterable"], self.slots["given_total"]
-        return total if source is None or isinstance(source, Iterator) else iteration.length(m, source)
+        return total if source is None or isinstance(source, Iterator) else lengths.length(m, source)
 
     def do_enter(self, m: Machine, arguments: Arguments) -> Value:
         return self

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import re
 
-from ..flow.events import Call, Event, walk
-from ..libraries.profiler.calls import Profiler
+from ..flow.events import Call, Event, ProfilerState, Timetable, walk
 from ..libraries.profiler.schedules import OwnSchedule, Schedule
 from ..values.unknown import Cause, Value
 from . import files
 from .wording import DISTINCT_NAMES, Wording
 
 
-def schedule_keys(schedule: Schedule | OwnSchedule) -> Value:
+def schedule_keys(schedule: Timetable) -> Value:
     if isinstance(schedule, Schedule):
         return dict(schedule.numbers)
+    assert isinstance(schedule, OwnSchedule)
     if schedule.is_cycle:
         return {"actions": [name for name, _ in schedule.stretches]}
     return {"stretches": [*map(list, schedule.stretches[:-1]), [schedule.stretches[-1][0], 1]]}
 
 
-def section(profiler: Profiler, handler: Value) -> dict[str, Value]:
+def section(profiler: ProfilerState, handler: Value) -> dict[str, Value]:
     keys = dict(profiler.keys)
     if profiler.schedule and "schedule" not in profiler.unread:
         keys["schedule"] = schedule_keys(profiler.schedule)
@@ -31,7 +31,7 @@ def section(profiler: Profiler, handler: Value) -> dict[str, Value]:
     return {**keys, **({"unread": profiler.unread} if profiler.unread else {})}
 
 
-def add_origins(profiler: Profiler, path: str, origins: dict[str, Value]) -> None:
+def add_origins(profiler: ProfilerState, path: str, origins: dict[str, Value]) -> None:
     origins[path] = profiler.place.position()
     for key, name in (("schedule", "schedule"), ("handler", "on_trace_ready"), ("acc_events", "acc_events")):
         origins[f"{path}.{key}"] = profiler.arguments.place_of(name).position()
@@ -51,15 +51,15 @@ class Profilers:
         # What each export becomes, and the calls from which the files on disk are not known.
         self.exports: dict[Call, Value] = {}
         self.doubts: dict[Call, Cause] = {}
-        self.handlers: dict[Profiler, list[Value]] = {}
-        self.names: dict[Profiler, str] = {}
+        self.handlers: dict[ProfilerState, list[Value]] = {}
+        self.names: dict[ProfilerState, str] = {}
         self._name_files(events, wording)
         self._name_objects()
 
     def _name_files(self, events: list[Event], wording: Wording) -> None:
         runs: dict[Value, list[files.Export]] = {}
         owners: dict[files.Export, Call] = {}
-        first_runs: dict[Profiler, list[Call]] = {}
+        first_runs: dict[ProfilerState, list[Call]] = {}
         for call, passes in files.certain_calls(events, {}):
             made = call.argument[1].calls if call.action == "handled" else [call]
             if call.action == "handled":
@@ -106,7 +106,7 @@ class Profilers:
     def _name_objects(self) -> None:
         """An object takes the name of an equal one that is never used again."""
         last_use = {call.profiler: index for index, call in enumerate(self.calls)}
-        holders: dict[Value, list[Profiler]] = {}
+        holders: dict[Value, list[ProfilerState]] = {}
         taken: set[str] = set()
         for index, call in enumerate(self.calls):
             profiler = call.profiler

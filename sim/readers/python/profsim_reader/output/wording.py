@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..outside.facts import Facts
+from ..flow.facts import Facts
 from ..values.unknown import Cause
 
 DISTINCT_NAMES = "values.trace_names_differ"

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..machine import Machine
 from ..project.makers import makes_profiler
 from ..project.syntax import DEFINITIONS, encloses, nodes_in, word_of
-from ..values.objects import Bound, Class, Dict, Function, Instance, List, Mutable, Native, Scope
+from ..runtime.models import Native
+from ..values.objects import Bound, Class, Dict, Function, Instance, List, Mutable, Scope
 from ..values.unknown import Deferred, Unknown, Value
 from .reach import CHANGING_METHODS, is_maker, is_profiler
 

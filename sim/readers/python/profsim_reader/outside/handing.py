@@ -10,11 +10,15 @@ from collections.abc import Iterable
 from functools import partial
 
 from ..flow.events import Doubt
+from ..flow.facts import HARMLESS
 from ..flow.signals import Ended, Raise, Signal
 from ..flow.widening import widen
-from ..language import containers, iteration
 from ..machine import Machine
 from ..project.syntax import mentions
+from ..runtime import containers, iteration
+from ..runtime.iteration import Iterator
+from ..runtime.models import Modelled, Native
+from ..values.contents import defined
 from ..values.lattice import held
 from ..values.objects import (
     LENGTH,
@@ -25,16 +29,12 @@ from ..values.objects import (
     Dict,
     Function,
     Instance,
-    Iterator,
     List,
-    Modelled,
     Mutable,
-    Native,
     Scope,
     is_plain,
-)  # fmt: skip
+)
 from ..values.unknown import MISSING, Cause, Unknown, Value
-from .facts import HARMLESS
 from .inert import find_effects
 from .reach import is_profiler, reachable, reaches_profiler
 
@@ -135,8 +135,6 @@ def call_back(m: Machine, function: Value, subject: str = "") -> None:
 
 def _is_callback(value: Value) -> bool:
     if isinstance(value, Instance):
-        from ..language.attributes import defined
-
         return defined(value.cls, "__call__") is not MISSING
     return isinstance(value, (Function, Bound, Native)) or hasattr(value, "do_call")
 

@@ -7,7 +7,8 @@ from functools import cache
 
 from ..machine import Machine
 from ..project.syntax import mentions, nodes_in
-from ..values.objects import Bound, Function, FunctionNode, Instance, Modelled, Native
+from ..runtime.models import Modelled, Native
+from ..values.objects import Bound, Function, FunctionNode, Instance
 from ..values.unknown import Value
 from ..words import words
 from .reach import CHANGING_METHODS, is_profiler, reachable

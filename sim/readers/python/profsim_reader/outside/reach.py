@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from ..machine import Machine
 from ..project.makers import profiler_sites
 from ..project.syntax import encloses, mentions
-from ..values.objects import Bound, Class, Function, Instance, Mutable, Native, Scope
+from ..runtime.models import Native
+from ..values.objects import Bound, Class, Function, Instance, Mutable, Scope
 from ..values.unknown import Deferred, External, Unknown, Value
 from ..words import words
 

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from .. import libraries, packages
-from ..flow import batches
+from .. import packages
 from ..flow.events import Doubt
+from ..flow.facts import HARMLESS
+from ..flow.passes import COMPUTATION, TRAINING
 from ..flow.signals import Abandon
-from ..language import containers
 from ..machine import Machine
-from ..values.derive import part_of
+from ..runtime import batches, collecting, containers, tensors
+from ..runtime.derive import derive, part_of
+from ..runtime.iteration import Iterator
+from ..runtime.models import Decorated, Native
+from ..runtime.tensors import MODULE_RETURNS_ITSELF
 from ..values.lattice import held, join
-from ..values.objects import (
-    Arguments,
-    Bound,
-    Class,
-    Decorated,
-    Dict,
-    Function,
-    Iterator,
-    List,
-    is_plain,
-)  # fmt: skip
+from ..values.objects import Arguments, Bound, Class, Dict, Function, Instance, List, is_plain
 from ..values.unknown import MISSING, Cause, Choice, External, Unknown, Value
 from . import handing, work
-from .facts import HARMLESS
+from .library import has_model, library_of
 from .reach import CHANGING_METHODS, reaches_profiler
 
 
@@ -50,7 +44,7 @@ def outside_result(m: Machine, library: str, arguments: Arguments, name: str) ->
     if "profil" in name.lower() and packages.may_profile(library):
         m.outside.may_profile = m.outside.may_profile or m.here()
     if values and isinstance(values[0], Iterator) and packages.drains_iterators(library, name):
-        values[0] = containers.to_list(m, values[0])
+        values[0] = collecting.to_list(m, values[0])
     if name == "shuffle" and values and isinstance(values[0], List) and packages.is_trusted(library):
         containers.scramble(m, values[0], Cause(m.here()), resize=False)
         return None
@@ -81,7 +75,7 @@ def outside_result(m: Machine, library: str, arguments: Arguments, name: str) ->
 
 def call(m: Machine, callee: Unknown, arguments: Arguments) -> Value:
     if isinstance(callee, External):
-        return libraries.call(m, callee, arguments)
+        return call_external(m, callee, arguments)
     if work.is_model(m, callee):
         return work.run_model(m, callee, arguments)
     _use_held(m, callee)
@@ -95,9 +89,7 @@ def call_method(m: Machine, receiver: Unknown, name: str, arguments: Arguments) 
         _use_held(m, receiver)
     if name in CHANGING_METHODS or name in ("resize_", "set_"):
         _forget_length(receiver)
-    from ..libraries.pytorch.tensors import method
-
-    result = method(m, receiver, name, arguments)
+    result = _known_method(m, receiver, name, arguments)
     if result is MISSING and work.is_model_name(name):
         return work.run_model(m, receiver, arguments)
     if result is MISSING:
@@ -140,9 +132,7 @@ def subscript(m: Machine, value: Unknown, key: Value) -> Value:
     if isinstance(value, External) and (value.library == "typing" or value.truth):
         return value
     if value.kind == "data":
-        from ..libraries.pytorch.tensors import index
-
-        return index(m, value, key)
+        return tensors.index(m, value, key)
     return part_of(m, value, key)
 
 
@@ -179,11 +169,11 @@ def decorate(m: Machine, decorator: Unknown, target: Value) -> Value:
     """Nothing says how often, or with what, a function inside an unknown decorator is called."""
     if isinstance(decorator, Choice):
         return m.invoke(decorator, target)
-    if isinstance(decorator, External) and libraries.has_model(decorator.path):
+    if isinstance(decorator, External) and has_model(decorator.path):
         return m.invoke(decorator, target)
     if decorator.library == "triton":  # a kernel's body runs on the device, and is not Python
         return m.unknown("function", "triton")
-    if libraries.is_transparent_decorator(decorator) or isinstance(target, Class):
+    if _is_transparent_decorator(decorator) or isinstance(target, Class):
         return target
     if m.trusts_unseen_code():
         return target
@@ -191,8 +181,82 @@ def decorate(m: Machine, decorator: Unknown, target: Value) -> Value:
 
     def wrapper(m: Machine, arguments: Arguments) -> Value:
         result = m.fork([lambda: m.call(target, arguments), lambda: Unknown(cause)], cause)
-        batches.maybe_work(m, batches.COMPUTATION)
+        batches.maybe_work(m, COMPUTATION)
         return result
 
     m.outside.decorated.append((target, cause))
     return Decorated(target, wrapper)
+
+
+def _is_transparent_decorator(decorator: Unknown) -> bool:
+    path = decorator.path if isinstance(decorator, External) else (decorator.fields or {}).get("made_by", "")
+    return (
+        packages.is_trusted(decorator.library) and path.rpartition(".")[2] in packages.TRANSPARENT_DECORATORS
+    )
+
+
+def call_external(m: Machine, callee: External, arguments: Arguments) -> Value:
+    path, library = callee.path, library_of(callee.path)
+    result = MISSING
+    if library and path in library.models:
+        result = library.models[path](m, arguments)
+    elif library:
+        result = library.other_calls(m, path, arguments)
+    if result is not MISSING:
+        return result
+    if "profil" in path.lower() and not packages.is_trusted(callee.library):
+        m.outside.may_profile = m.outside.may_profile or m.here()
+    result = outside_result(m, callee.library, arguments, path.rpartition(".")[2])
+    if isinstance(result, Unknown):
+        result.fields = {"made_by": path}
+    return result
+
+
+def inherited(m: Machine, receiver: Value, base: Value, name: str) -> Value:
+    """An attribute that an instance or a class has from a base class whose code is not read."""
+    path = getattr(base, "path", "")
+    library, root = library_of(path), path.partition(".")[0]
+    found = library.inherited(m, receiver, path, name) if library else MISSING
+    if found is not MISSING or path == "torch.profiler.profile":
+        return found
+    if (
+        name == "__init__"
+        and packages.is_trusted(root)
+        and root not in ("builtins", "threading", "multiprocessing")
+    ):
+        return Native(lambda m, arguments: outside_result(m, root, arguments, "") and None)
+    member = m.unknown("inherited", root, holds=(receiver,))
+    member.present = False
+    member.site = (getattr(receiver, "site", None), name)
+    if isinstance(receiver, Instance) and not name.startswith("__") and len(m.passes) == 1:
+        return m.facts.named(member, f"{receiver.cls.name}.{name}", m.here())
+    return member
+
+
+def _known_method(m: Machine, receiver: Unknown, name: str, arguments: Arguments) -> Value:
+    """A method of any unknown object, or MISSING."""
+    if receiver.kind == "data":
+        result = tensors.tensor_method(m, receiver, name, arguments)
+        if result is MISSING and name != "register_hook":
+            work.note_call(m, "torch", name)
+            m.outside.call_count += 1
+            return m.unknown("data", "torch")
+        return result
+    if name == "read" and "__file__" in (receiver.fields or {}) and not arguments.values():
+        return receiver
+    if receiver.kind == "clock":
+        is_fine = name in ("isoformat", "timestamp") or "%f" in str(arguments.get(0))
+        return m.unknown("clock" if is_fine else "text")
+    if receiver.kind == "text" and name in ("lower", "upper", "strip", "split", "startswith", "isdigit"):
+        return derive(m, receiver, kind="text" if name in ("lower", "upper", "strip") else "")
+    if name in MODULE_RETURNS_ITSELF and (receiver.kind in ("module", "function") or name in ("to", "cuda")):
+        return receiver
+    if name in ("forward", "generate") and receiver.kind == "module":
+        return work.run_model(m, receiver, arguments)
+    if name in ("parameters", "named_parameters", "state_dict", "buffers"):
+        return m.unknown("collection", "torch")
+    if name == "step" and receiver.kind == "optimizer" and arguments.values():
+        if "LBFGS" not in (receiver.fields or {}).get("made_by", ""):
+            return m.invoke(arguments.values()[0])
+        batches.maybe_work(m, TRAINING)
+    return MISSING

@@ -6,11 +6,12 @@ import ast
 import re
 
 from .. import packages
-from ..flow import batches
+from ..flow.passes import COMPUTATION, PREPARATION, TRAINING
 from ..machine import Machine
-from ..outside import handing
+from ..runtime import batches
 from ..values.objects import Arguments
 from ..values.unknown import Unknown, Value
+from . import handing
 
 _MODEL_NAME = re.compile(r"(?i)(.*_)?(model|net|network|unet)(_engine|_ddp)?")
 _TRAINING = re.compile(r"(?i)backward|forward|generate|predict|infer|train_|_step|fit$")
@@ -42,8 +43,8 @@ def run_model(m: Machine, model: Unknown, arguments: Arguments) -> Value:
 
 def note_call(m: Machine, library: str, name: str) -> None:
     if _TRAINING.search(name):
-        batches.maybe_work(m, batches.TRAINING)
+        batches.maybe_work(m, TRAINING)
     elif not _BOOKKEEPING.search(name) and not packages.is_standard(library):
-        batches.maybe_work(m, batches.COMPUTATION)
+        batches.maybe_work(m, COMPUTATION)
     elif name == "sleep" or not packages.is_standard(library):
-        batches.maybe_work(m, batches.PREPARATION)
+        batches.maybe_work(m, PREPARATION)

@@ -15,7 +15,7 @@ from functools import cache
 
 from .. import packages, source
 from ..limits import InputError
-from ..values.unknown import Value
+from ..messages import Json
 from .makers import makes_profiler, sites_in
 from .modules import imported_files, imported_names, may_make_profiler, text_of
 from .syntax import DEFINITIONS, nodes_in
@@ -175,7 +175,7 @@ class Survey:
     def __init__(self, importers_of: Callable[[str], list[str]]) -> None:
         self.importers_of = importers_of
         self.modules: dict[str, Module | None] = {}
-        self.unread: list[dict[str, Value]] = []
+        self.unread: list[dict[str, Json]] = []
 
     def _module(self, path: str) -> Module | None:
         if path not in self.modules:
@@ -210,7 +210,7 @@ class Survey:
                     waiting.append(user)
         return [module for module in self.modules.values() if module and module.leading]
 
-    def sites(self) -> list[dict[str, Value]]:
+    def sites(self) -> list[dict[str, Json]]:
         """Each with the files that lead to it."""
         modules = [module for module in self.modules.values() if module]
         reached = {module: module.reached() for module in modules if module.uses}
@@ -233,7 +233,7 @@ def _is_script(module: Module, is_imported: bool) -> bool:
     )
 
 
-def survey(suspects: list[str], importers_of: Callable[[str], list[str]]) -> dict[str, Value]:
+def survey(suspects: list[str], importers_of: Callable[[str], list[str]]) -> dict[str, Json]:
     """`suspects` may make a profiler. `importers_of` gives the files that have a word in an import."""
     tree = Survey(importers_of)
     modules = sorted(tree.follow(suspects), key=lambda module: module.path)
@@ -262,7 +262,7 @@ def _survey_from(script: str) -> Survey:
     return tree
 
 
-def sites_from(script: str) -> list[dict[str, Value]]:
+def sites_from(script: str) -> list[dict[str, Json]]:
     return _survey_from(script).sites()
 
 

@@ -7,8 +7,7 @@ from functools import lru_cache
 
 from .. import limits
 from ..answer import learns
-from ..flow.events import Batch, Call, Doubt, Event, Mark, Repeat, walk
-from ..libraries.profiler.calls import Profiler
+from ..flow.events import Batch, Call, Doubt, Event, Mark, ProfilerState, Repeat, walk
 from ..libraries.profiler.schedules import Schedule
 from ..libraries.trainers.job import TrainerJob, TrainerProfiler
 from ..machine import Request
@@ -60,7 +59,7 @@ def _is_own(m: SteeredInterpreter, event: Event) -> bool:
     return isinstance(event, Call) and m.is_ours(event.profiler)
 
 
-def _from_its_making(m: SteeredInterpreter, profiler: Profiler) -> list[Event]:
+def _from_its_making(m: SteeredInterpreter, profiler: ProfilerState) -> list[Event]:
     events = simplify.amended(_own_events(m, m.events))
     for index, event in enumerate(events):
         if any(isinstance(one, (Call, Mark)) for one in walk([event])) and not isinstance(event, Doubt):
@@ -140,7 +139,7 @@ def _script_scenario(reading: SiteReading, wording: Wording) -> dict[str, Value]
     return ScriptWriter(events, wording).write(None)
 
 
-def _numbers_by_name(plan: Plan, profiler: Profiler) -> list[str]:
+def _numbers_by_name(plan: Plan, profiler: ProfilerState) -> list[str]:
     """The schedule's numbers that something else could change."""
     if not isinstance(profiler.schedule, Schedule) or "schedule" in profiler.unread:
         return []

@@ -10,7 +10,7 @@ from .. import limits
 from ..flow.events import Doubt
 from ..flow.paths import Arm, outcome
 from ..flow.signals import Raise, Signal
-from ..language import attributes, errors, functions, imports, iteration
+from ..language import functions, loading
 from ..libraries.settings import files
 from ..libraries.settings.hydra import instantiate
 from ..libraries.settings.omega import as_config
@@ -18,8 +18,11 @@ from ..outside.reach import reachable
 from ..program import Reading
 from ..project.route import holders
 from ..project.syntax import FUNCTIONS, ancestors, parents_in
+from ..runtime import errors, iteration
+from ..runtime.iteration import Iterator
 from ..source import Place
-from ..values.objects import Arguments, Bound, Class, Function, Instance, Iterator, Scope
+from ..values.contents import defined
+from ..values.objects import Arguments, Bound, Class, Function, Instance, Scope
 from ..values.unknown import MISSING, Cause, Value
 from .steering import SteeredInterpreter
 
@@ -36,8 +39,8 @@ class SiteReading(Reading):
 
     def _run(self) -> None:
         m, route = self.m, self.m.plan.route
-        imports.start_module(m.scope, "module" if holders(route[0]) else "__main__")
-        m.write(m.world, imports.module_key(os.path.splitext(m.scope.source.path)[0]), m.scope)
+        loading.start_module(m.scope, "module" if holders(route[0]) else "__main__")
+        m.write(m.world, loading.module_key(os.path.splitext(m.scope.source.path)[0]), m.scope)
         self._try(partial(m.run_block, m.scope.source.tree.body))
         for place in route:
             if not m.is_made() and (around := holders(place)) and around[0] not in m.seen.functions:
@@ -69,7 +72,7 @@ class SiteReading(Reading):
         module = next((one for one in reversed(m.modules) if one.source is place.source), None)
         if module is None:
             module = Scope(place.source, None)
-            imports.run_module(m, module, "module" if holders(place) else "__main__")
+            loading.run_module(m, module, "module" if holders(place) else "__main__")
         return module
 
     def _unknown_arguments(self, function: Value, is_bound: bool) -> Arguments:
@@ -95,7 +98,7 @@ class SiteReading(Reading):
 
     def _instance(self, cls: Class) -> Value:
         m = self.m
-        arguments = self._unknown_arguments(attributes.defined(cls, "__init__"), is_bound=True)
+        arguments = self._unknown_arguments(defined(cls, "__init__"), is_bound=True)
         required = [name for name, default in (cls.fields or {}).items() if default is MISSING]
         arguments.named.update({name: m.facts.named(m.unknown(), name, m.here()) for name in required})
         signal, made = outcome(partial(m.call, cls, arguments))

@@ -6,21 +6,21 @@ import ast
 from typing import NoReturn
 
 from .. import limits
-from ..flow.events import Batch, Call, Doubt, Event, Repeat, walk
+from ..flow.events import Batch, Call, Doubt, Event, ProfilerState, Repeat, walk
+from ..flow.facts import Hints
 from ..flow.paths import Arm
 from ..flow.signals import Continue, Raise, Return
 from ..interpreter import Attempt, Interpreter, is_only_work
-from ..language import containers, errors, expressions
-from ..libraries.profiler.calls import Profiler
+from ..language import expressions
 from ..libraries.profiler.schedules import Schedule
 from ..machine import Request
-from ..outside.facts import Hints
 from ..outside.footprint import Footprint, bound_names
 from ..outside.reach import is_profiler
 from ..project.makers import profiler_sites
 from ..project.modules import module_name
 from ..project.route import guards_of, holders
 from ..project.syntax import DEFINITIONS, ancestors, jumps_out, setting_of
+from ..runtime import containers, errors
 from ..source import Place
 from ..values import affine
 from ..values.objects import Instance, Mutable, Scope
@@ -63,7 +63,7 @@ class SteeredInterpreter(Interpreter):
         self.plan = plan
         self.lengths = lengths
         self.switch_count = len(plan.switches)
-        self.profiler: Profiler | None = None
+        self.profiler: ProfilerState | None = None
         self.stepping_loop: Place | None = None
         self.has_open_loop = False
         self.has_exact_batches = True
@@ -85,7 +85,7 @@ class SteeredInterpreter(Interpreter):
     def assumes_set_up(self) -> bool:
         return not self.is_made()
 
-    def is_ours(self, profiler: Profiler) -> bool:
+    def is_ours(self, profiler: ProfilerState) -> bool:
         site, made_at = self.plan.site, profiler.place
         if site.node in profiler_sites(site.source):
             return site.node in ancestors(made_at.source.tree, made_at.node)[:2]

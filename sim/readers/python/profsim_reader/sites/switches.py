@@ -11,9 +11,9 @@ import builtins
 import re
 from functools import cache, partial
 
-from ..language import operators
 from ..machine import Machine
 from ..project.syntax import setting_of, word_of
+from ..runtime import comparisons
 from ..source import Source
 from ..values.lattice import same
 from ..values.objects import is_plain
@@ -135,7 +135,7 @@ class Switches:
 
 
 def _truth(m: Machine, test: ast.expr) -> Truth:
-    answer: Truth | None = m.try_out(lambda: operators.truth(m, m.evaluate(test))).value
+    answer: Truth | None = m.try_out(lambda: comparisons.truth(m, m.evaluate(test))).value
     return Cause(m.here(test)) if answer is None else answer
 
 

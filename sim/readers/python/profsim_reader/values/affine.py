@@ -8,7 +8,7 @@ from __future__ import annotations
 from math import gcd
 from typing import Union
 
-from .unknown import Cause, tick
+from .unknown import Cause, Value, tick
 
 
 class Variable:
@@ -126,3 +126,7 @@ def pin(number: Integer) -> int:
     for variable in number.strides:
         variable.bound = 1
     return number.base
+
+
+def is_integer(value: Value) -> bool:
+    return isinstance(value, (int, Affine))

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable
 
 from .affine import Affine, add
-from .objects import PLAIN_TYPES, Bound, Mutable, Native, Range
+from .objects import PLAIN_TYPES, Bound, Closure, Mutable, Range
 from .unknown import MISSING, Cause, Choice, External, Text, Unknown, Value
 
 _MOST_OPTIONS = 8
@@ -32,7 +32,7 @@ def same(a: Value, b: Value) -> bool:
         return bool(a.serial == b.serial and a.site == b.site and same(a.shape, b.shape))
     if kind is Bound:
         return same(a.function, b.function) and same(a.receiver, b.receiver)
-    if kind is Native:
+    if isinstance(a, Closure):
         return bool(a.model == b.model) and same(a.holds, b.holds)
     return kind is Range and same((a.start, a.stop, a.step), (b.start, b.stop, b.step))
 
@@ -41,7 +41,7 @@ def held(values: Iterable[Value]) -> tuple[Value, ...]:
     """The program's own objects among these values."""
     found: dict[int, Value] = {}
     for value in values:
-        if isinstance(value, (Mutable, Bound, Native)):
+        if isinstance(value, (Mutable, Bound, Closure)):
             found[id(value)] = value
         elif isinstance(value, (tuple, Unknown)):
             inner = value if isinstance(value, tuple) else value.holds
@@ -53,7 +53,7 @@ def held(values: Iterable[Value]) -> tuple[Value, ...]:
 
 
 def _is_object(value: Value) -> bool:
-    return value is MISSING or isinstance(value, (Mutable, Bound, Native, External, Choice, ast.AST))
+    return value is MISSING or isinstance(value, (Mutable, Bound, Closure, External, Choice, ast.AST))
 
 
 def _is_present(value: Value) -> bool:
@@ -131,4 +131,4 @@ def covers(general: Value, value: Value, since: int) -> bool:
 def _is_newer(value: Value, since: int) -> bool:
     if isinstance(value, Bound):
         return _is_newer(value.receiver, since)
-    return isinstance(value, Native) or (isinstance(value, Mutable) and value.born > since)
+    return isinstance(value, Closure) or (isinstance(value, Mutable) and value.born > since)

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Callable, Union
+from typing import Union
 
 from ..source import Place, Source
-from .unknown import MISSING, Cause, Unknown, Value, tick
-
-if TYPE_CHECKING:
-    from ..machine import Machine
+from .unknown import Cause, Unknown, Value, tick
 
 FunctionNode = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
 
@@ -152,36 +149,12 @@ class Arguments:
         return self.place
 
 
-Model = Callable[["Machine", Arguments], Value]
-
-
-class Native:
-    """A function that the reader models, and the values that it closes over."""
+class Closure:
+    """A function of the reader's own, and the values that it closes over."""
 
     __slots__ = ("holds", "model")
-
-    def __init__(self, model: Model, *holds: Value) -> None:
-        self.model = model
-        self.holds = holds
-
-
-class Modelled(Mutable):
-    """An object that the reader models. Its method `do_x` is the program's `x`, or `__x__`."""
-
-    # Its class's name, where programs test for it.
-    type_path = ""
-
-    def attribute(self, m: Machine, name: str) -> Value:
-        method = getattr(self, "do_" + name.strip("_"), None)
-        return Native(method, self) if method else self.slots.get(name, MISSING)
-
-    def listed(self, m: Machine, name: str, library: str) -> Value:
-        """The attribute, or an unknown one of that library's, which may call a function that it is handed."""
-        found = Modelled.attribute(self, m, name)
-        return m.unknown(library=library) if found is MISSING and not name.startswith("__") else found
-
-    def assign(self, m: Machine, name: str, value: Value) -> None:
-        m.write(self, name, value)
+    model: object
+    holds: tuple[Value, ...]
 
 
 class Range:
@@ -201,24 +174,6 @@ def is_plain(value: Value) -> bool:
     return type(value) in PLAIN_TYPES
 
 
-class Decorated(Modelled):
-    """A function inside a modelled decorator. It binds to an instance, as a function does."""
-
-    def __init__(self, function: Value, model: Model) -> None:
-        super().__init__()
-        self.slots["__wrapped__"] = function
-        self.model = model
-
-    def attribute(self, m: Machine, name: str) -> Value:
-        found = super().attribute(m, name)
-        if found is MISSING and name == "__name__":
-            return getattr(self.slots["__wrapped__"], "name", m.unknown("text"))
-        return m.unknown(library="") if found is MISSING and not name.startswith("__") else found
-
-    def do_call(self, m: Machine, arguments: Arguments) -> Value:
-        return self.model(m, arguments)
-
-
 class Descriptor(Mutable):
     """A property, cached_property, staticmethod or classmethod."""
 
@@ -228,15 +183,5 @@ class Descriptor(Mutable):
         self.slots.update(function=function, setter=setter)
 
 
-class Iterator(Modelled):
-    def draw(self, m: Machine) -> Value:
-        """The next item. Raises Exhausted, or leaves it pending if there may be no more."""
-        raise NotImplementedError
-
-    def do_iter(self, m: Machine, arguments: Arguments) -> Value:
-        return self
-
-    def do_next(self, m: Machine, arguments: Arguments) -> Value:
-        from ..language.iteration import next_item
-
-        return next_item(m, self)
+def has_only(keywords: str, arguments: Arguments) -> bool:
+    return not arguments.more_named and arguments.named.keys() <= set(keywords.split())

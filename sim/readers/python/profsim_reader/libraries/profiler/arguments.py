@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from ... import limits
 from ...flow.events import Doubt
-from ...language import attributes, calls, errors, operators
+from ...language import attributes, calls
 from ...machine import Machine
-from ...values.objects import Arguments, Instance, Native, is_plain
+from ...runtime import comparisons, errors
+from ...runtime.models import Native
+from ...values.contents import defined
+from ...values.objects import Arguments, Instance, is_plain
 from ...values.unknown import MISSING, Cause, Choice, External, Unknown, Value
 from .calls import Profiler, TensorBoardHandler
 from .schedules import NAMES, OwnSchedule, Schedule
@@ -100,7 +103,7 @@ def read_options(m: Machine, profiler: Profiler, own: tuple[str, ...] = ()) -> N
     node, named = m.node, profiler.arguments.named
     _read_schedule(m, profiler)
     _read_handler(m, profiler)
-    accumulates = operators.truth(m, named.get("acc_events", False))
+    accumulates = comparisons.truth(m, named.get("acc_events", False))
     if accumulates is True:
         profiler.keys["acc_events"] = True
     elif accumulates is not False:
@@ -137,7 +140,7 @@ def inherited(m: Machine, receiver: Value, name: str) -> Value:
         inner = make_profiler(m, arguments)
         inner.face = receiver
         m.write(receiver, " profiler", inner)
-        if any(attributes.defined(receiver.cls, one) is not MISSING for one in _INNER_METHODS):
+        if any(defined(receiver.cls, one) is not MISSING for one in _INNER_METHODS):
             m.doubt("the subclass of the profiler made at {here} replaces its inner workings")
 
     def enter(m: Machine, arguments: Arguments) -> Value:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import ast
 
-from ...flow import batches
-from ...flow.events import Call, Doubt, Event
+from ...flow.events import Call, Doubt, Event, ProfilerState
 from ...flow.signals import Raise, Signal
-from ...language import calls, errors, operators, text
+from ...language import calls
 from ...machine import Machine
 from ...outside import handing
+from ...runtime import batches, errors, operators, text
+from ...runtime.models import Modelled, Native
 from ...values import affine
-from ...values.objects import Arguments, Modelled, Native
+from ...values.affine import is_integer
+from ...values.objects import Arguments
 from ...values.unknown import MISSING, Cause, Unknown, Value
 from . import guarded
-from .schedules import OwnSchedule, Schedule, action_name, action_value
+from .schedules import OwnSchedule, action_name, action_value
 
 _HARMLESS = ("add_metadata", "add_metadata_json", "preset_metadata_json", "set_custom_trace_id_callback",
              "get_trace_id", "wait_for_exports")  # fmt: skip
@@ -36,44 +38,9 @@ class Handled:
         self.calls = [event for event in events if isinstance(event, Call)]
 
 
-class Profiler(Modelled):
+class Profiler(ProfilerState, Modelled):
     is_profiler = True
     type_path = "torch.profiler.profile"
-
-    def __init__(self, arguments: Arguments) -> None:
-        super().__init__()
-        self.arguments = arguments
-        self.place = arguments.place
-        self.spelling = ""
-        self.is_handling = False
-        self.schedule: Schedule | OwnSchedule | None = None
-        self.unread: list[str] = []
-        self.gaps: list[Cause] = []
-        # Keys of its section in the scenario.
-        self.keys: dict[str, Value] = {}
-        # What a handler is given: the instance of a subclass, if there is one.
-        self.face: Value = self
-        # The calls that the handler would make, in case it never runs.
-        self.idle_handler: list[Event] = []
-        self.slots.update(step_num=0, scheduled_step=0, on_trace_ready=arguments.named.get("on_trace_ready"))
-
-    @property
-    def has_own_handler(self) -> bool:
-        return "handler" not in self.keys and "handler" not in self.unread
-
-    def last_step(self) -> int | None:
-        """The first step from which it certainly records nothing more."""
-        if isinstance(self.schedule, Schedule) and "policy" not in self.keys:
-            return self.schedule.last_step()
-        return None
-
-    def first_window_end(self) -> int | None:
-        """The step after its first window."""
-        return self.schedule.first_window_end() if self.schedule and "schedule" not in self.unread else None
-
-    def is_spent(self) -> bool:
-        end, step = self.last_step(), self.slots["step_num"]
-        return end is not None and type(step) is int and step >= end
 
     def emit(self, m: Machine, action: str, argument: Value = None) -> None:
         m.events.append(Call(action, self, m.here(), argument))
@@ -96,7 +63,7 @@ class Profiler(Modelled):
         return found
 
     def assign(self, m: Machine, name: str, value: Value) -> None:
-        if name == "step_num" and operators.is_integer(value):
+        if name == "step_num" and is_integer(value):
             self.emit(m, "set_step", affine.pin(value))
             m.write(self, "use", "again")
         elif name == "step_num" and isinstance(value, Unknown):
@@ -104,12 +71,6 @@ class Profiler(Modelled):
         elif name not in self.slots.keys() - {"on_trace_ready"} and self.attribute(m, name) is not MISSING:
             m.doubt(f"the profiler's `{name}` is replaced at {{here}}")
         m.write(self, name, value)
-
-    def current_action(self) -> str | None:
-        step = self.slots["scheduled_step"]
-        if "schedule" in self.unread or not operators.is_integer(step):
-            return None
-        return self.schedule.action(step) if self.schedule else "RECORD"
 
     def _run_handler(self, m: Machine, due: tuple[str, ...], action: str | None) -> None:
         """The call just made runs the handler if `action` is one of `due`."""
@@ -196,7 +157,7 @@ class Profiler(Modelled):
         if isinstance(self.schedule, OwnSchedule) and "schedule" not in self.unread:
             node, answer = m.node, m.invoke(self.schedule.function, step)
             m.node = node
-            if operators.is_integer(step) and (action_name(answer) or "") != self.schedule.action(step):
+            if is_integer(step) and (action_name(answer) or "") != self.schedule.action(step):
                 subject = "the schedule at {here} depends on more than the step, or has no pattern"
                 cause = answer.cause if getattr(answer, "cause", None) and answer.cause.lost_in else None
                 m.events.append(Doubt(cause or Cause(self.schedule.place, subject), []))

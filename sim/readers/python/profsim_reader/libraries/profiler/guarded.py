@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from ...flow.events import Doubt
-from ...language import errors
+from ...flow.events import Doubt, ProfilerState
 from ...machine import Machine
+from ...runtime import errors
 from ...values.unknown import Cause
 from .schedules import Schedule
-
-if TYPE_CHECKING:
-    from .calls import Profiler
 
 _MEMORY_OPTIONS = ("record_shapes", "profile_memory", "with_stack")
 _SUCCEEDS = ""
 
 
-def _has_recorded(profiler: Profiler) -> bool | None:
+def _has_recorded(profiler: ProfilerState) -> bool | None:
     schedule, step = profiler.schedule, profiler.slots["step_num"]
     if profiler.is_handling:
         return True
@@ -31,7 +26,7 @@ def _has_recorded(profiler: Profiler) -> bool | None:
     )
 
 
-def _error(profiler: Profiler, action: str) -> str | None:
+def _error(profiler: ProfilerState, action: str) -> str | None:
     """The name of the exception that the call raises, or None if that is not known."""
     has_recorded = _has_recorded(profiler)
     if not has_recorded:
@@ -51,7 +46,7 @@ def _error(profiler: Profiler, action: str) -> str | None:
     return _SUCCEEDS if is_saved is False and "handler" not in profiler.unread else None
 
 
-def check(m: Machine, profiler: Profiler, action: str) -> None:
+def check(m: Machine, profiler: ProfilerState, action: str) -> None:
     def is_caught(name: str) -> bool:
         return any(errors.catches(wanted, errors.new_exception(m, name)) for wanted, _ in m.handlers)
 

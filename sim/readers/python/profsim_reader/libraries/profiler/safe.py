@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...language import errors
 from ...machine import Machine
-from ...values.objects import Arguments, Native
+from ...outside.library import Library
+from ...runtime import errors
+from ...runtime.models import Native
+from ...values.objects import Arguments
 from ...values.unknown import MISSING, Value
 from ...words import words
-from ..library import Library
 from ..trainers.job import TrainerProfiler
 from .arguments import read_options
 from .calls import Profiler

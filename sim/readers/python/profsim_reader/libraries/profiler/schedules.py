@@ -5,15 +5,18 @@ from __future__ import annotations
 import ast
 
 from ... import limits
-from ...flow.events import Call, Event, Mark, Refusal, Repeat
-from ...flow.loops import Loop
+from ...flow.events import Call, Event, Mark, ProfilerState, Refusal, Repeat
 from ...flow.signals import Exhausted
-from ...language import comparisons, errors, operators
 from ...machine import Machine
+from ...runtime import comparisons, errors
+from ...runtime.derive import derive, part_of
+from ...runtime.loops import Loop
+from ...runtime.models import Modelled
 from ...source import Place
 from ...values import affine
-from ...values.derive import derive, part_of
-from ...values.objects import Arguments, Modelled, Mutable
+from ...values.affine import is_integer
+from ...values.contents import unwrapped
+from ...values.objects import Arguments, Mutable
 from ...values.unknown import Value
 
 NAMES = ("wait", "warmup", "active", "repeat", "skip_first", "skip_first_wait")
@@ -39,9 +42,7 @@ class Schedule(Modelled):
 
     def stand_in(self) -> Call:
         """The making of a profiler that has this schedule and nothing else."""
-        from .calls import Profiler
-
-        profiler = Profiler(Arguments(self.arguments.place, []))
+        profiler = ProfilerState(Arguments(self.arguments.place, []))
         profiler.schedule, profiler.keys["handler"] = self, "default"
         return Call("create", profiler, profiler.place)
 
@@ -76,7 +77,7 @@ class Schedule(Modelled):
 
     def do_call(self, m: Machine, arguments: Arguments) -> Value:
         step = arguments.get(0)
-        name = self.action(step) if operators.is_integer(step) else None
+        name = self.action(step) if is_integer(step) else None
         if name and affine.is_less(step, 0):
             errors.fail(m, "AssertionError", "Step must be non-negative")
         return action_value(m, name) if name else derive(m, step, *self.numbers.values())
@@ -92,7 +93,7 @@ def action_name(value: Value) -> str | None:
 
 
 def make_schedule(m: Machine, arguments: Arguments) -> Value:
-    numbers = {name: operators.unwrapped(value) for name, value in arguments.named.items()}
+    numbers = {name: unwrapped(value) for name, value in arguments.named.items()}
     if ... in arguments.positional or ... in numbers.values():
         numbers = {name: m.unknown() for name in NAMES[:3]} | {
             name: one for name, one in numbers.items() if one is not ...
@@ -106,7 +107,7 @@ def make_schedule(m: Machine, arguments: Arguments) -> Value:
     if problems:
         errors.refuse(m, "schedule() " + problems[0])
     for name, number in numbers.items():
-        if operators.is_integer(number):
+        if is_integer(number):
             numbers[name] = int(affine.pin(number))
     schedule = Schedule(numbers, arguments)
     if all(type(number) is int for number in numbers.values()) and not schedule.is_valid:
@@ -138,6 +139,9 @@ class OwnSchedule:
             if affine.is_less(step, end):
                 return name
         return self.stretches[-1][0]
+
+    def last_step(self) -> int | None:
+        return None
 
     def first_window_end(self) -> int | None:
         names = [name for name, _ in self.stretches]

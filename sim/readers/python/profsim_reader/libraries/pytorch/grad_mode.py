@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 
 from ...flow.signals import Exhausted, Raise, Signal
-from ...language import iteration, operators
 from ...language.generators import Generator
 from ...machine import Machine
-from ...values.objects import Arguments, Decorated, Modelled, is_plain
+from ...runtime import collecting, operators
+from ...runtime.models import Decorated, Modelled
+from ...values.objects import Arguments, is_plain
 from ...values.unknown import Unknown, Value
 from ..standard.streams import Stream
 
@@ -27,7 +28,7 @@ class GradMode(Modelled):
         m.write(m.world, "grad", self.enabled)
 
     def do_exit(self, m: Machine, arguments: Arguments) -> None:
-        outer, rest = iteration.unpack(m, self.slots["outer"], 2)
+        outer, rest = collecting.unpack(m, self.slots["outer"], 2)
         m.write(m.world, "grad", outer)
         m.write(self, "outer", rest)
 

@@ -7,42 +7,41 @@ import math
 from functools import partial
 from typing import Callable
 
-from ...language import attributes, containers, iteration, operators
 from ...machine import Machine
 from ...outside import handing
 from ...outside.reach import reaches_profiler
-from ...values.objects import Arguments, Instance, List, Model, is_plain
+from ...runtime import collecting, containers, lengths, operators
+from ...runtime.models import Model
+from ...values.affine import is_integer
+from ...values.contents import defined, known_items, outside_bases
+from ...values.objects import Arguments, Instance, List, is_plain
 from ...values.unknown import MISSING, Unknown, Value
 
 
 def sized(m: Machine, kind: str, count: Value, **fields: Value) -> Unknown:
     result = m.unknown(kind, "torch")
-    result.shape = (count,) if operators.is_integer(count) else None
+    result.shape = (count,) if is_integer(count) else None
     result.fields = fields
     return result
 
 
 def is_stream(source: Value) -> bool:
-    return isinstance(source, Instance) and any(
-        "Iterable" in one for one in attributes.outside_bases(source.cls)
-    )
+    return isinstance(source, Instance) and any("Iterable" in one for one in outside_bases(source.cls))
 
 
 def length_of(m: Machine, source: Value) -> Value:
     """A dataset's length, or None. An iterable dataset yields what it likes, whatever its __len__ says."""
-    if isinstance(source, Instance) and (
-        is_stream(source) or attributes.defined(source.cls, "__len__") is MISSING
-    ):
+    if isinstance(source, Instance) and (is_stream(source) or defined(source.cls, "__len__") is MISSING):
         return None
     if type(source) is Unknown and source.kind == "dataset" and source.shape is None:
         return None
-    return None if source is None else iteration.length(m, source)
+    return None if source is None else lengths.length(m, source)
 
 
 def batch_count(m: Machine, count: Value, size: Value, drops_last: Value) -> Value:
     if size is None or count is None:
         return count
-    if not operators.is_integer(count) or not isinstance(size, int) or size < 1 or not is_plain(drops_last):
+    if not is_integer(count) or not isinstance(size, int) or size < 1 or not is_plain(drops_last):
         return None
     padded = count if drops_last else operators.binary(m, ast.Add, count, size - 1)
     return operators.binary(m, ast.FloorDiv, padded, size)
@@ -50,9 +49,9 @@ def batch_count(m: Machine, count: Value, size: Value, drops_last: Value) -> Val
 
 def _yielded(m: Machine, source: Value) -> Value:
     """Count what an object of the program's yields, and undo the counting."""
-    if not isinstance(source, Instance) or attributes.defined(source.cls, "__iter__") is MISSING:
+    if not isinstance(source, Instance) or defined(source.cls, "__iter__") is MISSING:
         return None
-    path = m.try_out(lambda: iteration.length(m, containers.to_list(m, source)))
+    path = m.try_out(lambda: lengths.length(m, collecting.to_list(m, source)))
     return None if path.signal or path.events or path.changes_older_objects else path.value
 
 
@@ -94,19 +93,19 @@ def _count(m: Machine, arguments: Arguments) -> Value:
 
 
 def is_unsized(dataset: Value) -> bool:
-    return is_stream(dataset) and attributes.defined(dataset.cls, "__len__") is MISSING
+    return is_stream(dataset) and defined(dataset.cls, "__len__") is MISSING
 
 
 def _tensor_dataset(m: Machine, arguments: Arguments) -> Value:
     counts = [one.shape[0] for one in arguments.positional if getattr(one, "shape", None)]
-    known = [count for count in counts if operators.is_integer(count)]
+    known = [count for count in counts if is_integer(count)]
     return sized(m, "dataset", known[0] if known else None, tensors=tuple(arguments.positional))
 
 
 def _random_split(m: Machine, arguments: Arguments) -> Value:
     total, lengths = (
         length_of(m, arguments.get(0, "dataset")),
-        iteration.known_items(arguments.get(1, "lengths")),
+        known_items(arguments.get(1, "lengths")),
     )
     if lengths is None:
         return MISSING
@@ -124,7 +123,7 @@ def _random_split(m: Machine, arguments: Arguments) -> Value:
 
 
 def _concatenated(m: Machine, arguments: Arguments) -> Value:
-    counts = [length_of(m, part) for part in iteration.known_items(arguments.get(0, "datasets")) or [None]]
+    counts = [length_of(m, part) for part in known_items(arguments.get(0, "datasets")) or [None]]
     return sized(m, "dataset", sum(counts) if all(isinstance(count, int) for count in counts) else None)
 
 

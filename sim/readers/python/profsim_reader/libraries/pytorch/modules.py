@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from itertools import chain
 
-from ...flow import batches
-from ...language import attributes, calls, containers
+from ...language import calls
 from ...machine import Machine
 from ...outside import handing, unseen
 from ...outside.inert import effects
 from ...outside.reach import reachable, reaches_profiler
+from ...runtime import batches, collecting, members
+from ...runtime.models import Native
+from ...runtime.tensors import MODULE_RETURNS_ITSELF
+from ...values.contents import defined, outside_bases
 from ...values.lattice import held
-from ...values.objects import Arguments, Dict, Instance, List, Native
+from ...values.objects import Arguments, Dict, Instance, List
 from ...values.unknown import MISSING, Cause, Unknown, Value
-from .tensors import MODULE_RETURNS_ITSELF
 
 _NO_PARAMETERS = re.compile(
     r".*(Loss|Pool\dd|Pad\dd|ELU|ReLU6?|Dropout.*|Softmax|Shuffle|Similarity|Distance)|"
@@ -26,9 +28,7 @@ _WRAPPERS = ("DistributedDataParallel", "DataParallel", "FullyShardedDataParalle
 
 def is_module(value: Value) -> bool:
     if isinstance(value, Instance):
-        return any(
-            path.startswith(("torch.nn.", "lightning.")) for path in attributes.outside_bases(value.cls)
-        )
+        return any(path.startswith(("torch.nn.", "lightning.")) for path in outside_bases(value.cls))
     return isinstance(value, Unknown) and value.kind == "module"
 
 
@@ -36,7 +36,7 @@ def has_parameters(m: Machine, module: Value) -> bool:
     """An unknown attribute counts, since it may be a layer."""
     if not isinstance(module, Instance):
         return getattr(module, "kind", "") != "function"
-    if attributes.outside_bases(module.cls) != ["torch.nn.Module"]:
+    if outside_bases(module.cls) != ["torch.nn.Module"]:
         return True
     parts = chain(module.slots.values(), reachable(m, module.slots.values(), through_code=False))
     return any(type(part) is Unknown and part.kind in ("module", "parameter", "") for part in parts)
@@ -52,15 +52,15 @@ def layer(m: Machine, name: str, arguments: Arguments) -> Value:
         return wrapped if is_module(wrapped) else m.unknown("module", "torch")
     if name in ("ModuleList", "ParameterList", "ModuleDict", "ParameterDict"):
         given = values[0] if values and values[0] is not None else ()
-        layers = containers.to_list(m, given) if name.endswith("List") else Dict()
+        layers = collecting.to_list(m, given) if name.endswith("List") else Dict()
         if isinstance(layers, Dict):
-            containers.update(m, layers, given)
+            collecting.update(m, layers, given)
         layers.holds_layers = True
         return layers
     inner = [one for one in reachable(m, values, through_code=False) if isinstance(one, Instance)]
     for one in inner:
-        if is_module(one) and attributes.defined(one.cls, "forward") is not MISSING:
-            handing.expose(m, attributes.special(m, one, "forward"), is_library=True)
+        if is_module(one) and defined(one.cls, "forward") is not MISSING:
+            handing.expose(m, members.special(m, one, "forward"), is_library=True)
     if inner and m.profilers and reaches_profiler(m, inner):
         m.doubt("a layer of the model made at {here} can reach a profiler")
     is_empty = bool(_NO_PARAMETERS.fullmatch(name)) and name != "PReLU"
@@ -73,7 +73,7 @@ def _call(m: Machine, module: Instance, arguments: Arguments) -> Value:
     is_model = m.inside_model == 0 and has_parameters(m, module)
     if is_model:
         batches.model_called(m, module, arguments.get(0))
-    has_forward = attributes.defined(module.cls, "forward") is not MISSING or "forward" in module.slots
+    has_forward = defined(module.cls, "forward") is not MISSING or "forward" in module.slots
     if not has_forward or (is_model and _passes_over(m, module, arguments)):
         return m.unknown("data", "torch")
     m.inside_model += is_model
@@ -96,7 +96,7 @@ def _passes_over(m: Machine, model: Instance, arguments: Arguments) -> bool:
         return False
     cause = Cause(m.here(), "a value that the model called at {here} changes is not followed")
     for owner, name in changed:
-        old = attributes.defined(owner.cls, name) if name not in owner.slots else owner.slots[name]
+        old = defined(owner.cls, name) if name not in owner.slots else owner.slots[name]
         if old is not MISSING and not isinstance(old, Unknown):
             handing.forget(m, [old], cause)
             m.write(owner, name, Unknown(cause))

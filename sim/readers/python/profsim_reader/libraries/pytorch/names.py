@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...flow import batches
-from ...language import iteration, operators
+from ...flow.passes import COMPUTATION
 from ...machine import Machine
 from ...outside import unseen, work
-from ...values.objects import Arguments, Instance, List, Modelled, Native, Range, is_plain
+from ...outside.library import Library
+from ...runtime import batches, comparisons, lengths, operators, tensors
+from ...runtime.models import Modelled, Native
+from ...values.contents import known_items
+from ...values.objects import Arguments, Instance, List, Range, is_plain
 from ...values.unknown import MISSING, Cause, Truth, Value
-from ..library import Library
 from ..profiler import arguments as profiler_arguments
 from ..profiler import schedules
 from ..profiler.calls import TensorBoardHandler
-from . import loaders, modules, tensors
+from . import loaders, modules
 from .grad_mode import GradMode, make_grad_mode
 
 LIBRARY = Library()
@@ -48,7 +50,7 @@ model("is_grad_enabled")(lambda m, arguments: m.world.slots["grad"])
 @model("set_grad_enabled autograd.set_grad_enabled")
 def _set_grad_enabled(m: Machine, arguments: Arguments) -> Value:
     mode = GradMode(
-        operators.as_value(m, operators.truth(m, arguments.get(0, "mode"))), m.world.slots["grad"]
+        operators.as_value(m, comparisons.truth(m, arguments.get(0, "mode"))), m.world.slots["grad"]
     )
     m.write(m.world, "grad", mode.enabled)
     return mode
@@ -65,7 +67,7 @@ def _harmless_block(m: Machine, arguments: Arguments) -> Value:
     "autograd.profiler.profile autograd.profiler.emit_nvtx autograd.profiler.emit_itt profiler._KinetoProfile"
 )
 def _other_profiler(m: Machine, arguments: Arguments) -> Value:
-    return OtherProfiler(operators.truth(m, arguments.get(0, "enabled", True)))
+    return OtherProfiler(comparisons.truth(m, arguments.get(0, "enabled", True)))
 
 
 class OtherProfiler(Modelled):
@@ -133,7 +135,7 @@ model("utils.checkpoint.checkpoint")(lambda m, arguments: m.invoke(*arguments.po
 
 @model("multiprocessing.spawn multiprocessing.start_processes multiprocessing.spawn.spawn")
 def _spawn(m: Machine, arguments: Arguments) -> Value:
-    extra = iteration.known_items(arguments.get(1, "args", ()))
+    extra = known_items(arguments.get(1, "args", ()))
     return MISSING if extra is None else m.invoke(arguments.get(0, "fn"), m.assume_rank_zero(), *extra)
 
 
@@ -156,7 +158,7 @@ def _with_size(m: Machine, arguments: Arguments) -> Value:
     given = [
         one for one in (arguments.named.get("size"), *arguments.positional) if isinstance(one, (tuple, List))
     ]
-    return tensors.tensor(m, iteration.known_items(given[0]) if given else None)
+    return tensors.tensor(m, known_items(given[0]) if given else None)
 
 
 @model("tensor as_tensor from_numpy", _FORMAT + " data")
@@ -170,7 +172,7 @@ def arange(m: Machine, arguments: Arguments) -> Value:
     if not bounds or not all(isinstance(bound, int) for bound in bounds):
         return tensors.tensor(m)
     start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
-    return tensors.tensor(m, (iteration.length(m, Range(start, stop, step or 1)),))
+    return tensors.tensor(m, (lengths.length(m, Range(start, stop, step or 1)),))
 
 
 model("linspace")(lambda m, arguments: tensors.tensor(m, (arguments.get(2, "steps", m.unknown()),)))
@@ -189,7 +191,7 @@ def _stack(m: Machine, arguments: Arguments) -> Value:
 
 @model("cat", "dim")
 def _cat(m: Machine, arguments: Arguments) -> Value:
-    shapes = [tensors.shape_of(part) for part in iteration.known_items(arguments.get(0)) or [None]]
+    shapes = [tensors.shape_of(part) for part in known_items(arguments.get(0)) or [None]]
     if arguments.get(1, "dim", 0) != 0 or not all(shape and is_plain(shape) for shape in shapes):
         return tensors.tensor(m)
     return tensors.tensor(m, (sum(shape[0] for shape in shapes), *shapes[0][1:]))
@@ -203,7 +205,7 @@ def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
     if folder == "torch" and getattr(first, "kind", "") == "data":
         result = tensors.tensor_method(m, first, name, arguments.replace(arguments.positional[1:]))
         if result is not MISSING:
-            batches.maybe_work(m, batches.COMPUTATION)
+            batches.maybe_work(m, COMPUTATION)
             return result
     if folder in ("torch", "torch.nn.functional", "torch.linalg") and name not in ("load", "vmap"):
         work.note_call(m, "torch", name)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ...machine import Machine
+from ...outside.library import Library
+from ...runtime import tensors
 from ...values.objects import Arguments
 from ...values.unknown import MISSING, Value
-from ..library import Library
-from . import names, tensors
+from . import names
 
 LIBRARY = Library()
 LIBRARY.model("numpy", "array asarray", "dtype")(names.from_data)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 
-from ...language import containers, text
 from ...machine import Machine
 from ...outside import unseen
+from ...outside.library import Library
 from ...project.defaults import CONFIG_ENDINGS
 from ...project.modules import project_root
+from ...runtime import containers, text
 from ...values.objects import Arguments
 from ...values.unknown import MISSING, Unknown, Value
-from ..library import Library
 
 LIBRARY = Library()
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}

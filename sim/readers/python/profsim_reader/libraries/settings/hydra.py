@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ...language import attributes, containers, imports, iteration
+from ...language import attributes, imports
 from ...machine import Machine
-from ...values.objects import REST, Arguments, Decorated, Dict, Instance, List, Native
+from ...outside.library import Library
+from ...runtime import containers
+from ...runtime.models import Decorated, Native
+from ...values.contents import known_items
+from ...values.objects import REST, Arguments, Dict, Instance, List
 from ...values.unknown import MISSING, Value, loaded
-from ..library import Library
 from . import files
 from .omega import as_config
 
@@ -59,7 +62,7 @@ def _named_by(m: Machine, path: str) -> Value:
 
 def _built(m: Machine, value: Value) -> Value:
     value = loaded(value)
-    if isinstance(value, List) and (items := iteration.known_items(value)) is not None:
+    if isinstance(value, List) and (items := known_items(value)) is not None:
         return containers.new_list(m, [_built(m, item) for item in items])
     if not isinstance(value, (Dict, Instance)) or not isinstance(value, Dict) and not value.cls.fields:
         return value
@@ -79,7 +82,7 @@ def _make(m: Machine, config: Dict | Instance, given: Arguments) -> Value:
         or {type(is_recursive), type(is_partial)} != {bool}
     ):
         return m.call(m.unknown(library=""), given.replace([config, *given.positional]))
-    positional = given.positional or iteration.known_items(keys.get("_args_", ())) or []
+    positional = given.positional or known_items(keys.get("_args_", ())) or []
     named = {
         key: _built(m, one) if is_recursive else one for key, one in keys.items() if key not in _OWN_KEYS
     }

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from ...language import containers, iteration
 from ...machine import Machine
+from ...outside.library import Library
+from ...runtime import containers
+from ...values.contents import known_items
 from ...values.objects import REST, Arguments, Config, Dict, Instance, List
 from ...values.unknown import MISSING, Deferred, Unknown, Value, loaded
-from ..library import Library
 from . import files
 
 LIBRARY = Library()
@@ -40,7 +41,7 @@ def as_config(m: Machine, value: Value, root: Config | None = None) -> Value:
     """A deep copy, whose references are to the copy."""
     if isinstance(value, Reference) or (isinstance(value, str) and "${" in value):
         return Reference(m, value.text if isinstance(value, Reference) else value, root or Config())
-    if isinstance(value, List) and (items := iteration.known_items(value)) is not None:
+    if isinstance(value, List) and (items := known_items(value)) is not None:
         return containers.new_list(m, [as_config(m, item, root) for item in items])
     if not isinstance(value, Dict) and not (isinstance(value, Instance) and value.cls.fields):
         return m.unknown() if value == "???" or isinstance(value, (List, Instance)) else value
@@ -85,7 +86,7 @@ def _create(m: Machine, arguments: Arguments) -> Value:
 
 @LIBRARY.model("omegaconf.OmegaConf", "from_cli from_dotlist", keywords="")
 def _from_words(m: Machine, arguments: Arguments) -> Value:
-    words = iteration.known_items(arguments.get(0) or m.external("sys.argv"))
+    words = known_items(arguments.get(0) or m.external("sys.argv"))
     words = words if arguments.get(0) or words is None else words[1:]
     if words is None or not all(isinstance(word, str) and "=" in word for word in words):
         return MISSING

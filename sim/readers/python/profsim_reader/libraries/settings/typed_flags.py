@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 
-from ...language import iteration
+from ...flow.facts import parse
 from ...machine import Machine
-from ...outside.facts import parse
-from ...values.objects import Arguments, Class, Function, Modelled
+from ...outside.library import Library
+from ...runtime.models import Modelled
+from ...values.contents import known_items
+from ...values.objects import Arguments, Class, Function
 from ...values.unknown import MISSING, External, Value
-from ..library import Library
 
 LIBRARY = Library()
 Flags = dict[str, Value]
@@ -99,7 +100,7 @@ class HfArgumentParser(Modelled):
     def __init__(self, m: Machine, arguments: Arguments) -> None:
         super().__init__()
         given = arguments.get(0, "dataclass_types")
-        self.classes = [given] if isinstance(given, (Class, External)) else iteration.known_items(given)
+        self.classes = [given] if isinstance(given, (Class, External)) else known_items(given)
 
     def attribute(self, m: Machine, name: str) -> Value:
         if name == "add_argument":

@@ -9,23 +9,15 @@ import re
 from functools import partial
 
 from ...flow.signals import Break
-from ...language import (
-    attributes,
-    calls,
-    comparisons,
-    containers,
-    errors,
-    imports,
-    iteration,
-    operators,
-    subscripts,
-    text,
-)
+from ...language import calls, classes, loading, subscripts
 from ...machine import Machine
 from ...outside import handing, unseen
+from ...outside.library import Library
+from ...runtime import collecting, comparisons, containers, errors, iteration, lengths, operators, text
+from ...runtime.derive import derive
 from ...source import Source
 from ...values.affine import Affine
-from ...values.derive import derive
+from ...values.contents import attribute_dict, defined, known_items, type_name, unwrapped
 from ...values.lattice import held
 from ...values.objects import (
     Arguments,
@@ -40,7 +32,6 @@ from ...values.objects import (
     is_plain,
 )
 from ...values.unknown import MISSING, Unknown, Value
-from ..library import Library
 from ..settings.files import open_file
 from . import introspection, streams
 
@@ -65,10 +56,10 @@ model("print")(lambda m, arguments: None)
 model("repr ascii id hash input dir")(lambda m, arguments: unseen.outside_result(m, "os", arguments, "A"))
 model("open")(open_file)
 model("__import__")(introspection.import_by_name)
-model("globals")(lambda m, arguments: attributes.attribute_dict(m.scope.module))
-model("len")(lambda m, arguments: iteration.length(m, arguments.get(0)))
-model("list")(lambda m, arguments: containers.to_list(m, arguments.get(0, default=())))
-model("bool")(lambda m, arguments: operators.as_value(m, operators.truth(m, arguments.get(0))))
+model("globals")(lambda m, arguments: attribute_dict(m.scope.module))
+model("len")(lambda m, arguments: lengths.length(m, arguments.get(0)))
+model("list")(lambda m, arguments: collecting.to_list(m, arguments.get(0, default=())))
+model("bool")(lambda m, arguments: operators.as_value(m, comparisons.truth(m, arguments.get(0))))
 model("str")(lambda m, arguments: text.to_text(m, arguments.get(0, default="")))
 model("format")(lambda m, arguments: text.to_text(m, arguments.get(0), arguments.get(1, default="")))
 model("next")(lambda m, given: iteration.next_item(m, given.get(0), given.get(1, default=MISSING)))
@@ -77,7 +68,7 @@ model("staticmethod")(lambda m, arguments: Descriptor("staticmethod", arguments.
 model("classmethod")(lambda m, arguments: Descriptor("classmethod", arguments.get(0)))
 model("property")(lambda m, given: Descriptor("property", given.get(0, "fget"), given.get(1, "fset")))
 model("issubclass")(lambda m, given: operators.as_value(m, introspection.is_subclass(m, *given.positional)))
-model("isinstance")(lambda m, given: operators.as_value(m, introspection.is_instance(m, *given.positional)))
+model("isinstance")(lambda m, given: operators.as_value(m, classes.is_instance(m, *given.positional)))
 model("slice")(lambda m, arguments: MISSING if arguments.more else slice(*arguments.positional))
 
 
@@ -90,7 +81,7 @@ def _run_written(m: Machine, script: Source, flags: list[str]) -> None:
     outer, argv = m.request.flags, m.singletons.pop("argv", None)
     m.request.flags = flags
     try:
-        imports.run_module(m, Scope(script, None), "__main__")
+        loading.run_module(m, Scope(script, None), "__main__")
     finally:
         m.request.flags = outer
         m.singletons.pop("argv", None)
@@ -119,7 +110,7 @@ def _iter(m: Machine, arguments: Arguments) -> Value:
     if len(arguments.positional) != 1:
         return MISSING
     source = arguments.get(0)
-    if isinstance(source, Instance) and attributes.defined(source.cls, "__iter__") is not MISSING:
+    if isinstance(source, Instance) and defined(source.cls, "__iter__") is not MISSING:
         return calls.invoke_method(m, source, "__iter__")
     return iteration.iterate(m, source)
 
@@ -128,10 +119,10 @@ def _iter(m: Machine, arguments: Arguments) -> Value:
 def make_range(m: Machine, arguments: Arguments) -> Value:
     if arguments.more:
         return Range(0, arguments.more, 1)
-    bounds = [operators.unwrapped(bound) for bound in arguments.positional]
+    bounds = [unwrapped(bound) for bound in arguments.positional]
     for bound in bounds:
         if is_plain(bound) and not isinstance(bound, int):
-            name = attributes.type_name(bound)
+            name = type_name(bound)
             errors.fail(m, "TypeError", f"'{name}' object cannot be interpreted as an integer")
     start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
     if step == 0:
@@ -140,7 +131,7 @@ def make_range(m: Machine, arguments: Arguments) -> Value:
 
 
 def _numeric(name: str, m: Machine, arguments: Arguments) -> Value:
-    values = tuple(map(operators.unwrapped, arguments.values()))
+    values = tuple(map(unwrapped, arguments.values()))
     if name == "pow" and len(values) == 2:
         return operators.binary(m, ast.Pow, *values)
     if name == "divmod":
@@ -165,8 +156,8 @@ for _name in ("int", "float", "round", "abs", "pow", "divmod", "ord", "chr", "bi
 
 @model("tuple")
 def _tuple(m: Machine, arguments: Arguments) -> Value:
-    items = containers.to_list(m, arguments.get(0, default=()))
-    known = iteration.known_items(items)
+    items = collecting.to_list(m, arguments.get(0, default=()))
+    known = known_items(items)
     return items if known is None else tuple(known)
 
 
@@ -174,7 +165,7 @@ def _tuple(m: Machine, arguments: Arguments) -> Value:
 def make_dict(m: Machine, arguments: Arguments) -> Value:
     result = Dict()
     for source in (*arguments.positional, *filter(None, (arguments.more, arguments.more_named))):
-        containers.update(m, result, source)
+        collecting.update(m, result, source)
     for name, value in arguments.named.items():
         m.write(result, name, value)
     return result
@@ -201,7 +192,7 @@ def _keyed(m: Machine, items: list[Value], arguments: Arguments) -> list[Value]:
 
 def _extreme(op: type, m: Machine, arguments: Arguments) -> Value:
     source = arguments.get(0) if len(arguments.positional) == 1 else tuple(arguments.positional)
-    items = None if arguments.more or isinstance(source, Unknown) else iteration.all_items(m, source)
+    items = None if arguments.more or isinstance(source, Unknown) else collecting.all_items(m, source)
     if items is None:
         handing.hand_to_library(m, [arguments.named.get("key")])
         return m.unknown(holds=held(source.slots.values() if isinstance(source, Mutable) else [source]))
@@ -236,7 +227,7 @@ def _sum(m: Machine, arguments: Arguments) -> Value:
 
 def _quantifier(decisive: bool, m: Machine, arguments: Arguments) -> Value:
     def inspect(item: Value) -> None:
-        answer = operators.truth(m, item)
+        answer = comparisons.truth(m, item)
         if answer is decisive:
             raise Break
         if not isinstance(answer, bool):
@@ -254,8 +245,8 @@ model("all")(partial(_quantifier, False))
 
 @model("sorted")
 def _sorted(m: Machine, arguments: Arguments) -> Value:
-    result = containers.to_list(m, arguments.get(0))
-    items, reverse = iteration.known_items(result), arguments.named.get("reverse", False)
+    result = collecting.to_list(m, arguments.get(0))
+    items, reverse = known_items(result), arguments.named.get("reverse", False)
     keys = None if items is None else _keyed(m, items, arguments)
     if items is None or keys is None or not is_plain((*keys, reverse)):
         containers.scramble(m, result, m.unknown().cause, resize=False)
@@ -269,8 +260,8 @@ def _reversed(m: Machine, arguments: Arguments) -> Value:
     source = arguments.get(0)
     if not isinstance(source, Range):
         return iteration.iterate(
-            m, subscripts.get_item(m, containers.to_list(m, source), slice(None, None, -1))
+            m, subscripts.get_item(m, collecting.to_list(m, source), slice(None, None, -1))
         )
-    last = iteration.range_item(m, source, operators.binary(m, ast.Sub, iteration.length(m, source), 1))
+    last = iteration.range_item(m, source, operators.binary(m, ast.Sub, lengths.length(m, source), 1))
     step = operators.unary(m, ast.USub, source.step)
     return iteration.iterate(m, Range(last, operators.binary(m, ast.Add, source.start, step), step))

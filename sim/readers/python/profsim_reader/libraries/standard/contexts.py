@@ -6,13 +6,15 @@ from functools import partial
 from typing import Callable
 
 from ...flow.signals import Exhausted, Raise, Signal
-from ...language import calls, cleanup, errors, generators, operators
+from ...language import calls, cleanup, generators
 from ...limits import Halt
 from ...machine import Machine
-from ...values.derive import over
-from ...values.objects import Arguments, Decorated, Instance, Modelled, Native
+from ...outside.library import Library
+from ...runtime import comparisons, errors
+from ...runtime.derive import over
+from ...runtime.models import Decorated, Modelled, Native
+from ...values.objects import Arguments, Instance
 from ...values.unknown import MISSING, Choice, Value
-from ..library import Library
 
 LIBRARY = Library()
 model = partial(LIBRARY.model, "contextlib")
@@ -138,7 +140,7 @@ class ExitStack(Modelled):
         if not isinstance(exits, tuple) or not exits:
             return exception
         result = m.invoke(exits[0], exception)
-        is_swallowed = exception is not None and operators.truth(m, result) is True
+        is_swallowed = exception is not None and comparisons.truth(m, result) is True
         return self._unwind(m, exits[1], None if is_swallowed else exception)
 
     def do_exit(self, m: Machine, arguments: Arguments) -> Value:

@@ -6,12 +6,14 @@ import argparse
 from functools import partial
 from typing import NoReturn
 
-from ...language import containers, errors, iteration
 from ...limits import InputError
 from ...machine import Machine
-from ...values.objects import REST, Arguments, Instance, List, Modelled, is_plain
+from ...outside.library import Library
+from ...runtime import collecting, containers, errors
+from ...runtime.models import Modelled
+from ...values.contents import known_items
+from ...values.objects import REST, Arguments, Instance, List, is_plain
 from ...values.unknown import MISSING, Cause, External, Unknown, Value
-from ..library import Library
 from .records import make_namespace, namespace
 
 LIBRARY = Library()
@@ -91,7 +93,7 @@ class Parser(Modelled):
 
     def _parse(self, m: Machine, arguments: Arguments, is_strict: bool) -> tuple[Value, Value]:
         given = arguments.get(0, "args")
-        words = iteration.all_items(m, m.external("sys.argv") if given is None else given)
+        words = collecting.all_items(m, m.external("sys.argv") if given is None else given)
         if words is not None:
             words = [(getattr(word, "fields", None) or {}).get("__flag__", word) for word in words]
         if words is None or not is_plain(tuple(words)):
@@ -149,7 +151,7 @@ def _convert(m: Machine, convert: Value, choices: Value, word: str) -> Value:
             raise argparse.ArgumentTypeError("it is not a number of the right kind") from None
     else:
         value = word if convert is None else m.invoke(convert, word)
-    allowed = iteration.known_items(choices)
+    allowed = known_items(choices)
     if allowed and is_plain((value, *allowed)) and value not in allowed and word in m.request.flags:
         raise argparse.ArgumentTypeError("it is not one of the choices")
     return value
@@ -167,7 +169,7 @@ def _add_argument(m: Machine, real: Value, arguments: Arguments) -> None:
     elif action in ("store", "append", "extend"):
         options["type"] = partial(_convert, m, arguments.named.get("type"), arguments.named.get("choices"))
     if isinstance(options.get("default"), List) and action in ("append", "extend"):
-        options["default"] = iteration.known_items(options["default"])
+        options["default"] = known_items(options["default"])
     is_positional = not str(arguments.get(0)).startswith("-")
     if is_positional and options.get("nargs") not in ("?", "*", "..."):
         options["default"] = _Open("is not given after --")
@@ -192,7 +194,7 @@ def _replay(m: Machine, parser: Parser, real: Value) -> None:
             if arguments.named.get("required") is True and not m.request.flags:
                 raise InputError("the script needs a command; give it after --", arguments.place.position())
         elif commands is not None and isinstance(arguments[0].get(0), str):
-            aliases = iteration.known_items(arguments[0].named.get("aliases", ())) or []
+            aliases = known_items(arguments[0].named.get("aliases", ())) or []
             _replay(
                 m, arguments[1], commands.add_parser(arguments[0].get(0), aliases=aliases, add_help=False)
             )
@@ -201,7 +203,7 @@ def _replay(m: Machine, parser: Parser, real: Value) -> None:
 def new_parser(m: Machine, arguments: Arguments) -> Parser:
     names = ("allow_abbrev", "argument_default", "prefix_chars")
     parser = Parser({name: arguments.named[name] for name in names if name in arguments.named})
-    for parent in iteration.known_items(arguments.named.get("parents", ())) or []:
+    for parent in known_items(arguments.named.get("parents", ())) or []:
         if isinstance(parent, Parser):
             parser.log += parent.log
         if not isinstance(parent, Parser) or "unseen" in parent.slots:

@@ -6,25 +6,16 @@ import ast
 import math
 from functools import partial
 
-from ...language import attributes, calls, imports, iteration, operators, subscripts
+from ...language import attributes, calls, imports, subscripts
 from ...machine import Machine
+from ...outside.library import Library
 from ...outside.reach import is_profiler
-from ...values.derive import derive
-from ...values.objects import (
-    Arguments,
-    Decorated,
-    Descriptor,
-    Dict,
-    Instance,
-    List,
-    Modelled,
-    Mutable,
-    Native,
-    is_plain,
-)
+from ...runtime import collecting, iteration, operators
+from ...runtime.derive import derive
+from ...runtime.models import Decorated, Modelled, Native
+from ...values.objects import Arguments, Descriptor, Dict, Instance, List, Mutable, is_plain
 from ...values.unknown import Value
 from ...words import words
-from ..library import Library
 from .introspection import import_by_name
 
 LIBRARY = Library()
@@ -105,7 +96,7 @@ for _op in (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod):
 def _math(name: str, m: Machine, arguments: Arguments) -> Value:
     values = tuple(arguments.positional)
     if name == "prod":
-        items = iteration.all_items(m, values[0])
+        items = collecting.all_items(m, values[0])
         values = (tuple(items),) if items is not None and len(items) < 100 else (m.unknown(),)
     try:
         return operators.bounded(m, getattr(math, name)(*values)) if is_plain(values) else derive(m, *values)

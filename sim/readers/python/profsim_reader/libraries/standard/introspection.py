@@ -5,71 +5,17 @@ from __future__ import annotations
 import ast
 import builtins
 
-from ... import libraries
-from ...language import attributes, comparisons, operators
+from ...language import attributes
 from ...machine import Machine
-from ...outside import handing
+from ...outside import handing, library
 from ...outside.reach import is_profiler
-from ...values.derive import cause_of, derive
+from ...runtime import comparisons, members, operators
+from ...runtime.derive import derive
+from ...runtime.models import Native
+from ...values.contents import attribute_dict, defined, outside_bases, python_type
 from ...values.lattice import held
-from ...values.objects import (
-    REST,
-    Arguments,
-    Bound,
-    Class,
-    Config,
-    Function,
-    Instance,
-    Modelled,
-    Mutable,
-    Native,
-    Scope,
-    is_plain,
-)
-from ...values.unknown import MISSING, Cause, Choice, External, Text, Truth, Unknown, Value
-
-_KINDS = {"loader": "DataLoader", "module": "Module"}
-
-
-def is_instance(m: Machine, value: Value, cls: Value) -> Truth:
-    if isinstance(cls, tuple):
-        return comparisons.any_of(is_instance(m, value, one) for one in cls)
-    if isinstance(value, Choice):
-        answers = {is_instance(m, option, cls) for option in value.holds}
-        return answers.pop() if answers in ({True}, {False}) else value.cause
-    path = getattr(cls, "path", "")
-    name = path.rpartition(".")[2]
-    if path == "builtins.object" or (isinstance(value, Text) and path == "builtins.str"):
-        return True
-    if isinstance(value, Unknown):
-        if _KINDS.get(value.kind) == name or (value.shape and value.kind == "data" and name == "Tensor"):
-            return True
-        return False if value.kind in _KINDS and path.startswith("builtins.") else Cause(m.here())
-    if isinstance(value, Config) and not isinstance(cls, Class):
-        return name in ("DictConfig", "Mapping", "MutableMapping", "Container")
-    if isinstance(cls, Class):
-        return isinstance(value, Instance) and cls in value.cls.order
-    if not isinstance(cls, External):
-        return cause_of(m, cls)
-    if cls.library == "builtins":
-        value = operators.unwrapped(value)
-    if isinstance(value, Instance):
-        bases = attributes.outside_bases(value.cls)
-        if path in bases or (value.cls.is_tuple and name == "tuple"):
-            return True
-        is_settled = not bases or (
-            cls.library == "builtins" and all(one.startswith("torch.") for one in bases)
-        )
-        return False if is_settled and cls.library in ("builtins", "torch") else Cause(m.here())
-    if isinstance(value, Modelled):
-        if value.type_path:
-            return path == value.type_path
-        return False if cls.library == "builtins" or path == "torch.profiler.profile" else Cause(m.here())
-    if path == "builtins.type":
-        return isinstance(value, Class)
-    if cls.library == "builtins" and isinstance(getattr(builtins, name, None), type):
-        return issubclass(attributes.python_type(value), getattr(builtins, name))
-    return Cause(m.here()) if cls.library in ("collections", "typing", "numbers", "types") else False
+from ...values.objects import REST, Arguments, Bound, Class, Function, Instance, Mutable, Scope, is_plain
+from ...values.unknown import MISSING, Cause, Choice, External, Truth, Unknown, Value
 
 
 def is_subclass(m: Machine, value: Value, cls: Value) -> Truth:
@@ -77,9 +23,9 @@ def is_subclass(m: Machine, value: Value, cls: Value) -> Truth:
         return comparisons.any_of(is_subclass(m, value, one) for one in cls)
     if not isinstance(value, Class):
         return Cause(m.here())
-    if isinstance(cls, Class) and attributes.defined(cls, "__subclasshook__") is MISSING:
+    if isinstance(cls, Class) and defined(cls, "__subclasshook__") is MISSING:
         return cls in value.order
-    is_base = isinstance(cls, External) and cls.path in ["builtins.object", *attributes.outside_bases(value)]
+    is_base = isinstance(cls, External) and cls.path in ["builtins.object", *outside_bases(value)]
     return is_base or Cause(m.here())
 
 
@@ -87,7 +33,7 @@ def type_of(m: Machine, arguments: Arguments) -> Value:
     value = arguments.get(0)
     if len(arguments.positional) == 1 and isinstance(value, Instance):
         return value.cls
-    name = attributes.python_type(value).__name__
+    name = python_type(value).__name__
     if len(arguments.positional) == 1 and name.islower() and hasattr(builtins, name):
         return m.external("builtins." + name)
     return m.unknown("class", holds=held(arguments.positional[1:]))
@@ -114,7 +60,7 @@ def has_attribute(m: Machine, arguments: Arguments) -> Value:
     owner, name = arguments.get(0), arguments.get(1)
     if isinstance(owner, External) and isinstance(name, str):
         path = f"{owner.path}.{name}"
-        if libraries.has_model(path) or path == "torch.profiler":
+        if library.has_model(path) or path == "torch.profiler":
             return True
     if not isinstance(name, str) or isinstance(owner, Unknown):
         return m.unknown("flag")
@@ -122,7 +68,7 @@ def has_attribute(m: Machine, arguments: Arguments) -> Value:
     if isinstance(found, Choice) and MISSING in found.holds:
         return operators.as_value(m, found.cause)
     is_guessed = isinstance(found, Unknown) and name not in getattr(owner, "slots", ())
-    if is_guessed and isinstance(owner, Instance) and attributes.defined(owner.cls, name) is MISSING:
+    if is_guessed and isinstance(owner, Instance) and defined(owner.cls, name) is MISSING:
         return m.unknown("flag")
     return found is not MISSING
 
@@ -149,13 +95,13 @@ def is_callable(m: Machine, arguments: Arguments) -> Value:
     if isinstance(value, Unknown):
         return True if value.kind in ("module", "function") or value.truth else m.unknown("flag")
     is_function = isinstance(value, (Function, Bound, Native, Class))
-    return is_function or attributes.special(m, value, "__call__") is not MISSING
+    return is_function or members.special(m, value, "__call__") is not MISSING
 
 
 def variables(m: Machine, arguments: Arguments) -> Value:
     owner = arguments.get(0, default=m.scope)
     if isinstance(owner, (Instance, Scope, Class)):
-        return attributes.attribute_dict(owner)
+        return attribute_dict(owner)
     return owner if isinstance(owner, Unknown) else m.unknown(holds=held([owner]))
 
 

@@ -6,12 +6,14 @@ import ast
 from functools import partial
 
 from ...flow.signals import Exhausted, Signal
-from ...language import comparisons, containers, expressions, iteration, operators, subscripts
+from ...language import expressions
 from ...language.comprehensions import lazy_with
 from ...machine import Machine
+from ...outside.library import Library
+from ...runtime import collecting, comparisons, containers, iteration, lengths, operators
+from ...values.contents import known_items
 from ...values.objects import Arguments, Range
 from ...values.unknown import MISSING, Truth, Unknown, Value
-from ..library import Library
 from .streams import Stream, zipped
 
 LIBRARY = Library()
@@ -97,11 +99,11 @@ def _cycle(m: Machine, arguments: Arguments) -> Value:
     source = arguments.get(0)
     if isinstance(source, Unknown):
         return Stream(lambda m, stream: iteration.unknown_item(m, source), source=source)
-    items = containers.to_list(m, source)
-    count = iteration.length(m, items)
+    items = collecting.to_list(m, source)
+    count = lengths.length(m, items)
 
     def step(m: Machine, stream: Stream) -> Value:
-        return subscripts.item_at(m, items, operators.binary(m, ast.Mod, stream.count(m), count))
+        return containers.item_at(m, items, operators.binary(m, ast.Mod, stream.count(m), count))
 
     return () if count == 0 else Stream(step, items=items, index=0)
 
@@ -121,7 +123,7 @@ def _product(m: Machine, arguments: Arguments) -> Value:
     repeat = arguments.named.get("repeat", 1)
     if arguments.more or not isinstance(repeat, int) or not 0 < len(arguments.positional) * repeat < 10:
         return MISSING
-    pools = [one if isinstance(one, Range) else containers.to_list(m, one) for one in arguments.positional]
+    pools = [one if isinstance(one, Range) else collecting.to_list(m, one) for one in arguments.positional]
     named = {f"pool{index}": pool for index, pool in enumerate(pools * repeat)}
     items = "".join(f"of_{name}, " for name in named)
     return lazy_with(m, f"(({items}) {' '.join(f'for of_{name} in {name}' for name in named)})", **named)
@@ -131,7 +133,7 @@ def _product(m: Machine, arguments: Arguments) -> Value:
 def _take_while(m: Machine, arguments: Arguments) -> Value:
     def step(m: Machine, stream: Stream) -> Value:
         item = stream.upstream(m)
-        answer = operators.truth(m, m.invoke(stream.slots["keep"], item))
+        answer = comparisons.truth(m, m.invoke(stream.slots["keep"], item))
         _stop_unless(m, expressions.settle(m, answer, m.node))
         return item
 
@@ -145,7 +147,7 @@ def _starmap(m: Machine, arguments: Arguments) -> Value:
 
 @model("zip_longest")
 def _zip_longest(m: Machine, arguments: Arguments) -> Value:
-    known = [items for items in map(iteration.known_items, arguments.positional) if items is not None]
+    known = [items for items in map(known_items, arguments.positional) if items is not None]
     if len(known) < len(arguments.positional) or arguments.more:
         return MISSING
     longest, fill = max(map(len, known), default=0), arguments.named.get("fillvalue")

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...language import attributes, classes, containers, errors, iteration
+from ...language import attributes, classes
 from ...machine import Machine
-from ...values.derive import part_of
-from ...values.objects import REST, Arguments, Class, Decorated, Instance, Modelled, Native
+from ...outside.library import Library
+from ...runtime import containers, errors, members
+from ...runtime.derive import part_of
+from ...runtime.models import Decorated, Modelled, Native
+from ...values.contents import defined, known_items, outside_bases
+from ...values.objects import REST, Arguments, Class, Instance
 from ...values.unknown import MISSING, Value
-from ..library import Library
 from .builtin_functions import make_dict
 
 LIBRARY = Library()
@@ -51,7 +54,7 @@ def _give_fields(cls: Class, fields: dict[str, Value]) -> None:
         instance, *positional = arguments.positional
         given = {**dict(zip(accepted, positional)), **arguments.named}
         for name in given.keys() - fields.keys():
-            if not attributes.outside_bases(cls):
+            if not outside_bases(cls):
                 errors.fail(
                     m,
                     "TypeError",
@@ -66,7 +69,7 @@ def _give_fields(cls: Class, fields: dict[str, Value]) -> None:
                     m, "TypeError", f"{cls.name}() is missing the argument '{name}'", is_doubtful=True
                 )
             m.write(instance, name, value)
-        hook = attributes.special(m, instance, "__post_init__", own_only=True)
+        hook = members.special(m, instance, "__post_init__", own_only=True)
         if hook is not MISSING:
             m.invoke(hook, *(instance.slots[name] for name in fields if name in cls.init_only))
 
@@ -147,8 +150,8 @@ def _make_tuple(cls: Class, fields: dict[str, Value]) -> Class:
 @LIBRARY.model("collections", "namedtuple")
 def _named_tuple(m: Machine, arguments: Arguments) -> Value:
     listed = arguments.get(1, "field_names")
-    names = listed.replace(",", " ").split() if isinstance(listed, str) else iteration.known_items(listed)
-    defaults = iteration.known_items(arguments.named.get("defaults") or ())
+    names = listed.replace(",", " ").split() if isinstance(listed, str) else known_items(listed)
+    defaults = known_items(arguments.named.get("defaults") or ())
     if names is None or defaults is None:
         return MISSING
     fields = dict(zip(names, [MISSING] * (len(names) - len(defaults)) + defaults))
@@ -189,7 +192,7 @@ def finish_class(m: Machine, cls: Class, paths: list[str]) -> Value:
     cls.order = [base for base in cls.order if isinstance(base, Class)]
     if "typing.NamedTuple" in paths:
         return _make_tuple(cls, _own_fields(m, cls))
-    has_hooks = any(attributes.defined(cls, name) is not MISSING for name in _MEMBER_HOOKS)
+    has_hooks = any(defined(cls, name) is not MISSING for name in _MEMBER_HOOKS)
     if has_hooks or any(path.startswith("enum.") and path not in _ENUMERATIONS for path in paths):
         return m.unknown("class", "", holds=(cls,))
     _make_enumeration(cls, paths)

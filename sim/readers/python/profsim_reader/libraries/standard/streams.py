@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 from typing import Callable
 
-from ...language import iteration, operators
 from ...language.comprehensions import lazy_with
 from ...machine import Machine
-from ...values.objects import Arguments, Iterator
+from ...runtime import iteration, operators
+from ...runtime.iteration import Iterator
+from ...values.objects import Arguments
 from ...values.unknown import MISSING, Value
 
 

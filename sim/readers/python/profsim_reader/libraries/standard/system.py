@@ -8,14 +8,15 @@ from functools import partial
 
 from ...flow.events import Call
 from ...flow.signals import Ended
-from ...language import comparisons, containers, errors, operators, text
 from ...machine import Machine
 from ...outside import unseen
+from ...outside.library import Library
+from ...runtime import comparisons, containers, errors, operators, text
+from ...runtime.models import Modelled, Native
 from ...values.lattice import same
-from ...values.objects import Arguments, Modelled, Native
+from ...values.objects import Arguments
 from ...values.unknown import MISSING, Cause, Unknown, Value, negate
 from ...words import words
-from ..library import Library
 from ..settings.files import open_file
 from .builtin_functions import exit_program
 

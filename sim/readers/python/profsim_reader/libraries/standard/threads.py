@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from ...language import calls, iteration
+from ...language import calls
 from ...machine import Machine
 from ...outside import handing
-from ...values.objects import Arguments, Modelled
+from ...outside.library import Library
+from ...runtime.models import Modelled
+from ...values.contents import known_items
+from ...values.objects import Arguments
 from ...values.unknown import Value
-from ..library import Library
 
 LIBRARY = Library()
 
@@ -43,7 +45,7 @@ class Thread(Modelled):
         return self.listed(m, name, "threading")
 
     def do_start(self, m: Machine, arguments: Arguments) -> None:
-        items = iteration.known_items(self.slots["args"])
+        items = known_items(self.slots["args"])
         given = Arguments(m.here(), items or [])
         given.more = None if items is not None else m.unknown(holds=(self.slots["args"],))
         calls.spread_named(m, given, self.slots["kwargs"])

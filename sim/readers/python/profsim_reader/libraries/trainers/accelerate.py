@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from ...flow.events import Doubt
-from ...language import attributes, calls, iteration, text
+from ...language import attributes, calls
 from ...machine import Machine
-from ...values.derive import over
-from ...values.objects import Arguments, Modelled
+from ...outside.library import Library
+from ...runtime import text
+from ...runtime.derive import over
+from ...runtime.models import Modelled
+from ...values.contents import known_items
+from ...values.objects import Arguments
 from ...values.unknown import Choice, Unknown, Value
-from ..library import Library
 from ..profiler.arguments import make_profiler
 from ..profiler.schedules import make_schedule
 from .options import ask_host, raise_if_refused
@@ -82,7 +85,7 @@ class Accelerator(Modelled):
     def _options(self, m: Machine, handlers: Value) -> Value:
         if isinstance(handlers, Choice):
             return over(m, handlers, lambda option: self._options(m, option))
-        items = iteration.known_items(handlers)
+        items = known_items(handlers)
         if items is None:
             return m.unknown(library="", holds=(handlers,))
         return next((one for one in items if isinstance(one, (ProfileOptions, Choice))), None)

@@ -7,12 +7,13 @@ from typing import Callable
 
 from ...flow.events import Doubt, Repeat
 from ...flow.signals import Exhausted
-from ...language import attributes, errors, iteration, operators
 from ...machine import Machine
 from ...outside import handing
 from ...outside.reach import reachable, reaches_profiler
 from ...project.syntax import mentions
-from ...values.objects import Class, Function, Instance, Modelled, Range
+from ...runtime import comparisons, errors, iteration, members, operators
+from ...runtime.models import Modelled
+from ...values.objects import Class, Function, Instance, Range
 from ...values.unknown import MISSING, Cause, Unknown, Value
 
 STOPS_EARLY = "values.stops_early"
@@ -75,7 +76,7 @@ def own_hook(m: Machine, owner: Value, name: str) -> Value:
     """The hook, if the program defines it."""
     if not isinstance(owner, Instance):
         return MISSING
-    return owner.slots[name] if name in owner.slots else attributes.special(m, owner, name, own_only=True)
+    return owner.slots[name] if name in owner.slots else members.special(m, owner, name, own_only=True)
 
 
 def expose_untimed(m: Machine, owners: list[Value], is_untimed: Callable[[str], bool]) -> None:
@@ -97,7 +98,7 @@ def may_stop_early(m: Machine, what: str) -> Cause | None:
 
 
 def may_resume(m: Machine, checkpoint: Value) -> Cause | None:
-    answer = operators.truth(m, checkpoint)
+    answer = comparisons.truth(m, checkpoint)
     if answer is True:
         return Cause(m.here(), "the run at {here} resumes from a checkpoint, whose step is not known")
     if answer is False or m.facts.get("values.resumes") is False:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ...flow.events import Call, Event
 from ...machine import Machine
+from ...runtime.models import Native
 from ...source import Place
-from ...values.objects import Arguments, Native
+from ...values.objects import Arguments
 from ...values.unknown import MISSING, Cause, Value
 from ..profiler.calls import Handled, Profiler
 

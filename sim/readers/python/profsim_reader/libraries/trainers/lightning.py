@@ -5,13 +5,16 @@ from __future__ import annotations
 from functools import partial
 
 from ...flow.events import Doubt, Mark
-from ...language import attributes, containers, iteration, operators
+from ...language import attributes
 from ...machine import Machine
+from ...outside.library import Library
 from ...outside.reach import reaches_profiler
-from ...values.derive import over
-from ...values.objects import Arguments, Instance, List, Native
+from ...runtime import collecting, comparisons
+from ...runtime.derive import over
+from ...runtime.models import Native
+from ...values.contents import defined, known_items, outside_bases
+from ...values.objects import Arguments, Instance, List
 from ...values.unknown import MISSING, Cause, Choice, Unknown, Value
-from ..library import Library
 from ..profiler.arguments import read_options
 from ..pytorch import modules
 from ..standard.records import namespace
@@ -46,7 +49,7 @@ def make_profiler(m: Machine, arguments: Arguments) -> Value:
         if isinstance(arguments.get(index, name), str):
             profiler.keys[name] = arguments.get(index, name)
     for name in ("record_module_names", "export_to_chrome", "emit_nvtx"):
-        answer = operators.truth(m, arguments.named.get(name, False))
+        answer = comparisons.truth(m, arguments.named.get(name, False))
         if isinstance(answer, Cause):
             m.events.append(Doubt(answer, []))
         elif name in arguments.named:
@@ -81,7 +84,7 @@ def _optimizes_by_hand(module: Value) -> bool:
     if not isinstance(module, Instance):
         return False
     name = "automatic_optimization"
-    return module.slots.get(name, attributes.defined(module.cls, name)) not in (True, MISSING)
+    return module.slots.get(name, defined(module.cls, name)) not in (True, MISSING)
 
 
 class Trainer(hooks.Progress):
@@ -91,11 +94,11 @@ class Trainer(hooks.Progress):
         given = arguments.named.get("callbacks")
         callbacks = given if isinstance(given, (List, tuple, Choice)) else [given] * (given is not None)
         self.slots.update(global_step=0, current_epoch=0, sanity_checking=False, profiler=self._profiler(m))
-        self.slots["callbacks"] = containers.to_list(
+        self.slots["callbacks"] = collecting.to_list(
             m, tuple(callbacks) if isinstance(callbacks, list) else callbacks
         )
         self.is_profiler = isinstance(self.slots["profiler"], TrainerProfiler)
-        known = iteration.known_items(self.slots["callbacks"]) or ()
+        known = known_items(self.slots["callbacks"]) or ()
         raise_if_refused(m, "lightning", lightning_options.report(m, arguments, known))
 
     def _profiler(self, m: Machine) -> Value:
@@ -152,7 +155,7 @@ class Trainer(hooks.Progress):
         data = arguments.named.get("datamodule")
         if (
             isinstance(given[0], Instance)
-            and "lightning.LightningDataModule" in attributes.outside_bases(given[0].cls)
+            and "lightning.LightningDataModule" in outside_bases(given[0].cls)
             or isinstance(given[0], Unknown)
             and given[0].kind != "loader"
             and "loader" not in given[0].name
@@ -165,11 +168,11 @@ class Trainer(hooks.Progress):
                 if (hook := hooks.own_hook(m, owner, name)) is not MISSING:
                     m.call(hook, Arguments(m.here(node), [], named))
         m.node = node
-        callbacks = iteration.known_items(self.slots["callbacks"]) or ()
+        callbacks = known_items(self.slots["callbacks"]) or ()
         plan = lightning_options.read_options(m, self.arguments, callbacks)
         is_one = plan.section("data").pop("train", None) != "unknown"
         for phase, loader in zip(_PHASES[call], given):
-            is_own = isinstance(module, Instance) and attributes.outside_bases(module.cls) == [
+            is_own = isinstance(module, Instance) and outside_bases(module.cls) == [
                 "lightning.LightningModule"
             ]
             if phase == "val" and is_own and hooks.own_hook(m, module, "validation_step") is MISSING:
@@ -200,7 +203,7 @@ class Trainer(hooks.Progress):
             return over(m, module, lambda one: self._call(call, m, arguments.replace([one, *rest], named)))
         m.write(self, "lightning_module", module)
         plan = self._plan(m, call, module, arguments)
-        callbacks = iteration.known_items(self.slots["callbacks"])
+        callbacks = known_items(self.slots["callbacks"])
         if callbacks is None or hooks.own_hook(m, module, "configure_callbacks") is not MISSING:
             plan.doubt(Cause(m.here(), "which callbacks the Trainer has at {here} is not known"))
             if reaches_profiler(m, [self.slots["callbacks"], module]):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...flow import batches
 from ...flow.events import Doubt
 from ...machine import Machine
+from ...runtime import batches
 from ...values.unknown import MISSING, Cause, Choice, Unknown, Value
 from ...words import words
 from . import hooks

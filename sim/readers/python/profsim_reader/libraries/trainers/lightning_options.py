@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Sequence
 
-from ...language import attributes, iteration
 from ...machine import Machine
 from ...outside.footprint import outline
 from ...project.syntax import mentions, nodes_in
 from ...source import Place
+from ...values.contents import known_items, outside_bases
 from ...values.objects import Arguments, Instance, List
 from ...values.unknown import MISSING, Cause, Unknown, Value
 from ..pytorch import loaders
@@ -37,7 +37,7 @@ def _package_of(place: Place) -> str:
 def _outside_classes(m: Machine, callback: Value) -> list[tuple[str, Place]]:
     """The program's own classes are read, and so only their bases are reported."""
     if isinstance(callback, Instance):
-        return [(path, m.here()) for path in attributes.outside_bases(callback.cls)]
+        return [(path, m.here()) for path in outside_bases(callback.cls)]
     path = (getattr(callback, "fields", None) or {}).get("made_by") or "unknown"
     return [(path, callback.cause.place if isinstance(callback, Unknown) else m.here())]
 
@@ -112,7 +112,7 @@ def _doubt_rebuilding(m: Machine, phase: str, made: Value, is_one: bool) -> None
     if phase != "predict" and is_one:
         return
     name, position = ("batch_size", 1) if phase == "predict" else ("shuffle", 2)
-    for loader in (iteration.known_items(made) if isinstance(made, (List, tuple)) else None) or [made]:
+    for loader in (known_items(made) if isinstance(made, (List, tuple)) else None) or [made]:
         if (getattr(loader, "fields", None) or {}).get("__positional_count__", 0) > position:
             m.doubt(
                 f"Lightning may refuse the loader from {phase}_dataloader() for the call at {{here}}, "
@@ -130,7 +130,7 @@ def find_loader(m: Machine, phase: str, given: Value, owners: list[Value], is_on
             m.node = node
             _doubt_rebuilding(m, phase, made, is_one)
             return made
-        bases = attributes.outside_bases(owner.cls) if isinstance(owner, Instance) else [""]
+        bases = outside_bases(owner.cls) if isinstance(owner, Instance) else [""]
         if owner is not None and not all(base.startswith(("lightning.", "torch.")) for base in bases):
             return m.unknown()
     return None
@@ -163,9 +163,7 @@ def doubt_changing_data(m: Machine, plan: Plan, loader: Value, owners: list[Valu
 
 
 def read_data(m: Machine, plan: Plan, phase: str, loader: Value, is_one: bool) -> None:
-    several = (
-        iteration.known_items(loader) if isinstance(loader, (List, tuple)) and phase != "train" else None
-    )
+    several = known_items(loader) if isinstance(loader, (List, tuple)) and phase != "train" else None
     fact = m.facts.get("data." + phase)
     if isinstance(fact, (int, tuple)):
         plan.section("data")[phase] = fact

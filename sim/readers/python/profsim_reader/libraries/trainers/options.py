@@ -7,9 +7,10 @@ from typing import Callable
 
 from ...flow.events import Mark
 from ...flow.signals import Ended
-from ...language import errors, iteration, operators
 from ...machine import Machine
+from ...runtime import errors
 from ...source import Place
+from ...values.contents import known_items, unwrapped
 from ...values.objects import Arguments, List
 from ...values.unknown import MISSING, Cause, Unknown, Value
 from .job import TrainerJob, TrainerProfiler
@@ -40,12 +41,8 @@ class Plan:
 
 def _as_seen(value: Value, place: Place, is_item: bool = False) -> Value:
     """A `dict` is the reader's own account of an object, and no value of the program's."""
-    value = operators.unwrapped(value)
-    if (
-        isinstance(value, (List, tuple))
-        and not is_item
-        and (items := iteration.known_items(value)) is not None
-    ):
+    value = unwrapped(value)
+    if isinstance(value, (List, tuple)) and not is_item and (items := known_items(value)) is not None:
         return [_as_seen(item, place, is_item=True) for item in items]
     if (
         value is None

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from functools import partial
 
-from ...flow import batches
 from ...flow.events import Doubt, Mark
 from ...flow.signals import Signal
-from ...language import attributes, calls, containers, iteration, operators
+from ...language import attributes, calls
 from ...machine import Machine
 from ...outside import handing
+from ...outside.library import Library
 from ...outside.reach import reaches_profiler
+from ...runtime import batches, collecting, comparisons, containers
+from ...runtime.models import Modelled, Native
+from ...values.contents import known_items, outside_bases, unwrapped
 from ...values.lattice import same
-from ...values.objects import REST, Arguments, Class, Dict, Instance, Modelled, Native
+from ...values.objects import REST, Arguments, Class, Dict, Instance
 from ...values.unknown import MISSING, Cause, Unknown, Value
 from ...words import words
-from ..library import Library
 from ..pytorch import loaders, modules
 from ..settings.typed_flags import HfArgumentParser
 from . import hooks
@@ -57,7 +59,7 @@ class Trainer(Modelled):
             train_dataset=arguments.get(3, "train_dataset"), eval_dataset=arguments.get(4, "eval_dataset")
         )
         self.slots["callbacks"] = containers.new_list(m)
-        given = iteration.all_items(m, arguments.named.get("callbacks") or ())
+        given = collecting.all_items(m, arguments.named.get("callbacks") or ())
         if given is None:
             handing.hand_over(m, [arguments.named["callbacks"]])
         for callback in [m.unknown(library="")] if given is None else given:
@@ -76,7 +78,7 @@ class Trainer(Modelled):
         containers.append(m, self.slots["callbacks"], m.invoke(callback) if is_class else callback)
 
     def _callbacks(self, m: Machine) -> list[Value]:
-        known = iteration.known_items(self.slots["callbacks"])
+        known = known_items(self.slots["callbacks"])
         if known is None:
             handing.hand_over(m, [self.slots["callbacks"]], self.slots["callbacks"].slots[REST].cause)
         return known or []
@@ -138,7 +140,7 @@ class Trainer(Modelled):
 
     def _heed_stop(self, m: Machine, hook: str) -> None:
         control = self.slots["control"]
-        stops = operators.truth(m, control.slots["should_training_stop"])
+        stops = comparisons.truth(m, control.slots["should_training_stop"])
         if stops is False or hook == "on_train_end":
             return
         m.write(control, "should_training_stop", False)
@@ -161,7 +163,7 @@ class Trainer(Modelled):
             "transformers.IntervalStrategy."
         ):
             return value.path.rpartition(".")[2].lower()
-        return operators.unwrapped(value)
+        return unwrapped(value)
 
     def _length(self, m: Machine, phase: str, dataset: Value) -> Value:
         fact = m.facts.get("data." + phase)
@@ -192,7 +194,7 @@ class Trainer(Modelled):
                 Cause(self.place, "the Trainer at {here} changes its own loop, which is not modelled")
             )
         for callback in self._callbacks(m):
-            bases = attributes.outside_bases(callback.cls) if isinstance(callback, Instance) else [""]
+            bases = outside_bases(callback.cls) if isinstance(callback, Instance) else [""]
             if not isinstance(callback, TrainerProfiler) and set(bases) - {"transformers.TrainerCallback"}:
                 doubts.append(hooks.may_stop_early(m, "a callback whose code is not read"))
         return doubts

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ...flow.signals import Signal
 from ...machine import Machine
-from ...values.derive import part_of
-from ...values.objects import REST, Arguments, Modelled
+from ...runtime.derive import part_of
+from ...runtime.models import Modelled
+from ...values.objects import REST, Arguments
 from ...values.unknown import MISSING, Value
 from ..standard.records import namespace
 from . import hooks

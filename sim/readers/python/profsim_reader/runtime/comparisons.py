@@ -1,4 +1,4 @@
-"""==, <, `is` and `in`."""
+"""Truth, ==, < and `is`."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ from collections.abc import Iterable
 
 from ..machine import Machine
 from ..values import affine
-from ..values.affine import Affine
-from ..values.derive import cause_of
+from ..values.affine import Affine, is_integer
+from ..values.contents import extends_container, known_items, unwrapped
 from ..values.lattice import same
-from ..values.objects import REST, Class, Dict, Instance, List, Modelled, Mutable, Range, Set, is_plain
+from ..values.objects import REST, Dict, Instance, List, Range, is_plain
 from ..values.unknown import MISSING, Cause, Choice, External, Truth, Unknown, Value, negate
-from . import attributes, errors, iteration, operators
+from . import errors, lengths, members
+from .derive import cause_of
+from .models import Modelled
 
 _ORDERS: dict[type, Value] = {
     ast.Lt: operator.lt,
@@ -62,16 +64,16 @@ def identical(m: Machine, left: Value, right: Value) -> Truth:
         return False
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         return cause_of(m, left, right)
-    if operators.is_integer(left) and operators.is_integer(right) and bool not in (type(left), type(right)):
+    if is_integer(left) and is_integer(right) and bool not in (type(left), type(right)):
         return affine.is_equal(left, right)
     return same(left, right)
 
 
 def equal(m: Machine, left: Value, right: Value) -> Truth:
-    left, right = operators.unwrapped(left), operators.unwrapped(right)
+    left, right = unwrapped(left), unwrapped(right)
     if is_plain(left) and is_plain(right):
         return bool(left == right)
-    if operators.is_integer(left) and operators.is_integer(right):
+    if is_integer(left) and is_integer(right):
         return affine.is_equal(left, right)
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Choice):
@@ -79,15 +81,15 @@ def equal(m: Machine, left: Value, right: Value) -> Truth:
         if isinstance(one, Affine) and isinstance(other, float):
             return other.is_integer() and affine.is_equal(one, int(other))
         if isinstance(one, (Instance, Modelled)):
-            method = attributes.special(m, one, "__eq__", own_only=True)
+            method = members.special(m, one, "__eq__", own_only=True)
             if method is not MISSING:
-                return operators.truth(m, m.invoke(method, other))
+                return truth(m, m.invoke(method, other))
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         # A tensor may hold NaN, and so differ from itself.
         is_data = left is right and not isinstance(left, External)
         return cause_of(m, left) if is_data else identical(m, left, right)
     if type(left) is type(right) and isinstance(left, (tuple, List)):
-        first, second = iteration.known_items(left), iteration.known_items(right)
+        first, second = known_items(left), known_items(right)
         if first is None or second is None:
             return Cause(m.here())
         return len(first) == len(second) and all_of(equal(m, a, b) for a, b in zip(first, second))
@@ -108,68 +110,53 @@ def _less(m: Machine, left: Value, right: Value) -> Truth:
         return affine.is_less(left, math.ceil(right)) if math.isfinite(right) else right > 0
     if isinstance(right, Affine) and isinstance(left, float):
         return affine.is_less(math.floor(left), right) if math.isfinite(left) else left < 0
-    if operators.is_integer(left) and operators.is_integer(right):
+    if is_integer(left) and is_integer(right):
         return affine.is_less(left, right)
     return cause_of(m, left, right)
 
 
 def ordered(m: Machine, op: type, left: Value, right: Value) -> Truth:
-    left, right = operators.unwrapped(left), operators.unwrapped(right)
+    left, right = unwrapped(left), unwrapped(right)
     if is_plain(left) and is_plain(right):
         try:
             return bool(_ORDERS[op](left, right))
         except TypeError as error:
             errors.fail(m, "TypeError", str(error))
     if isinstance(left, Instance):
-        method = attributes.special(m, left, f"__{_ORDERS[op].__name__}__")
+        method = members.special(m, left, f"__{_ORDERS[op].__name__}__")
         if method is not MISSING:
-            return operators.truth(m, m.invoke(method, right))
+            return truth(m, m.invoke(method, right))
     if op is ast.Gt or op is ast.LtE:
         left, right = right, left
     answer = _less(m, left, right)
     return answer if op is ast.Lt or op is ast.Gt else negate(answer)
 
 
-def contains(m: Machine, container: Value, item: Value) -> Truth:
-    if isinstance(container, Choice):
-        options = [option for option in container.holds if option is not None and option is not MISSING]
-        return _agreed(container, (contains(m, option, item) for option in options))
-    if isinstance(container, (str, bytes)):
-        return operator.contains(container, item) if type(item) is type(container) else cause_of(m, item)
-    if isinstance(container, Range) and isinstance(container.step, int) and container.step > 0:
-        offset = operators.binary(m, ast.Sub, item, container.start)
-        inside = all_of([ordered(m, ast.GtE, offset, 0), ordered(m, ast.Lt, item, container.stop)])
-        return inside and all_of([inside, equal(m, operators.binary(m, ast.Mod, offset, container.step), 0)])
-    if isinstance(container, (Dict, Set)):
-        rest = container.slots.get(REST, MISSING)
-        if is_plain(item) or isinstance(item, Mutable):
-            found = container.slots.get(operators.unwrapped(item), MISSING)
-            if isinstance(found, Choice) and MISSING in found.holds:
-                return found.cause
-            if found is MISSING and isinstance(container.viewed, Class) and str(item).startswith("__"):
-                return Cause(m.here())  # Python and decorators add such names of their own
-            return found is not MISSING or (rest is not MISSING and cause_of(m, rest))
-        m.spend(len(container.slots))
-        answer = any_of(equal(m, item, key) for key in container.slots if key is not REST)
-        return answer or (rest is not MISSING and cause_of(m, rest))
-    if isinstance(container, (Instance, Modelled)):
-        method = attributes.special(m, container, "__contains__")
-        if method is not MISSING:
-            return operators.truth(m, m.invoke(method, item))
-    items = None if isinstance(container, Unknown) else iteration.all_items(m, container)
-    if items is None:
-        return Cause(m.here())
-    m.spend(len(items))
-    return any_of(one is item or equal(m, one, item) for one in items)
-
-
-def compare(m: Machine, op: type, left: Value, right: Value) -> Truth:
-    if op is ast.Eq or op is ast.NotEq:
-        answer = equal(m, left, right)
-    elif op is ast.Is or op is ast.IsNot:
-        answer = identical(m, left, right)
-    elif op is ast.In or op is ast.NotIn:
-        answer = contains(m, right, left)
-    else:
-        return ordered(m, op, left, right)
-    return negate(answer) if op in (ast.NotEq, ast.IsNot, ast.NotIn) else answer
+def truth(m: Machine, value: Value) -> Truth:
+    if value is True or value is False:
+        return value is True
+    value = unwrapped(value)
+    if isinstance(value, Choice):
+        answers = {truth(m, option) for option in value.holds if option is not MISSING}
+        answer = answers.pop() if len(answers) == 1 else None
+        return answer if isinstance(answer, bool) else value.cause
+    if isinstance(value, Unknown):
+        if value.kind in ("loader", "dataset") and value.shape:
+            return truth(m, value.shape[0])
+        if value.kind == "loader":
+            return True
+        return value.cause if value.truth is None else value.truth
+    if isinstance(value, Affine):
+        return not affine.is_equal(value, 0)
+    if isinstance(value, Dict) and len(value.slots) > (REST in value.slots):
+        return True
+    if isinstance(value, (List, Dict, Range)):
+        return truth(m, lengths.length(m, value))
+    if isinstance(value, Instance):
+        for name in ("__bool__", "__len__"):
+            method = members.special(m, value, name, own_only=True)
+            if method is not MISSING:
+                return truth(m, m.invoke(method))
+        if extends_container(value):
+            return Cause(m.here())
+    return bool(value)

@@ -6,21 +6,19 @@ leaves each counter one stride on and nothing else changed, it stands for every 
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from .. import limits
+from ..flow.events import Doubt, Event, Repeat, walk
+from ..flow.paths import Arm, Location, Path, Point
+from ..flow.signals import Abandon, Signal, Vanished
+from ..flow.widening import end_endless, run_uncertain
+from ..machine import Machine
 from ..source import Place
 from ..values.affine import Affine, Variable, add, current
 from ..values.lattice import blur, covers, held, same
 from ..values.objects import LENGTH, REST, List
 from ..values.unknown import MISSING, Cause, Unknown, Value
-from .events import Doubt, Event, Repeat, walk
-from .paths import Arm, Location, Path, Point
-from .signals import Abandon, Signal, Vanished
-from .widening import end_endless, run_uncertain
-
-if TYPE_CHECKING:
-    from ..machine import Machine
 
 _STEPS_BEFORE_SKIPPING = 400
 _STEPS_IN_DOUBT = 2000

@@ -1,4 +1,4 @@
-"""Tensors' shapes, as far as they give a loop its length, and the methods of other outside objects."""
+"""Tensors' shapes, as far as they give a loop its length."""
 
 from __future__ import annotations
 
@@ -6,15 +6,14 @@ import ast
 import math
 import re
 
-from ...flow import batches
-from ...language import containers, iteration, operators, subscripts
-from ...machine import Machine
-from ...outside import work
-from ...values.derive import derive
-from ...values.objects import Arguments, List, Range, is_plain
-from ...values.unknown import MISSING, Unknown, Value
-from ...words import words
-from ..library import has_only
+from ..flow.passes import COMPUTATION, PREPARATION
+from ..machine import Machine
+from ..values.affine import is_integer
+from ..values.contents import known_items
+from ..values.objects import Arguments, List, Range, has_only, is_plain
+from ..values.unknown import MISSING, Unknown, Value
+from ..words import words
+from . import batches, containers, lengths
 
 _KEEPS_SHAPE = words("""
     to cpu cuda float double half long int bool bfloat16 type type_as clone detach contiguous requires_grad_
@@ -29,7 +28,7 @@ _ELEMENTWISE = re.compile(r"(add|sub|mul|div|clamp|copy|random|masked_fill|abs|p
 _REDUCES = words("sum mean prod amax amin argmax argmin any all")
 
 
-def tensor(m: Machine, shape: Value = None, rank: int = batches.PREPARATION) -> Unknown:
+def tensor(m: Machine, shape: Value = None, rank: int = PREPARATION) -> Unknown:
     batches.maybe_work(m, rank)
     result = m.unknown("data", "torch")
     result.shape = None if shape is None else tuple(shape)
@@ -43,14 +42,14 @@ def shape_of(value: Value) -> Value:
 def sizes(values: list[Value]) -> Value:
     """Sizes that are given one by one, or as one sequence."""
     if len(values) == 1 and isinstance(values[0], (tuple, List)):
-        return iteration.known_items(values[0])
+        return known_items(values[0])
     return None if len(values) == 1 and getattr(values[0], "kind", "length") != "length" else values
 
 
 def nested_shape(value: Value) -> Value:
     if isinstance(value, (int, float)):
         return ()
-    items = iteration.known_items(value) if isinstance(value, (List, tuple, Range)) else None
+    items = known_items(value) if isinstance(value, (List, tuple, Range)) else None
     if items is None:
         return shape_of(value)
     inner = nested_shape(items[0]) if items else ()
@@ -66,7 +65,7 @@ def arithmetic(m: Machine, op: type, left: Value, right: Value) -> Unknown:
             shape = [a if b == 1 else b for a, b in pairs]
         elif 0 < len(second) <= 2 and first:
             shape = first[:-1] + second[1:]
-    return tensor(m, shape, batches.COMPUTATION)
+    return tensor(m, shape, COMPUTATION)
 
 
 def index(m: Machine, source: Unknown, key: Value) -> Unknown:
@@ -77,10 +76,10 @@ def index(m: Machine, source: Unknown, key: Value) -> Unknown:
     for one in keys:
         if one is None:
             shape.append(1)
-        elif not rest or not (isinstance(one, slice) or operators.is_integer(one)):
+        elif not rest or not (isinstance(one, slice) or is_integer(one)):
             return tensor(m)
         elif isinstance(one, slice):
-            shape.append(subscripts.sliced_length(m, rest.pop(0), one))
+            shape.append(lengths.sliced_length(m, rest.pop(0), one))
         else:
             rest.pop(0)
     return tensor(m, shape + rest)
@@ -130,34 +129,5 @@ def tensor_method(m: Machine, source: Unknown, name: str, arguments: Arguments) 
         return MISSING
     keeps, position = arguments.get(1, "keepdim", False), first % len(shape)
     if name in _REDUCES and isinstance(keeps, bool):
-        return tensor(m, (*shape[:position], *[1] * keeps, *shape[position + 1 :]), batches.COMPUTATION)
+        return tensor(m, (*shape[:position], *[1] * keeps, *shape[position + 1 :]), COMPUTATION)
     return shape[first] if name == "size" else MISSING
-
-
-def method(m: Machine, receiver: Unknown, name: str, arguments: Arguments) -> Value:
-    """A method of any unknown object, or MISSING."""
-    if receiver.kind == "data":
-        result = tensor_method(m, receiver, name, arguments)
-        if result is MISSING and name != "register_hook":
-            work.note_call(m, "torch", name)
-            m.outside.call_count += 1
-            return m.unknown("data", "torch")
-        return result
-    if name == "read" and "__file__" in (receiver.fields or {}) and not arguments.values():
-        return receiver
-    if receiver.kind == "clock":
-        is_fine = name in ("isoformat", "timestamp") or "%f" in str(arguments.get(0))
-        return m.unknown("clock" if is_fine else "text")
-    if receiver.kind == "text" and name in ("lower", "upper", "strip", "split", "startswith", "isdigit"):
-        return derive(m, receiver, kind="text" if name in ("lower", "upper", "strip") else "")
-    if name in MODULE_RETURNS_ITSELF and (receiver.kind in ("module", "function") or name in ("to", "cuda")):
-        return receiver
-    if name in ("forward", "generate") and receiver.kind == "module":
-        return work.run_model(m, receiver, arguments)
-    if name in ("parameters", "named_parameters", "state_dict", "buffers"):
-        return m.unknown("collection", "torch")
-    if name == "step" and receiver.kind == "optimizer" and arguments.values():
-        if "LBFGS" not in (receiver.fields or {}).get("made_by", ""):
-            return m.invoke(arguments.values()[0])
-        batches.maybe_work(m, batches.TRAINING)
-    return MISSING

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Callable
+from typing import Callable
 
-from .affine import Affine
-from .lattice import held
-from .unknown import MISSING, Cause, Choice, Unknown, Value
-
-if TYPE_CHECKING:
-    from ..machine import Machine
+from ..machine import Machine
+from ..values.affine import Affine
+from ..values.lattice import held
+from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
 
 
 def cause_of(m: Machine, *operands: Value) -> Cause:

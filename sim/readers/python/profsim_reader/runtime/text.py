@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable
 from .. import limits
 from ..machine import Machine
 from ..values.affine import Affine, current
-from ..values.derive import cause_of, derive
-from ..values.objects import Arguments, Dict, Instance, Modelled, is_plain
+from ..values.objects import Arguments, Dict, Instance, is_plain
 from ..values.unknown import MISSING, Text, Unknown, Value
-from . import attributes, iteration
+from . import collecting, members
+from .derive import cause_of, derive
+from .models import Modelled
 
 _CONVERSIONS: dict[str, Callable[[object], str]] = {"r": repr, "a": ascii, "s": str}
 _MOST_PARTS = 32
@@ -48,7 +49,7 @@ def to_text(m: Machine, value: Value, spec: Value = "", conversion: str = "") ->
     if isinstance(value, Affine):
         value = current(value)
     if isinstance(value, Modelled) or (isinstance(value, Instance) and conversion != "r"):
-        method = attributes.special(m, value, "__str__")
+        method = members.special(m, value, "__str__")
         if method is not MISSING and not isinstance(method, Unknown):
             value = m.invoke(method)
     if not isinstance(spec, str):
@@ -113,7 +114,7 @@ def format_fields(m: Machine, template: str, arguments: Arguments) -> Value:
 
 
 def join_items(m: Machine, separator: str, iterable: Value) -> Value:
-    items = iteration.all_items(m, iterable)
+    items = collecting.all_items(m, iterable)
     if items is None:
         return m.unknown("text")
     return concatenate(m, [piece for item in items for piece in (separator, to_text(m, item))][1:])

@@ -1,4 +1,4 @@
-"""Arithmetic, comparison and truth."""
+"""Arithmetic, `in` and the other operators."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ from typing import Callable
 from .. import limits
 from ..machine import Machine
 from ..values import affine
-from ..values.affine import Affine
-from ..values.derive import derive
+from ..values.affine import Affine, is_integer
+from ..values.contents import unwrapped
 from ..values.lattice import held
-from ..values.objects import REST, Dict, Instance, List, Modelled, Range, Set, is_plain
+from ..values.objects import REST, Class, Dict, Instance, List, Mutable, Range, Set, is_plain
 from ..values.unknown import MISSING, Cause, Choice, Text, Truth, Unknown, Value, negate
-from . import attributes, containers, errors, iteration, text
+from . import collecting, comparisons, errors, members, tensors, text
+from .derive import cause_of, derive
+from .models import Modelled
 
 _BINARY: dict[type, tuple[str, Callable[[Value, Value], Value]]] = {
     ast.Add: ("add", operator.add),
@@ -35,47 +37,6 @@ _BINARY: dict[type, tuple[str, Callable[[Value, Value], Value]]] = {
 
 def operator_name(op: type) -> str:
     return _BINARY[op][0]
-
-
-def is_integer(value: Value) -> bool:
-    return isinstance(value, (int, Affine))
-
-
-def unwrapped(value: Value) -> Value:
-    """A member of an IntEnum or a StrEnum acts as its value."""
-    if type(value) is Instance and "_mixed_in" in value.slots:
-        return value.slots["value"]
-    return value
-
-
-def truth(m: Machine, value: Value) -> Truth:
-    if value is True or value is False:
-        return value is True
-    value = unwrapped(value)
-    if isinstance(value, Choice):
-        answers = {truth(m, option) for option in value.holds if option is not MISSING}
-        answer = answers.pop() if len(answers) == 1 else None
-        return answer if isinstance(answer, bool) else value.cause
-    if isinstance(value, Unknown):
-        if value.kind in ("loader", "dataset") and value.shape:
-            return truth(m, value.shape[0])
-        if value.kind == "loader":
-            return True
-        return value.cause if value.truth is None else value.truth
-    if isinstance(value, Affine):
-        return not affine.is_equal(value, 0)
-    if isinstance(value, Dict) and len(value.slots) > (REST in value.slots):
-        return True
-    if isinstance(value, (List, Dict, Range)):
-        return truth(m, iteration.length(m, value))
-    if isinstance(value, Instance):
-        for name in ("__bool__", "__len__"):
-            method = attributes.special(m, value, name, own_only=True)
-            if method is not MISSING:
-                return truth(m, m.invoke(method))
-        if attributes.extends_container(value):
-            return Cause(m.here())
-    return bool(value)
 
 
 def as_value(m: Machine, answer: Truth) -> Value:
@@ -133,7 +94,7 @@ def _affine(m: Machine, op: type, left: Value, right: Value) -> Value:
 def _overloaded(m: Machine, op: type, left: Value, right: Value) -> Value:
     for owner, other, prefix in ((left, right, ""), (right, left, "r")):
         if isinstance(owner, (Instance, Modelled)):
-            method = attributes.special(m, owner, f"__{prefix}{operator_name(op)}__")
+            method = members.special(m, owner, f"__{prefix}{operator_name(op)}__")
             if method is not MISSING:
                 return m.invoke(method, other)
     return MISSING
@@ -157,7 +118,7 @@ def binary(m: Machine, op: type, left: Value, right: Value) -> Value:
         return _affine(m, op, left, right)
     result = _overloaded(m, op, left, right)
     if result is MISSING and (isinstance(left, (List, Dict, Set)) or isinstance(right, List)):
-        result = containers.combine(m, op, left, right)
+        result = collecting.combine(m, op, left, right)
     if result is not MISSING:
         return result
     if op is ast.Add and (_is_text(left) or _is_text(right)):
@@ -165,9 +126,7 @@ def binary(m: Machine, op: type, left: Value, right: Value) -> Value:
     if op is ast.Div and _is_text(right):
         return text.concatenate(m, [text.to_text(m, left), "/", right])
     if any(isinstance(value, Unknown) and value.kind == "data" for value in (left, right)):
-        from ..libraries.pytorch.tensors import arithmetic
-
-        return arithmetic(m, op, left, right)
+        return tensors.arithmetic(m, op, left, right)
     unknown = derive(m, left, right)
     unknown.holds = held((left, right))
     return unknown
@@ -175,9 +134,60 @@ def binary(m: Machine, op: type, left: Value, right: Value) -> Value:
 
 def unary(m: Machine, op: type, value: Value) -> Value:
     if op is ast.Not:
-        return as_value(m, negate(truth(m, value)))
+        return as_value(m, negate(comparisons.truth(m, value)))
     if op is ast.USub:
         return -value if isinstance(value, (int, float)) else binary(m, ast.Mult, value, -1)
     if op is ast.Invert:
         return ~int(value) if isinstance(value, int) else derive(m, value)
     return value
+
+
+def contains(m: Machine, container: Value, item: Value) -> Truth:
+    if isinstance(container, Choice):
+        options = [option for option in container.holds if option is not None and option is not MISSING]
+        return comparisons._agreed(container, (contains(m, option, item) for option in options))
+    if isinstance(container, (str, bytes)):
+        return operator.contains(container, item) if type(item) is type(container) else cause_of(m, item)
+    if isinstance(container, Range) and isinstance(container.step, int) and container.step > 0:
+        offset = binary(m, ast.Sub, item, container.start)
+        inside = comparisons.all_of(
+            [comparisons.ordered(m, ast.GtE, offset, 0), comparisons.ordered(m, ast.Lt, item, container.stop)]
+        )
+        return inside and comparisons.all_of(
+            [inside, comparisons.equal(m, binary(m, ast.Mod, offset, container.step), 0)]
+        )
+    if isinstance(container, (Dict, Set)):
+        rest = container.slots.get(REST, MISSING)
+        if is_plain(item) or isinstance(item, Mutable):
+            found = container.slots.get(unwrapped(item), MISSING)
+            if isinstance(found, Choice) and MISSING in found.holds:
+                return found.cause
+            if found is MISSING and isinstance(container.viewed, Class) and str(item).startswith("__"):
+                return Cause(m.here())  # Python and decorators add such names of their own
+            return found is not MISSING or (rest is not MISSING and cause_of(m, rest))
+        m.spend(len(container.slots))
+        answer = comparisons.any_of(
+            comparisons.equal(m, item, key) for key in container.slots if key is not REST
+        )
+        return answer or (rest is not MISSING and cause_of(m, rest))
+    if isinstance(container, (Instance, Modelled)):
+        method = members.special(m, container, "__contains__")
+        if method is not MISSING:
+            return comparisons.truth(m, m.invoke(method, item))
+    items = None if isinstance(container, Unknown) else collecting.all_items(m, container)
+    if items is None:
+        return Cause(m.here())
+    m.spend(len(items))
+    return comparisons.any_of(one is item or comparisons.equal(m, one, item) for one in items)
+
+
+def compare(m: Machine, op: type, left: Value, right: Value) -> Truth:
+    if op is ast.Eq or op is ast.NotEq:
+        answer = comparisons.equal(m, left, right)
+    elif op is ast.Is or op is ast.IsNot:
+        answer = comparisons.identical(m, left, right)
+    elif op is ast.In or op is ast.NotIn:
+        answer = contains(m, right, left)
+    else:
+        return comparisons.ordered(m, op, left, right)
+    return negate(answer) if op in (ast.NotEq, ast.IsNot, ast.NotIn) else answer

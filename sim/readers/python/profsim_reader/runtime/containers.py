@@ -1,4 +1,4 @@
-"""Lists, dicts and sets, and subscripts."""
+"""The items of lists, dicts and sets."""
 
 from __future__ import annotations
 
@@ -7,23 +7,14 @@ from collections.abc import Iterable
 
 from .. import limits
 from ..machine import Machine
+from ..values import affine
 from ..values.affine import Affine
-from ..values.derive import cause_of, derive, over, part_of
+from ..values.contents import known_items, unwrapped
 from ..values.lattice import blur, held, join, same
-from ..values.objects import (
-    LENGTH,
-    REST,
-    Dict,
-    Instance,
-    Iterator,
-    List,
-    Modelled,
-    Mutable,
-    Range,
-    is_plain,
-)
+from ..values.objects import LENGTH, REST, Dict, List, Mutable, is_plain
 from ..values.unknown import MISSING, Cause, Choice, External, Unknown, Value, loaded
-from . import comparisons, iteration, operators
+from . import comparisons
+from .derive import cause_of, derive, part_of
 
 
 def new_list(m: Machine, items: Iterable[Value] = ()) -> List:
@@ -86,39 +77,12 @@ def append(m: Machine, target: List, item: Value) -> None:
         m.write(target, length, item)
     else:
         m.write(target, REST, _mixed(target.slots.get(REST, MISSING), item, cause_of(m, length)))
-    m.write(target, LENGTH, operators.binary(m, ast.Add, length, 1))
-
-
-def extend(m: Machine, target: List, source: Value) -> None:
-    if isinstance(source, (List, Range)) and iteration.known_items(source) is None:
-        count = iteration.length(m, source)
-        cause = cause_of(m, count)
-        item = any_item(m, source, cause) if isinstance(source, List) else Unknown(cause)
-        m.write(target, REST, _mixed(target.slots.get(REST, MISSING), item, cause))
-        m.write(target, LENGTH, operators.binary(m, ast.Add, target.slots[LENGTH], count))
-        return
-    items = iteration.known_items(source)
-    if items is None:
-        iteration.for_each(m, source, lambda item: append(m, target, item))
-        return
-    m.spend(len(items))
-    for item in items:
-        append(m, target, item)
-
-
-def to_list(m: Machine, source: Value) -> List:
-    if isinstance(source, Unknown) and not isinstance(source, Choice):
-        result = vague_list(m, iteration.length(m, source), part_of(m, source))
-        result.site = source.site
-        return result
-    result = new_list(m)
-    extend(m, result, source)
-    return result
+    m.write(target, LENGTH, m.binary(ast.Add, length, 1))
 
 
 def slot_for(key: Value) -> Value:
     """The slot for a dict's key, or MISSING if the key is not known."""
-    key = operators.unwrapped(key)
+    key = unwrapped(key)
     if isinstance(key, External) and key.truth:
         return ("external", key.path)
     return key if is_plain(key) or isinstance(key, Mutable) else MISSING
@@ -156,47 +120,30 @@ def look_up(m: Machine, source: Dict, key: Value, absent: Value = MISSING) -> Va
     return absent if found is MISSING else found
 
 
-def update(m: Machine, target: Dict, source: Value) -> None:
-    if isinstance(source, Dict):
-        if REST in source.slots:
-            update(m, target, derive(m, source.slots[REST]))
-        for key, value in list(source.slots.items()):
-            m.write(target, key, value)
-    elif isinstance(source, Choice):
-        over(m, source, lambda option: update(m, target, option))
-    elif isinstance(source, (Unknown, Instance, Modelled)) and not isinstance(source, Iterator):
-        whole = source if isinstance(source, Unknown) else m.unknown(holds=(source,))
-        for key, old in list(target.slots.items()):
-            new = part_of(m, whole, key)
-            m.write(target, key, blur(new, old, whole.cause) if held([old]) else new)
-        m.write(target, REST, whole)
-    else:
-        iteration.for_each(m, source, lambda pair: put(m, target, *iteration.unpack(m, pair, 2)))
-
-
-def combine(m: Machine, op: type, left: Value, right: Value) -> Value:
-    if op is ast.Add and (isinstance(left, List) or isinstance(right, List)):
-        result = to_list(m, left)
-        extend(m, result, right)
-        return result
-    if op is ast.Mult:
-        source, count = (left, right) if isinstance(left, List) else (right, left)
-        items = iteration.known_items(source)
-        if items is not None and isinstance(count, int) and len(items) * count <= limits.ITEMS:
-            return new_list(m, items * count)
-        length = operators.binary(m, op, iteration.length(m, source), count)
-        return vague_list(m, length, any_item(m, source, Cause(m.here())))
-    if op is ast.BitOr and isinstance(left, Dict):
-        merged = type(left)()
-        update(m, merged, left)
-        update(m, merged, right)
-        return merged
-    return MISSING
-
-
 def replace_items(m: Machine, target: List, items: list[Value]) -> None:
     m.spend(len(target.slots) + len(items))
     for key in list(target.slots):
         m.write(target, key, MISSING)
     for key, item in [*enumerate(items), (LENGTH, len(items))]:
         m.write(target, key, item)
+
+
+_MOST_PINNED = 16
+
+
+def item_at(m: Machine, source: Value, index: Value) -> Value:
+    """An item of a list or a tuple, by a position that is in range."""
+    if isinstance(source, List):
+        items = source
+    elif isinstance(index, int):
+        return source[index]
+    else:
+        items = new_list(m, source)
+    if isinstance(index, Affine) and REST not in items.slots and len(items.slots) <= _MOST_PINNED:
+        index = affine.pin(index)
+    if isinstance(index, int):
+        return items.slots[index] if index in items.slots else items.slots.get(REST, m.unknown())
+    known = known_items(items)
+    if known and held(known) and len(known) <= _MOST_PINNED // 2:
+        return Choice(cause_of(m, index), holds=tuple(known))
+    return any_item(m, items, cause_of(m, index))

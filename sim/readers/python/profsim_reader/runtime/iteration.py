@@ -1,4 +1,4 @@
-"""Lengths, iterators and unpacking."""
+"""Iterators."""
 
 from __future__ import annotations
 
@@ -6,17 +6,29 @@ import ast
 from collections.abc import Hashable
 from typing import Callable
 
-from .. import limits
-from ..flow import batches
 from ..flow.signals import Abandon, Exhausted, Raise, Signal
 from ..machine import Machine
 from ..values.affine import Affine
-from ..values.derive import derive, over, part_of
-from ..values.objects import LENGTH, REST, Class, Dict, Instance, Iterator, List, Modelled, Range, is_plain
+from ..values.contents import known_items, type_name
+from ..values.objects import LENGTH, Arguments, Instance, List, Range, is_plain
 from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
-from . import attributes, comparisons, containers, errors, operators, subscripts
+from . import batches, comparisons, containers, errors, lengths, members
+from .derive import over, part_of
+from .models import Modelled
 
 _LOADER_WORDS = ("load", "data", "batch", "iter", "dl")
+
+
+class Iterator(Modelled):
+    def draw(self, m: Machine) -> Value:
+        """The next item. Raises Exhausted, or leaves it pending if there may be no more."""
+        raise NotImplementedError
+
+    def do_iter(self, m: Machine, arguments: Arguments) -> Value:
+        return self
+
+    def do_next(self, m: Machine, arguments: Arguments) -> Value:
+        return next_item(m, self)
 
 
 class Indexed(Iterator):
@@ -25,7 +37,7 @@ class Indexed(Iterator):
     def __init__(self, m: Machine, source: Value) -> None:
         super().__init__()
         self.slots.update(source=source, index=0)
-        self.count = None if isinstance(source, List) else length(m, source)
+        self.count = None if isinstance(source, List) else lengths.length(m, source)
 
     def draw(self, m: Machine) -> Value:
         source, index = self.slots["source"], self.slots["index"]
@@ -44,11 +56,11 @@ class Indexed(Iterator):
             m.passes[-1].is_open_ended = isinstance(source, Range) and getattr(count, "kind", "") != "length"
             m.perhaps(Exhausted(), has_more)
         if has_more is True or not isinstance(source, Unknown):
-            m.write(self, "index", operators.binary(m, ast.Add, index, 1))
+            m.write(self, "index", m.binary(ast.Add, index, 1))
         if isinstance(source, Range):
             return range_item(m, source, index)
         return (
-            unknown_item(m, source) if isinstance(source, Unknown) else subscripts.item_at(m, source, index)
+            unknown_item(m, source) if isinstance(source, Unknown) else containers.item_at(m, source, index)
         )
 
 
@@ -94,7 +106,7 @@ class OwnIterator(Iterator):
         ending = errors.exception_class(m, "IndexError" if self.is_indexed else "StopIteration")
         index = [self.slots["index"]] if self.is_indexed else []
         if index:
-            m.write(self, "index", operators.binary(m, ast.Add, index[0], 1))
+            m.write(self, "index", m.binary(ast.Add, index[0], 1))
 
         def advance() -> Value:
             m.handlers.append((ending, True))
@@ -112,75 +124,8 @@ class OwnIterator(Iterator):
 
 
 def range_item(m: Machine, source: Range, index: Value) -> Value:
-    offset = index if source.step == 1 else operators.binary(m, ast.Mult, index, source.step)
-    return operators.binary(m, ast.Add, source.start, offset)
-
-
-def _range_length(m: Machine, source: Range) -> Value:
-    start, stop, step = source.start, source.stop, source.step
-    if isinstance(stop, Unknown) and start == 0 and step == 1:
-        return stop
-    if not (operators.is_integer(start) and operators.is_integer(stop) and isinstance(step, int)):
-        return derive(m, start, stop, step)
-    span = operators.binary(m, ast.Sub, *((stop, start) if step > 0 else (start, stop)))
-    if comparisons.ordered(m, ast.LtE, span, 0):
-        return 0
-    return operators.binary(m, ast.FloorDiv, operators.binary(m, ast.Add, span, abs(step) - 1), abs(step))
-
-
-def has_known_keys(source: Dict) -> bool:
-    return REST not in source.slots and not any(
-        isinstance(value, Choice) and MISSING in value.holds for value in source.slots.values()
-    )
-
-
-def length(m: Machine, value: Value) -> Value:
-    if isinstance(value, (tuple, str, bytes)):
-        return len(value)
-    if isinstance(value, List):
-        return value.slots[LENGTH]
-    if isinstance(value, Range):
-        return _range_length(m, value)
-    if isinstance(value, Dict):
-        return len(value.slots) if has_known_keys(value) else derive(m, *value.slots.values())
-    if isinstance(value, Choice):
-        return over(m, value, lambda option: length(m, option))
-    if isinstance(value, Unknown):
-        recount = (value.fields or {}).get("__len__")
-        count = recount(m) if recount else value.shape and value.shape[0]
-        if operators.is_integer(count):
-            return count
-        return Unknown(value.cause) if value.cause.is_beyond_limits else m.facts.length(value)
-    method = attributes.special(m, value, "__len__", own_only=True)
-    if method is not MISSING:
-        return m.invoke(method)
-    items = known_items(value)
-    return m.facts.length(stand_in(m, value)) if items is None else len(items)
-
-
-def stand_in(m: Machine, value: Value) -> Unknown:
-    """An unknown that has the identity of an object whose behaviour is inherited from outside."""
-    result = m.unknown(holds=(value,))
-    result.site = getattr(value, "site", None) or result.site
-    return result
-
-
-def known_items(value: Value) -> list[Value] | None:
-    """The items, where listing them runs no code."""
-    if isinstance(value, (tuple, str)):
-        return list(value)
-    if isinstance(value, List):
-        count = value.slots[LENGTH]
-        is_whole = type(count) is int and count < len(value.slots) and REST not in value.slots
-        return [value.slots[index] for index in range(count)] if is_whole else None
-    if isinstance(value, Dict):
-        return list(value.slots) if has_known_keys(value) else None
-    if isinstance(value, Range) and is_plain((value.start, value.stop, value.step)):
-        items = range(value.start, value.stop, value.step)[: limits.ITEMS + 1]
-        return list(items) if len(items) <= limits.ITEMS else None
-    if isinstance(value, Instance) and value.cls.is_tuple:
-        return [value.slots[name] for name in value.cls.fields or ()]
-    return list(value.members) if isinstance(value, Class) and value.members is not None else None
+    offset = index if source.step == 1 else m.binary(ast.Mult, index, source.step)
+    return m.binary(ast.Add, source.start, offset)
 
 
 def iterate(m: Machine, value: Value) -> Value:
@@ -193,20 +138,20 @@ def iterate(m: Machine, value: Value) -> Value:
             raise Abandon
         return Indexed(m, value)
     if isinstance(value, Instance):
-        method = attributes.special(m, value, "__iter__", own_only=True)
+        method = members.special(m, value, "__iter__", own_only=True)
         source = value if method is MISSING else m.invoke(method)
         if not isinstance(source, Instance):
             return iterate(m, source)
         for name in ("__next__", "__getitem__"):
-            method = attributes.special(m, source, name, own_only=True)
+            method = members.special(m, source, name, own_only=True)
             if method is not MISSING:
                 return OwnIterator(source, method, is_indexed=name == "__getitem__")
     elif isinstance(value, Modelled) and (method := value.attribute(m, "__iter__")) is not MISSING:
         return m.invoke(method)
     elif is_plain(value) or isinstance(value, Affine):
-        errors.fail(m, "TypeError", f"'{attributes.type_name(value)}' object is not iterable")
+        errors.fail(m, "TypeError", f"'{type_name(value)}' object is not iterable")
     items = known_items(value)
-    return Indexed(m, stand_in(m, value) if items is None else tuple(items))
+    return Indexed(m, lengths.stand_in(m, value) if items is None else tuple(items))
 
 
 def draw(m: Machine, iterator: Value) -> Value:
@@ -219,7 +164,7 @@ def draw(m: Machine, iterator: Value) -> Value:
             if isinstance(inner, Iterator):
                 m.fork([lambda inner=inner: inner.draw(m), lambda: None], iterator.cause)  # type: ignore[misc]
     if isinstance(iterator, Instance):
-        method = attributes.special(m, iterator, "__next__", own_only=True)
+        method = members.special(m, iterator, "__next__", own_only=True)
         if method is not MISSING:
             return OwnIterator(iterator, method, is_indexed=False).draw(m)
     if isinstance(iterator, Unknown):
@@ -250,27 +195,3 @@ def for_each(m: Machine, iterable: Value, action: Callable[[Value], Value]) -> N
         (Exhausted,),
         lambda signal, _: None,
     )
-
-
-def all_items(m: Machine, iterable: Value) -> list[Value] | None:
-    items = known_items(iterable)
-    return known_items(containers.to_list(m, iterable)) if items is None else items
-
-
-def unpack(m: Machine, value: Value, count: int) -> list[Value]:
-    if isinstance(value, Choice):
-        return unpack(m, over(m, value, lambda option: tuple(unpack(m, option, count))), count)
-    if isinstance(value, Unknown):
-        if value.kind == "data":
-            return [unknown_item(m, value) for _ in range(count)]
-        anonymous = value.copy()
-        if value.name:
-            anonymous.name, anonymous.cause = "", Cause(m.here())
-        return [part_of(m, anonymous, index) for index in range(count)]
-    source = value if isinstance(value, (tuple, List)) else containers.to_list(m, value)
-    items = known_items(source)
-    if items is None:
-        return [subscripts.item_at(m, source, index) for index in range(count)]
-    if len(items) != count:
-        errors.fail(m, "ValueError", f"expected {count} values to unpack, and got {len(items)}")
-    return items

@@ -8,10 +8,10 @@ import os
 import re
 from collections.abc import Hashable
 
-from ..flow.paths import Paths
 from ..source import Place, Source
 from ..values.objects import Dict, Instance, is_plain
 from ..values.unknown import MISSING, Cause, Unknown, Value
+from .paths import Paths
 
 HARMLESS = "values.unseen_code_is_harmless"
 _WORDS = {"true": True, "false": False, "null": None, "none": None, "~": None}

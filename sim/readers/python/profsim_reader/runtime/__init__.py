@@ -1,0 +1,1 @@
+"""What Python does with values, whatever syntax asks for it: operators, containers, loops and errors."""
