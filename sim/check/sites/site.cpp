@@ -30,6 +30,11 @@ std::vector<std::int64_t> window_from(const Schedule& schedule, std::int64_t ste
   return steps;
 }
 
+void note_no_schedule(Site& site) {
+  site.has_no_schedule = true;
+  site.remark = "it has no schedule, so it records everything from its start to its stop";
+}
+
 void note_window(const Trial& trial, Site& site) {
   const Scenario& scenario = trial.job.scenario;
   const Result& result = trial.result;
@@ -39,8 +44,7 @@ void note_window(const Trial& trial, Site& site) {
   if (is_refused && !result.fails_with(JobError::invalid_trainer)) {
     site.steps.emplace();
   } else if (!has_schedule || result.warnings[StackWarning::default_schedule_overridden]) {
-    site.has_no_schedule = true;
-    site.remark = "it has no schedule, so it records everything from its start to its stop";
+    note_no_schedule(site);
   } else if (trial.opens_window() || is_refused ||
              (result.unknown && find_code(trial.findings, Code::no_trace) == nullptr)) {
     const Trace* first = trial.first_recording();
@@ -70,6 +74,7 @@ class SiteAnswerer {
 
   void run() {
     Trial trial = with(long_run);
+    if (trial.says("has_no_schedule")) return note_no_schedule(site_);
     site_.switches = trial.texts("switches");
     if (const std::vector<std::string> unread = trial.texts("unread");
         !unread.empty() || trial.seen.is_null()) {

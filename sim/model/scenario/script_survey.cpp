@@ -22,7 +22,6 @@ class Surveyor {
     survey_.escapes |= visits_left_ <= 0;
     survey_.batches_per_step = usual_step_size();
     survey_.last_start_key = key_of(last_start_);
-    survey_.last_batch_key = key_of(last_batch_);
     survey_.last_step_key = key_of(last_step_);
     return survey_;
   }
@@ -113,7 +112,6 @@ class Surveyor {
   }
 
   void count_batch() {
-    last_batch_ = path_;
     auto& rounds = survey_.working_rounds;
     if (knows_step_number_ && (rounds.empty() || rounds.back().first < round_step_number_))
       rounds.emplace_back(round_step_number_, key_of(last_start_));
@@ -150,7 +148,6 @@ class Surveyor {
   std::size_t current_index_ = 0;
   Path path_;
   Path last_start_;
-  Path last_batch_;
   Path last_step_;
   std::int64_t visits_left_ = 2'000'000;
   bool is_certain_ = true;

@@ -36,7 +36,6 @@ struct ScriptSurvey {
   std::optional<LateSteps> late_steps;
   // Scenario keys to point at; empty where there is no such entry.
   std::string last_start_key;
-  std::string last_batch_key;
   std::string last_step_key;
 };
 

@@ -218,12 +218,13 @@ TEST(Scripts, AFixForALaterObjectNamesThatObject) {
   EXPECT_THAT(outcome.findings.front().fix, ElementsAre("profilers.b.handler=tensorboard"));
 }
 
-TEST(Scripts, AnUnknownLengthSaysHowManyBatchesAreNeeded) {
+// Batches to a step, times the window's end, is wrong for most loops. A site works the least length out.
+TEST(Scripts, AnUnknownLengthIsNotGuessedFromTheCallsAfterIt) {
   const Check outcome = check(script_job(one_window,
                                          "[start, {unknown: the length, set: data.train}, {repeat: 2, calls: "
                                          "[batch, batch, batch, step]}, stop]"));
   EXPECT_EQ(outcome.verdict(), Verdict::cannot_tell);
-  EXPECT_THAT(outcome.notes, ElementsAre(HasSubstr("at least 12 batches on each rank")));
+  EXPECT_THAT(outcome.notes, testing::Not(testing::Contains(HasSubstr("at least"))));
 }
 
 TEST(Scripts, BadEntriesNameTheirCause) {

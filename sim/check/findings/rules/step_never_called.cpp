@@ -22,9 +22,10 @@ std::optional<Detection> detect(const Diagnosis& job) {
   std::string key = runs_own_loop(scenario) ? "loop.step_call" : "script";
   if (!job.script.last_start_key.empty()) key = job.script.last_start_key;
   return Detection{
-      fmt::format(
-          "step() is never called, so the schedule stays at step 0, which is {}, for {}", name(first),
-          result.unknown ? "the whole run" : "all " + counted(result.batch_count(), "batch", "batches")),
+      fmt::format("step() is never called, so the schedule stays at step 0, which is {}, for {}", name(first),
+                  result.unknown || result.batch_count() < 2
+                      ? "the whole run"
+                      : "all " + grouped(result.batch_count()) + " batches"),
       key};
 }
 

@@ -293,6 +293,10 @@ class Callers(Sites):
             self.write({"train.py": use.replace("MODULE", module), "hooks.py": "ProfilerCallback = dict"})
             self.assertEqual(len(self.scan()["sites"]), count)
 
+    def test_the_autograd_profiler_has_no_schedule(self):
+        site = self.site("from torch.autograd import profiler\nwith profiler.profile():\n  model(1)")
+        self.assertIn("records everything from its start to its stop", site["answer"])
+
     def test_few_jobs_with_no_answer_are_listed(self):
         self.write({f"job_{index}.py": program("unread.run(MAKE)") for index in range(8)})
         self.assertEqual(self.profsim("scan").stdout.count("\ncannot tell"), 3)

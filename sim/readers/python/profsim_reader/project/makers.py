@@ -29,6 +29,17 @@ def _imported_paths(source: Source) -> dict[str, str]:
     return paths
 
 
+def _full_path(node: ast.AST, paths: dict[str, str]) -> str:
+    first, dot, rest = ast.unparse(node).partition(".")
+    return paths.get(first, first) + dot + rest
+
+
+def is_autograd_profiler(site: Place) -> bool:
+    """PyTorch's older profiler, which takes no schedule."""
+    called = getattr(site.node, "func", site.node)
+    return _full_path(called, _imported_paths(site.source)) == "torch.autograd.profiler.profile"
+
+
 def _is_site(call: ast.Call, paths: dict[str, str]) -> bool:
     if getattr(call.func, "id", getattr(call.func, "attr", "")).endswith("Trainer"):
         return any(keyword.arg == "profiler" for keyword in call.keywords)
@@ -41,8 +52,7 @@ def _is_maker(node: ast.AST, paths: dict[str, str]) -> bool:
     name = node.id if isinstance(node, ast.Name) else node.attr
     if paths.get(name, name).rpartition(".")[2] not in ("profile", *_CLASSES, *_OWN_CLASSES):
         return False
-    first, dot, rest = ast.unparse(node).partition(".")
-    path = paths.get(first, first) + dot + rest
+    path = _full_path(node, paths)
     if path.endswith(_OWN_CLASSES):
         return path.startswith("profsim.")
     return path.endswith(_CLASSES) or path.startswith(("torch.", "profsim.")) or "accelerator" in path

@@ -15,7 +15,7 @@ from ..output import simplify
 from ..output.script import ScriptWriter
 from ..output.trainer_job import write_trainer_job
 from ..output.wording import Wording
-from ..project.makers import sites_in
+from ..project.makers import is_autograd_profiler, sites_in
 from ..project.route import route_to
 from ..source import Place
 from ..values.unknown import Cause, Value
@@ -159,6 +159,8 @@ def _unread(m: SteeredInterpreter, reason: str) -> dict[str, Value]:
 
 
 def _read_site(request: Request, plan: Plan, lengths: Lengths) -> dict[str, Value]:
+    if is_autograd_profiler(plan.site):
+        return {**_unread(SteeredInterpreter(request, plan, lengths), ""), "site": {"has_no_schedule": True}}
     reading = _settled(request, plan, lengths)
     m, profiler, wording = reading.m, reading.m.profiler, SiteWording(reading.m.facts)
     seen: dict[str, Value] = {"switches": plan.switches.descriptions}
