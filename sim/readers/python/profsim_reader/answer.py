@@ -7,10 +7,11 @@ from .flow.events import Call, Doubt, Event, Mark, walk
 from .flow.facts import Hints, parse
 from .interpreter import Interpreter
 from .machine import Machine, Request
+from .messages import Json
 from .output import simplify
 from .output.wording import Wording
 from .program import Reading
-from .values.unknown import Cause, Value
+from .values.unknown import Cause
 
 
 def learns(reading: Reading, hints: Hints, known_lengths: int) -> bool:
@@ -54,7 +55,7 @@ def _is_only_made(events: list[Event]) -> bool:
     return all(map(is_inert, walk(events)))
 
 
-def _written(reading: Reading) -> dict[str, Value]:
+def _written(reading: Reading) -> dict[str, Json]:
     m = reading.m
     is_overridden = any(key.startswith("profiler.schedule") for key in m.facts.given)
     m.events = simplify.with_refusals(m.events, is_overridden)
@@ -92,10 +93,10 @@ def _is_certain(reading: Reading) -> bool:
     return not any(isinstance(event, Doubt) for event in walk(events))
 
 
-def _calls(answer: dict[str, Value]) -> Value:
+def _calls(answer: dict[str, Json]) -> Json:
     """What decides the traces. Which devices are recorded does not."""
 
-    def essence(value: Value) -> Value:
+    def essence(value: Json) -> Json:
         if not isinstance(value, dict):
             return value
         return {key: essence(item) for key, item in value.items() if key != "extra_arguments"}
@@ -103,7 +104,7 @@ def _calls(answer: dict[str, Value]) -> Value:
     return essence(answer["scenario"])
 
 
-def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Value]) -> dict[str, Value]:
+def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Json]) -> dict[str, Json]:
     """CUDA is assumed, unless the job also runs without it and profiles differently."""
     m, place = reading.m, reading.m.seen.cuda_test
     assert place is not None
@@ -131,7 +132,7 @@ def _notes_on_paste(m: Machine) -> list[str]:
     return [f"read as pasted code, which assumes that {'; that '.join(assumed)}"] if assumed else []
 
 
-def read(request: Request) -> dict[str, Value]:
+def read(request: Request) -> dict[str, Json]:
     for key, text in request.facts.items():
         if (
             key in ("data.train", "data.val")

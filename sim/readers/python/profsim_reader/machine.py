@@ -6,19 +6,19 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Set
 from contextlib import contextmanager
-from typing import Callable, NoReturn
+from typing import NoReturn
 
 from . import limits
-from .flow.events import Doubt
+from .flow.events import Doubt, ProfilerState
 from .flow.facts import HARMLESS, Facts, Hints
 from .flow.passes import Pass, Survey
 from .flow.paths import Arm, Path, Paths
+from .messages import Ask, Json
 from .source import Place, Source
 from .values.objects import Arguments, Class, Function, Mutable, Scope
 from .values.unknown import Cause, Truth, Unknown, Value
 
 _RUNNING_STATE = ("log", "events", "pending", "tentative", "handlers", "stack", "attempts")
-Ask = Callable[[Value], Value]
 
 
 class Request:
@@ -36,7 +36,7 @@ class Request:
         self.steps_spent = 0
         self.raises_own_errors = False
         self.sources: dict[str, Source] = {}
-        self.settings_files: dict[str, Value] = {}
+        self.settings_files: dict[str, Json] = {}
 
 
 class LoopMemory:
@@ -111,7 +111,7 @@ class Machine(Paths, ABC):
         self.modules = [self.scope]
         self.search_path: list[str] = []
         self.generators: list[Value] = []
-        self.profilers: list[Value] = []
+        self.profilers: list[ProfilerState] = []
 
         self.passes = [Pass(None)]
         self.survey = Survey()

@@ -12,10 +12,10 @@ from functools import cache
 from . import source
 from .answer import read
 from .limits import InputError
-from .machine import Ask, Request
+from .machine import Request
+from .messages import Ask, Json
 from .project.makers import sites_in
 from .project.survey import sites_from, survey
-from .values.unknown import Value
 
 _PACKAGES = {"torch": "torch", "pytorch_lightning": "lightning", "lightning": "lightning",
              "transformers": "transformers", "accelerate": "accelerate"}  # fmt: skip
@@ -36,17 +36,17 @@ def installed_versions() -> dict[str, str]:
     return versions
 
 
-def _send(message: Value) -> None:
+def _send(message: Json) -> None:
     print(json.dumps(message), flush=True)
 
 
-def _ask(question: Value) -> Value:
+def _ask(question: Json) -> Json:
     version = installed_versions().get(question.get("host"))
     _send({"ask": {**question, "stack": {question["host"]: version}} if version else question})
     return json.loads(sys.stdin.buffer.readline())
 
 
-def respond(order: dict[str, Value], ask: Ask) -> dict[str, Value]:
+def respond(order: dict[str, Json], ask: Ask) -> dict[str, Json]:
     source.EDITED.clear()
     for name, data in order.get("edited", {}).items():
         source.EDITED[os.path.realpath(name)] = bytes.fromhex(data)

@@ -9,6 +9,7 @@ from . import limits
 from .flow.events import Call, Doubt, Mark, walk
 from .flow.signals import Abandon, Ended, Raise, Signal
 from .language import loading
+from .language.generators import Generator
 from .machine import Machine
 from .outside.reach import is_profiler, reaches_profiler
 from .project.syntax import mentions
@@ -66,7 +67,11 @@ class Reading:
             return
         self._run_at_exit(m.world.slots.get("at exit", ()))
         for generator in m.generators:
-            if generator.is_suspended and reaches_profiler(m, [generator]):
+            if (
+                isinstance(generator, Generator)
+                and generator.is_suspended
+                and reaches_profiler(m, [generator])
+            ):
                 path = m.try_out(partial(generator.close, m))
                 if path.events:
                     place = Place(generator.scope.source, generator.function.node)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol, Union
+from typing import Any, Protocol, Union
 
+from ..messages import Json
 from ..source import Place
 from ..values.affine import Integer, Variable, is_integer
 from ..values.lattice import same
@@ -35,7 +36,7 @@ class ProfilerState(Mutable):
         self.unread: list[str] = []
         self.gaps: list[Cause] = []
         # Keys of its section in the scenario.
-        self.keys: dict[str, Value] = {}
+        self.keys: dict[str, Json] = {}
         # What a handler is given: the instance of a subclass, if there is one.
         self.face: Value = self
         # The calls that the handler would make, in case it never runs.
@@ -87,14 +88,15 @@ class Mark:
     """A value of interest to whoever asked for this stretch of the program to be read."""
 
     def __init__(self, value: Value) -> None:
-        self.value = value
+        self.value: Any = value
 
 
 class Refusal:
     """schedule() is given numbers that it refuses."""
 
-    def __init__(self, schedule: Value) -> None:
-        self.schedule = schedule
+    def __init__(self, stand_in: ProfilerState) -> None:
+        # A profiler that has this schedule and nothing else.
+        self.stand_in = stand_in
 
 
 class Repeat:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Hashable
+from typing import Union
 
-from ..values.objects import Mutable
-from ..values.unknown import Value
+from ..values.objects import Instance, Mutable
 
 # How likely a call is to be the work.
 PREPARATION = 1
 COMPUTATION = 2
 TRAINING = 3
+
+# A loop, or a session: the call that starts it, and the loops around that.
+Region = Union[ast.AST, tuple[ast.AST, tuple[ast.AST, ...]], None]
 
 
 class Pass(Mutable):
@@ -33,15 +36,15 @@ class Survey:
 
     def __init__(self) -> None:
         # The attributes that each model's call may change, and the models that proved slow to read.
-        self.model_effects: dict[Hashable, list[tuple[Value, str]] | None] = {}
-        self.costly_models: set[Value] = set()
+        self.model_effects: dict[Hashable, list[tuple[Instance, str]] | None] = {}
+        self.costly_models: set[Instance] = set()
         self.model_call_count = 0
-        self.with_model: set[Value] = set()
-        self.calling_model: set[Value] = set()
-        self.stepping: set[Value] = set()
-        self.over_loader: set[Value] = set()
-        self.sessions: set[Value] = set()
-        self.candidates: dict[Value, tuple[int, dict[ast.AST, tuple[Value, ...]]]] = {}
+        self.with_model: set[Region] = set()
+        self.calling_model: set[Region] = set()
+        self.stepping: set[Region] = set()
+        self.over_loader: set[Region] = set()
+        self.sessions: set[Region] = set()
+        self.candidates: dict[Region, tuple[int, dict[ast.AST, tuple[Region, ...]]]] = {}
 
     def likely_work(self) -> set[tuple[ast.AST, ast.AST | None]]:
         """The calls to take for work, each with every loop whose pass it belongs to."""
@@ -51,14 +54,15 @@ class Survey:
         for regions in (loaders, self.stepping, self.sessions):
             for region in [region for region in regions if region not in covered]:
                 for call, around in self.candidates.get(region, (0, {}))[1].items():
-                    loops = [loop for loop in around if loop not in self.sessions]
+                    loops = [loop for loop in around if isinstance(loop, ast.AST)]
                     # A loop over hooks, inside a pass that calls a model, does no work of its own.
                     if self.calling_model.intersection(loops) and self.candidates[region][0] < TRAINING:
                         continue
                     inside = [loop for loop in loops if loop not in self.around_session(region)]
-                    work.add((call, region if region in loops else next(iter(inside), None)))
+                    own = [loop for loop in loops if loop is region]
+                    work.add((call, next(iter(own or inside), None)))
                     covered.update(around)
         return work
 
-    def around_session(self, session: Value) -> tuple[Value, ...]:
+    def around_session(self, session: Region) -> tuple[Region, ...]:
         return session[1] if isinstance(session, tuple) else ()

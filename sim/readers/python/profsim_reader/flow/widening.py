@@ -18,7 +18,7 @@ _ROUNDS_WITH_CHOICES = 4
 
 def _absorb(m: Paths, path: Path, cause: Cause, round_index: int) -> list[Location]:
     """Join the state after a pass into the state before it, and return what had to change."""
-    changed = []
+    changed: list[Location] = []
     m.steps += len(path.writes)
     for (target, key), value in path.writes.items():
         before = target.slots.get(key, MISSING)

@@ -27,7 +27,7 @@ from ..values.objects import (
     Scope,
     is_plain,
 )
-from ..values.unknown import MISSING, Choice, External, Unknown, Value, loaded
+from ..values.unknown import MISSING, Choice, External, Unknown, Value, expect, loaded
 from . import loading, methods
 from .loading import STARS
 
@@ -36,13 +36,13 @@ _DESCRIPTIONS = ("__doc__", "__name__", "__qualname__", "__module__", "__annotat
 
 
 class Super(Modelled):
-    def __init__(self, after: Class, receiver: Value) -> None:
+    def __init__(self, after: Class, receiver: Mutable) -> None:
         super().__init__()
         self.after = after
-        self.slots["receiver"] = receiver
+        self.receiver = self.slots["receiver"] = receiver
 
     def attribute(self, m: Machine, name: str) -> Value:
-        receiver = self.slots["receiver"]
+        receiver = self.receiver
         cls = receiver.cls if isinstance(receiver, Instance) else receiver
         order = cls.order if isinstance(cls, Class) and self.after in cls.order else self.after.order
         found = members.from_classes(m, receiver, order[order.index(self.after) + 1 :], name)
@@ -53,7 +53,7 @@ class Super(Modelled):
             if name == "__setattr__" and isinstance(arguments.get(0), str):
                 m.write(receiver, arguments.get(0), arguments.get(1))
             elif name == "__new__":
-                return Instance(arguments.get(0), (m.node, m.context))
+                return Instance(expect(arguments.get(0), Class), (m.node, m.context))
             elif name not in ("__init__", "__init_subclass__", "__post_init__"):
                 return m.unknown(holds=(receiver,))
             return None
@@ -73,7 +73,7 @@ def _of_instance(m: Machine, instance: Instance, name: str) -> Value:
         if fallback is not MISSING:
             return m.invoke(fallback, name)
         if REST in instance.slots:
-            return part_of(m, instance.slots[REST], name)
+            return part_of(m, expect(instance.slots[REST], Unknown), name)
     return members.from_classes(m, instance, instance.cls.order, name)
 
 
@@ -116,7 +116,7 @@ def find(m: Machine, value: Value, name: str) -> Value:
     if isinstance(value, (Range, slice)) and name in ("start", "stop", "step"):
         return getattr(value, name)
     member = getattr(python_type(value), name, MISSING)
-    if member is MISSING and getattr(value, "holds_layers", False):
+    if member is MISSING and isinstance(value, Mutable) and value.holds_layers:
         if name in ("to", "cuda", "half", "train", "eval"):
             return Native(lambda m, arguments: value, value)
         return value.slots.get(name) or m.unknown(library="torch")
@@ -167,7 +167,10 @@ def _assign_to_instance(m: Machine, target: Instance, name: str, value: Value) -
         isinstance(found, Instance) and (method := members.special(m, found, "__set__", True)) is not MISSING
     ):
         m.invoke(method, target, value)
-    elif (inner := target.slots.get(" profiler")) and inner.attribute(m, name) is not MISSING:
+    elif (
+        isinstance(inner := target.slots.get(" profiler"), Modelled)
+        and inner.attribute(m, name) is not MISSING
+    ):
         inner.assign(m, name, value)
     elif name == "__dict__":
         handing.forget(m, [target], m.unknown().cause)

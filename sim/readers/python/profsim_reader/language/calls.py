@@ -21,18 +21,17 @@ def invoke_method(m: Machine, receiver: Value, name: str, *positional: Value) ->
 
 
 def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
-    kind = type(callee)
-    if kind is Function:
+    if type(callee) is Function:
         return functions.call_function(m, callee, arguments)
-    if kind is Bound:
+    if type(callee) is Bound:
         return call(m, callee.function, arguments.replace([callee.receiver, *arguments.positional]))
-    if kind is Native:
+    if type(callee) is Native:
         return callee.model(m, arguments)
-    if kind is Class:
+    if type(callee) is Class:
         return classes.instantiate(m, callee, arguments)
-    if kind is Choice:
+    if type(callee) is Choice:
         return over(m, callee, lambda option: call(m, option, arguments))
-    if kind is Descriptor and callee.kind == "staticmethod":
+    if type(callee) is Descriptor and callee.kind == "staticmethod":
         return call(m, callee.slots["function"], arguments)
     if isinstance(callee, Unknown):
         return unseen.call(m, callee, arguments)
@@ -62,6 +61,8 @@ def spread_named(m: Machine, arguments: Arguments, source: Value) -> None:
     for key, value in source.slots.items():
         if key is REST:
             arguments.more_named = value if isinstance(value, Unknown) else m.unknown()
+        elif not isinstance(key, str):
+            continue  # the reader's own slots, in locals()
         elif isinstance(value, Choice) and MISSING in value.holds:
             arguments.named[key] = Unknown(value.cause, "optional", held([value]))
         else:

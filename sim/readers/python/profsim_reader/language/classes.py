@@ -89,11 +89,12 @@ def _member(m: Machine, cls: Class, value: Value) -> Value:
 def instantiate(m: Machine, cls: Class, arguments: Arguments) -> Value:
     if cls.members is not None:
         return _member(m, cls, arguments.get(0))
-    instance: Value = Instance(cls, (m.node, m.context))
+    instance = Instance(cls, (m.node, m.context))
     if (new := defined(cls, "__new__")) is not MISSING:
-        instance = m.call(_function_of(new), arguments.replace([cls, *arguments.positional]))
-        if not isinstance(instance, Instance):
-            return instance
+        made = m.call(_function_of(new), arguments.replace([cls, *arguments.positional]))
+        if not isinstance(made, Instance):
+            return made
+        instance = made
     if errors.is_a(instance, "BaseException"):
         m.write(instance, "args", tuple(arguments.positional))
     if defined(cls, "__del__") is not MISSING:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Callable
 
+from ..flow.paths import Location, Point
 from ..flow.signals import Break, Continue, Raise, Return, Signal
 from ..machine import Machine
 from ..outside import unseen
@@ -59,7 +60,7 @@ def _run_handler(m: Machine, handler: ast.ExceptHandler, exception: Value) -> No
 
 
 def _outside_failure(
-    m: Machine, node: ast.Try, handler: ast.ExceptHandler, before: dict[Value, Value]
+    m: Machine, node: ast.Try, handler: ast.ExceptHandler, before: dict[Location, Value]
 ) -> None:
     """Outside code may have raised anywhere in the body, so each of its writes may or may not be made."""
     place = m.here(handler)
@@ -108,7 +109,7 @@ def _run_guarded(m: Machine, node: ast.Try) -> None:
                 m.note("try", f"assumes that nothing raises into the `except` at {m.here(outside[0])}")
         check(start, calls_before)
 
-    def check(start: Value, calls_before: int) -> None:
+    def check(start: Point, calls_before: int) -> None:
         if m.outside.call_count > calls_before and len(m.events) == start.events:
             for handler in outside:
                 _outside_failure(m, node, handler, m.earlier_values(start))
@@ -187,8 +188,8 @@ def within(m: Machine, manager: Value, body: Callable[[], Value]) -> Value:
 
     def guarded() -> Value:
         depth = len(m.handlers)
-        if getattr(manager, "suppressed", None):
-            m.handlers.append((manager.suppressed, True))
+        if suppressed := getattr(manager, "suppressed", None):
+            m.handlers.append((suppressed, True))
         try:
             return body()
         finally:

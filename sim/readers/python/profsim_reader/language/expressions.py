@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from typing import Callable
+from collections.abc import Iterable
+from typing import Any, Callable
 
 from ..limits import Halt
 from ..machine import Machine
@@ -159,7 +160,7 @@ def _sequence(m: Machine, node: ast.List | ast.Tuple | ast.Set) -> Value:
     return tuple(items) if _weight(items) < 2000 else m.unknown("tuple", holds=held(items))
 
 
-def _weight(items: Value) -> int:
+def _weight(items: Iterable[Value]) -> int:
     """Tuples that hold themselves twice over would double each comparison's work."""
     return sum(_weight(item) + 1 for item in items if type(item) is tuple)
 
@@ -197,7 +198,7 @@ def _name(m: Machine, node: ast.Name) -> Value:
     return value
 
 
-_EVALUATORS: dict[type, Callable[[Machine, Value], Value]] = {
+_EVALUATORS: dict[type, Callable[[Machine, Any], Value]] = {
     ast.Constant: lambda m, node: node.value,
     ast.Name: _name,
     ast.Attribute: _attribute,

@@ -49,7 +49,7 @@ class Generator(Iterator):
             raise Exhausted
 
         def body() -> Value:
-            m.resuming, m.thrown = None if at == "new" else at, thrown
+            m.resuming, m.thrown = at if isinstance(at, ast.AST) else None, thrown
             return frames.run_body(m, self.function, self.scope)
 
         def after(signal: Signal | None, _: Value) -> Value:

@@ -16,7 +16,7 @@ from ..runtime import errors
 from ..source import Place
 from ..values.contents import known_items
 from ..values.objects import Mutable, Scope, is_plain
-from ..values.unknown import MISSING, Cause, Deferred, External, Value
+from ..values.unknown import MISSING, Cause, Deferred, External, Unknown, Value, expect
 from . import attributes, loading, names
 from .loading import STARS
 
@@ -81,9 +81,10 @@ def _top_level(m: Machine, name: str) -> Value:
         _perhaps_missing(m, name)
     if not packages.is_trusted(name):
         m.outside.imports[name] = None
-    module = m.external(name)
-    module.present = module.truth = True
-    return module
+    outside = m.external(name)
+    if isinstance(outside, Unknown):
+        outside.present = outside.truth = True
+    return outside
 
 
 def _perhaps_missing(m: Machine, name: str) -> None:
@@ -174,11 +175,15 @@ def run_import_from(m: Machine, node: ast.ImportFrom) -> None:
         elif isinstance(module := origin(), Scope):
             _import_all(m, module)
         else:
-            m.write(m.scope, STARS, (*m.scope.slots.get(STARS, ()), module))
+            _add_stars(m, (module,))
             if not packages.is_trusted(getattr(module, "library", "")):
                 _forget_defaults(m)
             for name in library.exported_names(module):
                 names.store(m, name, attributes.get(m, module, name))
+
+
+def _add_stars(m: Machine, stars: tuple[Value, ...]) -> None:
+    m.write(m.scope, STARS, (*expect(m.scope.slots.get(STARS, ()), tuple), *stars))
 
 
 def _forget_defaults(m: Machine) -> None:
@@ -192,6 +197,6 @@ def _import_all(m: Machine, module: Scope) -> None:
     listed = known_items(module.slots.get("__all__"))
     for name, value in list(module.slots.items()):
         if name is STARS:
-            m.write(m.scope, STARS, (*m.scope.slots.get(STARS, ()), *value))
+            _add_stars(m, expect(value, tuple))
         elif isinstance(name, str) and (name in listed if listed is not None else not name.startswith("_")):
             names.store(m, name, value)

@@ -105,7 +105,7 @@ def run_for(m: Machine, node: ast.For) -> None:
     else:
         iterator = scope.slots.get(node)
     # Nothing else holds a generator made in the loop's head, so Python closes it as the loop is left.
-    own = m.generators[made:]
+    own = [one for one in m.generators[made:] if isinstance(one, generators.Generator)]
 
     def loop() -> None:
         _run(m, node, lambda: names.assign(m, node.target, _draw(m, node, iterator)))

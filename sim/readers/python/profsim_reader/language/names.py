@@ -6,12 +6,13 @@ import ast
 import builtins
 
 from .. import pasted
+from ..flow.events import ProfilerState
 from ..machine import Machine
 from ..runtime import collecting, containers, errors
 from ..runtime.derive import part_of
 from ..values.lattice import held
 from ..values.objects import REST, Scope
-from ..values.unknown import MISSING, Unknown, Value, loaded
+from ..values.unknown import MISSING, Unknown, Value, expect, loaded
 from ..words import words
 from . import attributes, subscripts
 
@@ -41,7 +42,7 @@ def look_up(m: Machine, name: str) -> Value:
     if found is not MISSING:
         return found
     if REST in m.scope.module.slots:
-        return part_of(m, m.scope.module.slots[REST], name)
+        return part_of(m, expect(m.scope.module.slots[REST], Unknown), name)
     if m.scope.source.is_notebook and name in ("display", "get_ipython"):
         return m.external("IPython." + name)
     if m.scope.source is m.request.source and m.scope.source.is_paste:
@@ -110,5 +111,9 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
         items = [MISSING] * len(target.elts) if value is MISSING else _unpack(m, target.elts, value)
         for inner, item in zip(target.elts, items):
             assign(m, inner, item)
-    if getattr(value, "spelling", None) == "" and isinstance(target, (ast.Name, ast.Attribute)):
+    if (
+        isinstance(value, ProfilerState)
+        and not value.spelling
+        and isinstance(target, (ast.Name, ast.Attribute))
+    ):
         value.spelling = ast.unparse(target)

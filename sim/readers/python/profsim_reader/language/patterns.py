@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from ..machine import Machine
 from ..runtime import comparisons, containers, operators
@@ -15,6 +16,8 @@ from ..values.unknown import MISSING, Truth, Unknown, Value
 from . import attributes, expressions, generators, names, subscripts
 from .classes import is_instance
 
+_Node = Any
+
 
 def _capture(m: Machine, name: str | None, value: Value) -> bool:
     if name:
@@ -22,7 +25,7 @@ def _capture(m: Machine, name: str | None, value: Value) -> bool:
     return True
 
 
-def _sequence(m: Machine, patterns: list[Value], subject: Value) -> Truth:
+def _sequence(m: Machine, patterns: list[_Node], subject: Value) -> Truth:
     items = None if isinstance(subject, (str, Dict, Class)) else known_items(subject)
     if items is None and isinstance(subject, (Unknown, List)):
         item = m.unknown(holds=held([subject]))
@@ -36,7 +39,7 @@ def _sequence(m: Machine, patterns: list[Value], subject: Value) -> Truth:
     return len(items) == len(patterns) and all_of(_matches(m, *pair) for pair in zip(patterns, items))
 
 
-def _mapping(m: Machine, pattern: Value, subject: Value) -> Truth:
+def _mapping(m: Machine, pattern: _Node, subject: Value) -> Truth:
     if not isinstance(subject, (Dict, Unknown)):
         return False
     answers: list[Truth] = [True if isinstance(subject, Dict) else subject.cause]
@@ -50,7 +53,7 @@ def _mapping(m: Machine, pattern: Value, subject: Value) -> Truth:
     return all_of(answers)
 
 
-def _class(m: Machine, pattern: Value, subject: Value) -> Truth:
+def _class(m: Machine, pattern: _Node, subject: Value) -> Truth:
     cls = m.evaluate(pattern.cls)
     answers = [is_instance(m, subject, cls)]
     if answers[0] is False:
@@ -70,7 +73,7 @@ def _class(m: Machine, pattern: Value, subject: Value) -> Truth:
     return all_of(answers)
 
 
-def _matches(m: Machine, pattern: Value, subject: Value) -> Truth:
+def _matches(m: Machine, pattern: _Node, subject: Value) -> Truth:
     kind = type(pattern).__name__
     if kind == "MatchValue":
         return comparisons.equal(m, subject, m.evaluate(pattern.value))
@@ -88,7 +91,7 @@ def _matches(m: Machine, pattern: Value, subject: Value) -> Truth:
     return answer is not False and _capture(m, pattern.name, subject) and answer
 
 
-def _run_cases(m: Machine, cases: list[Value], subject: Value) -> None:
+def _run_cases(m: Machine, cases: list[_Node], subject: Value) -> None:
     for index, case in enumerate(cases):
         answer = expressions.settle(m, _matches(m, case.pattern, subject), case.pattern)
         if answer is not False and case.guard:
@@ -102,7 +105,7 @@ def _run_cases(m: Machine, cases: list[Value], subject: Value) -> None:
             return
 
 
-def run_match(m: Machine, node: Value) -> None:
+def run_match(m: Machine, node: _Node) -> None:
     if m.resuming is None:
         _run_cases(m, node.cases, m.evaluate(node.subject))
         return

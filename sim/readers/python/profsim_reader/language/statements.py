@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from functools import cache, partial
-from typing import Callable
+from typing import Any, Callable
 
 from ..flow.passes import TRAINING
 from ..flow.signals import Break, Continue, Return, Signal
@@ -193,7 +193,7 @@ def _delete(m: Machine, node: ast.Delete) -> None:
         names.assign(m, target, MISSING)
 
 
-_RUNNERS: dict[type, Callable[[Machine, Value], Value]] = {
+_RUNNERS: dict[type, Callable[[Machine, Any], None]] = {
     ast.Expr: _expression,
     ast.Assign: _assign,
     ast.AnnAssign: _annotated,

@@ -25,8 +25,8 @@ def _position(m: Machine, index: Value, length: Value) -> Value:
 
 def _slice(m: Machine, source: Value, cut: slice) -> Value:
     is_known = is_plain((cut.start, cut.stop, cut.step))
-    if isinstance(source, Range) and is_known and is_plain((source.start, source.stop, source.step)):
-        part = range(source.start, source.stop, source.step)[cut]
+    if isinstance(source, Range) and is_known and (whole := source.known()) is not None:
+        part = whole[cut]
         return Range(part.start, part.stop, part.step)
     items = known_items(source) if isinstance(source, List) else source
     if is_known and isinstance(items, (list, tuple, str, bytes)):
@@ -90,7 +90,8 @@ def set_item(m: Machine, target: Value, key: Value, value: Value) -> None:
     elif isinstance(target, List):
         items = known_items(target)
         if items is not None and value is MISSING and isinstance(key, int):
-            del items[_position(m, key, len(items))]
+            _position(m, key, len(items))
+            del items[key]
             containers.replace_items(m, target, items)
         elif isinstance(key, slice) or value is MISSING:
             containers.scramble(m, target, Cause(m.here()), value)

@@ -9,9 +9,9 @@ from ..outside import handing
 from ..outside.library import Library
 from ..runtime import containers
 from ..runtime.models import Modelled, Native
-from ..values.contents import attribute_dict, known_items
-from ..values.objects import Arguments, Function, is_plain
-from ..values.unknown import MISSING, Cause, Value
+from ..values.contents import known_items
+from ..values.objects import Arguments, Function, Mutable
+from ..values.unknown import MISSING, Cause, Value, all_are, expect
 from .settings.typed_flags import run_with_flags
 
 LIBRARY = Library()
@@ -78,10 +78,10 @@ def _get_options(m: Machine, arguments: Arguments) -> Value:
         known_items(arguments.get(0)),
         known_items(arguments.get(2, "longopts", ())),
     )
-    if words is None or long is None or not is_plain((*words, *long, arguments.get(1))):
+    if not all_are(words, str) or not all_are(long, str) or not isinstance(short := arguments.get(1), str):
         return MISSING
     try:
-        options, rest = getopt.getopt(words, arguments.get(1), long)
+        options, rest = getopt.getopt(list(words), short, long)
     except getopt.GetoptError as error:
         raise InputError(f"the script refuses its flags: {error}", m.here().position()) from None
     return containers.new_list(m, options), containers.new_list(m, rest)
@@ -96,7 +96,7 @@ class Application(Modelled):
 
     def do_command(self, m: Machine, arguments: Arguments) -> Value:
         def register(m: Machine, given: Arguments) -> Value:
-            m.write(self, "commands", (*self.slots["commands"], given.get(0)))
+            m.write(self, "commands", (*expect(self.slots["commands"], tuple), given.get(0)))
             return given.get(0)
 
         return Native(register, self)
@@ -104,7 +104,7 @@ class Application(Modelled):
     do_callback = do_command
 
     def do_call(self, m: Machine, arguments: Arguments) -> Value:
-        commands = self.slots["commands"]
+        commands = expect(self.slots["commands"], tuple)
         if len(commands) != 1 or run_with_flags(m, arguments.replace([*commands])) is MISSING:
             handing.hand_to_library(m, commands)
         return None
@@ -141,25 +141,26 @@ class Command(Modelled):
         parser = new_parser(m, Arguments(m.here(), []))
         for option in self.options:
             parser.do_add_argument(m, _as_argparse(m, option))
-        named = attribute_dict(parser.do_parse_args(m, Arguments(m.here(), []))).slots
-        return m.call(self.slots["function"], Arguments(m.here(), [], dict(named)))
+        parsed = expect(parser.do_parse_args(m, Arguments(m.here(), [])), Mutable)
+        return m.call(self.slots["function"], Arguments(m.here(), [], parsed.named_slots()))
 
 
 def _as_argparse(m: Machine, option: Arguments) -> Arguments:
 
-    names = [name.partition("/")[0] for name in option.positional]
+    given = [expect(name, str) for name in option.positional]
+    names = [name.partition("/")[0] for name in given]
     flags = [name for name in names if name.startswith("-")]
     named = {key: value for key, value in option.named.items() if key in ("default", "required", "type")}
     if flags and len(flags) < len(names):
         named["dest"] = next(name for name in names if name not in flags)
-    if any("/" in name for name in option.positional):
+    if any("/" in name for name in given):
         named.update(action=m.external("argparse.BooleanOptionalAction"))
     elif option.named.get("is_flag") is True:
         named.update(action="store_true")
     if not getattr(named.get("type"), "path", "").startswith("builtins."):
         kind = type(named.get("default"))
         named["type"] = m.external(f"builtins.{kind.__name__}") if kind in (int, float) else None
-    return option.replace(flags or names, named)
+    return option.replace([*(flags or names)], named)
 
 
 @LIBRARY.model("click", "option argument command")
@@ -167,7 +168,8 @@ def _click(m: Machine, arguments: Arguments) -> Value:
     is_option = getattr(getattr(m.node, "func", None), "attr", "command") != "command"
 
     def decorate(m: Machine, given: Arguments) -> Value:
-        command = given.get(0) if isinstance(given.get(0), Command) else Command(given.get(0))
+        function = given.get(0)
+        command = function if isinstance(function, Command) else Command(function)
         command.options += [arguments] * is_option
         return command
 

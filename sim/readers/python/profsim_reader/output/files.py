@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..flow.events import Call, Doubt, Event, Repeat, walk
+from ..messages import Json
 from ..values.affine import Affine, Variable
 from ..values.unknown import Text, Unknown, Value
 
@@ -86,7 +87,7 @@ def shown(name: str) -> str:
     return re.sub(r" #[\d.]+>", ">", name)
 
 
-def naming(runs: list[Export], everything: list[Export]) -> Value:
+def naming(runs: list[Export], everything: list[Export]) -> Json:
     """The script's entry for one export that runs several times, or None if no entry says it."""
     names = [export.name for export in runs]
     others = {export.name for export in everything} if len(everything) == len(runs) else set()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from ..messages import Json
 from ..source import Place
-from ..values.unknown import Value
 
 _LONGEST_BODY = 24
 
@@ -13,7 +13,7 @@ _LONGEST_BODY = 24
 class Entry:
     """One entry of a script, or a repeat of `body`."""
 
-    def __init__(self, value: Value, place: Place, count: int = 1, body: list[Entry] | None = None) -> None:
+    def __init__(self, value: Json, place: Place, count: int = 1, body: list[Entry] | None = None) -> None:
         self.value = value
         self.place = place
         self.count = count

@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 import re
 
+from ..flow.events import ProfilerState
 from ..machine import Machine
+from ..messages import Json
 from ..project.makers import profiler_mentions, profiler_sites
 from ..project.syntax import mentions
 from ..source import Place, Source
-from ..values.unknown import Cause, Value
+from ..values.unknown import Cause
 from .unreached import Unexplained, Unreached
 
 _LAUNCHERS = frozenset({"subprocess", "Popen", "check_call", "system", "execv", "execvp", "runpy"})
@@ -71,7 +73,7 @@ def _hidden_profiling(m: Machine, has_mentions: bool) -> Cause | None:
     return None
 
 
-def _ways_to_start(unreached: Unreached, profiler: Value) -> list[Place]:
+def _ways_to_start(unreached: Unreached, profiler: ProfilerState) -> list[Place]:
     """Where a profiler that was made, and never started, might have been."""
     name = profiler.spelling.rpartition(".")[2]
     if not name.isidentifier():
@@ -103,13 +105,13 @@ def _guards(m: Machine, mentioned: list[Place]) -> list[Place]:
     return sorted(guards, key=lambda guard: "prof" not in guard.text.lower())
 
 
-def _off(reason: str, place: Place | None) -> dict[str, Value]:
+def _off(reason: str, place: Place | None) -> dict[str, Json]:
     scenario = {"host": "script", "profiler": {"enabled": False}, "script": []}
     origins = dict.fromkeys(("profiler", "profiler.enabled"), place.position()) if place else {}
     return {"scenario": scenario, "origins": origins, "notes": [reason]}
 
 
-def _explained(m: Machine, mentioned: list[Place]) -> dict[str, Value]:
+def _explained(m: Machine, mentioned: list[Place]) -> dict[str, Json]:
     guards = _guards(m, mentioned)
     site = m.profilers[0].place if m.profilers else mentioned[0]
     if m.profilers and hasattr(m.profilers[0], "trial_runs"):
@@ -129,7 +131,7 @@ def _slot(m: Machine) -> str:
     return "one of callbacks=" if getattr(m.profilers[0], "is_callback", False) else "profiler="
 
 
-def write_no_profiler(m: Machine) -> dict[str, Value] | Cause:
+def write_no_profiler(m: Machine) -> dict[str, Json] | Cause:
     """The answer that profiling is off, or why that is not certain."""
     sources = _sources(m)
     mentioned = [Place(source, node) for source in sources for node in profiler_sites(source)]

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 
 from ..flow.events import Call, Event, ProfilerState, Timetable, walk
+from ..libraries.profiler.calls import Handled
 from ..libraries.profiler.schedules import OwnSchedule, Schedule
-from ..values.unknown import Cause, Value
+from ..messages import Json
+from ..values.unknown import Cause
 from . import files
 from .wording import DISTINCT_NAMES, Wording
 
 
-def schedule_keys(schedule: Timetable) -> Value:
+def schedule_keys(schedule: Timetable) -> Json:
     if isinstance(schedule, Schedule):
         return dict(schedule.numbers)
     assert isinstance(schedule, OwnSchedule)
@@ -20,7 +23,7 @@ def schedule_keys(schedule: Timetable) -> Value:
     return {"stretches": [*map(list, schedule.stretches[:-1]), [schedule.stretches[-1][0], 1]]}
 
 
-def section(profiler: ProfilerState, handler: Value) -> dict[str, Value]:
+def section(profiler: ProfilerState, handler: Json) -> dict[str, Json]:
     keys = dict(profiler.keys)
     if profiler.schedule and "schedule" not in profiler.unread:
         keys["schedule"] = schedule_keys(profiler.schedule)
@@ -31,7 +34,7 @@ def section(profiler: ProfilerState, handler: Value) -> dict[str, Value]:
     return {**keys, **({"unread": profiler.unread} if profiler.unread else {})}
 
 
-def add_origins(profiler: ProfilerState, path: str, origins: dict[str, Value]) -> None:
+def add_origins(profiler: ProfilerState, path: str, origins: dict[str, Json]) -> None:
     origins[path] = profiler.place.position()
     for key, name in (("schedule", "schedule"), ("handler", "on_trace_ready"), ("acc_events", "acc_events")):
         origins[f"{path}.{key}"] = profiler.arguments.place_of(name).position()
@@ -49,19 +52,20 @@ class Profilers:
         self.calls = [event for event in walk(events) if isinstance(event, Call)]
         self.sets_own_phase = any(call.profiler.keys.get("policy") == "safe" for call in self.calls)
         # What each export becomes, and the calls from which the files on disk are not known.
-        self.exports: dict[Call, Value] = {}
+        self.exports: dict[Call, Json] = {}
         self.doubts: dict[Call, Cause] = {}
-        self.handlers: dict[ProfilerState, list[Value]] = {}
+        self.handlers: dict[ProfilerState, list[Json]] = {}
         self.names: dict[ProfilerState, str] = {}
         self._name_files(events, wording)
         self._name_objects()
 
     def _name_files(self, events: list[Event], wording: Wording) -> None:
-        runs: dict[Value, list[files.Export]] = {}
+        runs: dict[Hashable, list[files.Export]] = {}
         owners: dict[files.Export, Call] = {}
         first_runs: dict[ProfilerState, list[Call]] = {}
         for call, passes in files.certain_calls(events, {}):
-            made = call.argument[1].calls if call.action == "handled" else [call]
+            run = call.argument if isinstance(call.argument, Handled) else None
+            made = run.calls if run else [call]
             if call.action == "handled":
                 first = first_runs.setdefault(call.profiler, made)
                 if [one.action for one in first] != [one.action for one in made]:
@@ -71,7 +75,7 @@ class Profilers:
                     self._doubt(call, Cause(call.profiler.place, subject))
             for index, one in enumerate(made):
                 if one.action == "export_chrome_trace":
-                    export = files.Export(one, passes, call.argument[0] if one is not call else None)
+                    export = files.Export(one, passes, run.step if run else None)
                     runs.setdefault(call if one is call else (call.profiler, index), []).append(export)
                     owners[export] = call
         everything = list(owners)
@@ -106,7 +110,7 @@ class Profilers:
     def _name_objects(self) -> None:
         """An object takes the name of an equal one that is never used again."""
         last_use = {call.profiler: index for index, call in enumerate(self.calls)}
-        holders: dict[Value, list[ProfilerState]] = {}
+        holders: dict[Hashable, list[ProfilerState]] = {}
         taken: set[str] = set()
         for index, call in enumerate(self.calls):
             profiler = call.profiler
@@ -126,8 +130,8 @@ class Profilers:
                 taken.add(self.names[profiler])
             alike.append(profiler)
 
-    def sections(self, origins: dict[str, Value]) -> dict[str, Value]:
-        result: dict[str, Value] = {"profiler": {"unread": ["schedule", "handler"]}}
+    def sections(self, origins: dict[str, Json]) -> dict[str, Json]:
+        result: dict[str, Json] = {"profiler": {"unread": ["schedule", "handler"]}}
         for name, profiler in {name: profiler for profiler, name in self.names.items()}.items():
             keys = section(profiler, self.handlers[profiler])
             if name == "profiler":

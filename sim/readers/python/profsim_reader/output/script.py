@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from .. import limits
 from ..flow.events import Batch, Call, Doubt, Event, Repeat, walk
+from ..messages import Json
 from ..source import Place
-from ..values.unknown import Cause, Value
+from ..values.unknown import Cause
 from .folding import Entry, folded
 from .profilers import Profilers
 from .wording import Wording
@@ -48,7 +49,7 @@ class ScriptWriter:
             return entries
         name = self.profilers.names[call.profiler]
         self.created[name] = None
-        value: Value = self.profilers.exports.get(call, call.action)
+        value: Json = self.profilers.exports.get(call, call.action)
         if call.action == "set_step":
             value = {"set_step": call.argument}
         return [*entries, *self._use(name, call.place), Entry(value, call.place)]
@@ -93,7 +94,7 @@ class ScriptWriter:
                 result += self._escape(event.cause.place) if event.escapes else []
         return folded(result)
 
-    def _tree(self, entries: list[Entry], path: str, origins: dict[str, Value]) -> list[Value]:
+    def _tree(self, entries: list[Entry], path: str, origins: dict[str, Json]) -> list[Json]:
         tree = []
         for index, entry in enumerate(entries):
             self.count += 1
@@ -102,14 +103,14 @@ class ScriptWriter:
             tree.append({"repeat": entry.count, "calls": calls} if calls else entry.value)
         return tree
 
-    def write(self, failure: tuple[dict[str, str], Place] | None) -> dict[str, Value]:
+    def write(self, failure: tuple[dict[str, str], Place] | None) -> dict[str, Json]:
         entries = self.entries(self.events)
         if failure and not self.is_in_doubt:
             position = len(entries)
             while position and (entries[position - 1].value == "leave" or _is_use(entries[position - 1])):
                 position -= 1
             entries.insert(position, Entry(*failure))
-        origins: dict[str, Value] = {}
+        origins: dict[str, Json] = {}
         scenario = {"host": "script", **self.profilers.sections(origins)}
         scenario["script"] = self._tree(entries, "script", origins)
         if self.count > _MOST_ENTRIES or len(scenario.get("profilers", ())) >= limits.PROFILERS:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..flow.events import Batch, Call, Doubt, Event, Mark, Refusal, Repeat, walk
-from ..values.unknown import Cause, Value
+from ..flow.events import Batch, Call, Doubt, Event, Mark, ProfilerState, Refusal, Repeat, walk
+from ..values.unknown import Cause
 
 
 def _is_about_batches(event: Event) -> bool:
@@ -45,8 +45,11 @@ def with_refusals(events: list[Event], overridden: bool) -> list[Event]:
             owner = getattr(following, "profiler", None) or getattr(
                 getattr(following, "value", 0), "profiler", 0
             )
-            if getattr(getattr(owner, "schedule", None), "arguments", None) is not event.schedule.arguments:
-                result.append(event.schedule.stand_in())
+            stand_in = event.stand_in
+            if getattr(getattr(owner, "schedule", None), "arguments", None) is not getattr(
+                stand_in.schedule, "arguments", None
+            ):
+                result.append(Call("create", stand_in, stand_in.place))
     return result
 
 
@@ -54,7 +57,7 @@ def _has_doubt(event: Event) -> bool:
     return any(isinstance(one, Doubt) for one in walk([event]))
 
 
-def _count_steps(events: list[Event], steps: dict[Value, int | None], times: int = 1) -> None:
+def _count_steps(events: list[Event], steps: dict[ProfilerState, int | None], times: int = 1) -> None:
     for event in events:
         if isinstance(event, Repeat):
             _count_steps(event.events, steps, times * event.count)
@@ -67,7 +70,7 @@ def _count_steps(events: list[Event], steps: dict[Value, int | None], times: int
             steps[event.profiler] = None if count is None else count + times
 
 
-def _running(events: list[Event]) -> set[Value]:
+def _running(events: list[Event]) -> set[ProfilerState]:
     running = set()
     for event in walk(events):
         if isinstance(event, Call) and event.action == "start":
@@ -93,10 +96,10 @@ def without_idle_tail(events: list[Event]) -> tuple[list[Event], Cause | None]:
     Returns the events, and the doubt from which batches were left out while a profiler was still open.
     """
     head, tail = _before_first_doubt(events)
-    steps: dict[Value, int | None] = {}
+    steps: dict[ProfilerState, int | None] = {}
     _count_steps(head, steps)
 
-    def is_spent(profiler: Value) -> bool:
+    def is_spent(profiler: ProfilerState) -> bool:
         end, count = profiler.last_step(), steps.get(profiler)
         return end is not None and count is not None and count >= end
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..flow.events import Call, Doubt, Event, Mark, Repeat, walk
 from ..libraries.trainers.job import TrainerJob
-from ..values.unknown import Cause, Value
+from ..messages import Json
+from ..values.unknown import Cause, expect
 from .profilers import Profilers, add_origins, section
 from .script import ScriptWriter
 from .wording import Wording
@@ -25,7 +26,7 @@ def _obstacle(events: list[Event], jobs: list[TrainerJob]) -> Cause | None:
             return Cause(first.place, "the trainer at {here} runs in a loop, and a scenario holds one job")
     if any(job.trainer is not first.trainer or job.host == "transformers" for job in jobs[1:]):
         return Cause(jobs[1].place, "a second profiled run follows at {here}, and a scenario holds one job")
-    lengths: dict[str, Value] = {}
+    lengths: dict[str, Json] = {}
     for job in jobs:
         for phase, length in job.sections["data"].items():
             if lengths.setdefault(phase, length) != length:
@@ -33,18 +34,18 @@ def _obstacle(events: list[Event], jobs: list[TrainerJob]) -> Cause | None:
     return None
 
 
-def write_trainer_job(events: list[Event], wording: Wording) -> dict[str, Value]:
-    jobs: list[TrainerJob] = [event.value for event in walk(events) if isinstance(event, Mark)]
+def write_trainer_job(events: list[Event], wording: Wording) -> dict[str, Json]:
+    jobs = [expect(event.value, TrainerJob) for event in walk(events) if isinstance(event, Mark)]
     first = jobs[0]
     trials = Profilers([Call("create", first.profiler, first.place), *first.profiler.trial_runs], wording)
     cause = _obstacle(events, jobs) or next(iter(trials.doubts.values()), None)
     if cause:
         return ScriptWriter([Doubt(cause, [], escapes=True)], wording).write(None)
-    scenario: dict[str, Value] = {
+    scenario: dict[str, Json] = {
         "host": first.host,
         "profiler": section(first.profiler, trials.handlers[first.profiler]),
     }
-    origins: dict[str, Value] = {
+    origins: dict[str, Json] = {
         key: first.place.position() for key in ("trainer", "transformers", "data", "host")
     }
     add_origins(first.profiler, "profiler", origins)

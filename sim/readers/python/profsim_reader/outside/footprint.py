@@ -119,7 +119,7 @@ class Footprint:
             if is_whole or self._is_reflective or not is_named or key in self.words or key == "forward":
                 self._queue.append((str(key), value))
             else:
-                self._closed[key].append(value)
+                self._closed[str(key)].append(value)
 
     def _visit(self, word: str, value: Value) -> bool:
         if not isinstance(value, (Mutable, Unknown, tuple, Bound, Native)) or id(value) in self._seen:
@@ -169,7 +169,7 @@ class Footprint:
                 slots += [(value, name) for name in names if name in value.slots or classes]
         return slots
 
-    def changed_containers(self, by_any_name: bool) -> list[Value]:
+    def changed_containers(self, by_any_name: bool) -> list[Mutable]:
         """With `by_any_name`, one that is changed through a parameter may be any."""
         changed = {word for code in self.codes for word in code.containers}
         by_any_name = by_any_name and any(

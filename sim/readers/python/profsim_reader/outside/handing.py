@@ -159,8 +159,10 @@ def expose(m: Machine, value: Value, is_library: bool) -> None:
 def expose_subclasses(m: Machine, values: Iterable[Value]) -> None:
     """A library may call the methods of an object that derives from its class, such as a log handler."""
     for value in values:
-        bases = value.cls.order if isinstance(value, Instance) else []
-        if any(not getattr(base, "path", "torch.").startswith(("torch.", "builtins.")) for base in bases):
+        if isinstance(value, Instance) and any(
+            not getattr(base, "path", "torch.").startswith(("torch.", "builtins."))
+            for base in value.cls.order
+        ):
             for method in value.cls.slots.values():
                 if isinstance(method, Function) and mentions(method.node) & {"step", "start", "stop"}:
                     hand_to_library(m, [Bound(method, value)])

@@ -66,8 +66,11 @@ def is_profiler(value: Value) -> bool:
 
 
 def is_maker(value: Value) -> bool:
-    is_named = isinstance(value, External) and value.path.rpartition(".")[2] in _MAKERS
-    return is_named and value.library != "memory_profiler"
+    return (
+        isinstance(value, External)
+        and value.path.rpartition(".")[2] in _MAKERS
+        and value.library != "memory_profiler"
+    )
 
 
 def _makes_profiler(m: Machine, value: Value) -> bool:

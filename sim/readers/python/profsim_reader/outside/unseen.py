@@ -48,10 +48,10 @@ def outside_result(m: Machine, library: str, arguments: Arguments, name: str) ->
     if name == "shuffle" and values and isinstance(values[0], List) and packages.is_trusted(library):
         containers.scramble(m, values[0], Cause(m.here()), resize=False)
         return None
-    if name.startswith("add_") and hasattr(arguments.get(0), "handed_over"):
+    if name.startswith("add_") and hasattr(parser := arguments.get(0), "handed_over"):
         # Such a function adds its own flags to a parser, and returns it.
-        arguments.get(0).handed_over(m, Cause(m.here()))
-        return arguments.get(0)
+        parser.handed_over(m, Cause(m.here()))
+        return parser
     result = m.unknown(library=library)
     result.present = name[:1].isupper()
     handing.expose_subclasses(m, values)
@@ -118,8 +118,8 @@ def attribute(m: Machine, value: Unknown, name: str) -> Value:
 
 def _sized_whole(value: Unknown) -> Unknown | None:
     """The tensor, dataset or loader of known length that this is, or is a part of."""
-    whole: Unknown | None = value if value.shape is not None else (value.fields or {}).get("__whole__")
-    return whole
+    whole = value if value.shape is not None else (value.fields or {}).get("__whole__")
+    return whole if isinstance(whole, Unknown) else None
 
 
 def _forget_length(value: Unknown) -> None:
@@ -189,7 +189,7 @@ def decorate(m: Machine, decorator: Unknown, target: Value) -> Value:
 
 
 def _is_transparent_decorator(decorator: Unknown) -> bool:
-    path = decorator.path if isinstance(decorator, External) else (decorator.fields or {}).get("made_by", "")
+    path = decorator.path if isinstance(decorator, External) else decorator.made_by
     return (
         packages.is_trusted(decorator.library) and path.rpartition(".")[2] in packages.TRANSPARENT_DECORATORS
     )
@@ -256,7 +256,7 @@ def _known_method(m: Machine, receiver: Unknown, name: str, arguments: Arguments
     if name in ("parameters", "named_parameters", "state_dict", "buffers"):
         return m.unknown("collection", "torch")
     if name == "step" and receiver.kind == "optimizer" and arguments.values():
-        if "LBFGS" not in (receiver.fields or {}).get("made_by", ""):
+        if "LBFGS" not in receiver.made_by:
             return m.invoke(arguments.values()[0])
         batches.maybe_work(m, TRAINING)
     return MISSING

@@ -9,14 +9,14 @@ from __future__ import annotations
 import ast
 
 from ..flow.events import Batch, Doubt, walk
-from ..flow.passes import Pass
+from ..flow.passes import Pass, Region
 from ..flow.paths import Arm
 from ..machine import Machine
 from ..values.lattice import same
 from ..values.unknown import Cause, Unknown, Value
 
 
-def _regions(m: Machine) -> tuple[Value, ...]:
+def _regions(m: Machine) -> tuple[Region, ...]:
     session = m.world.slots.get("session")
     loops = tuple(one.loop for one in m.passes if one.loop)
     return (*loops, session) if type(session) is tuple and session[1:] else loops
@@ -84,10 +84,9 @@ def trainer_batch(m: Machine, phase: str, step: Arm) -> None:
 
 
 def _work(m: Machine, one: Pass, model: Value, data: Value) -> None:
+    grad = m.world.slots["grad"]
     if m.trainer_phase:
         one, grad = next(one for one in reversed(m.passes) if one.is_trainers), True
-    else:
-        grad = m.world.slots["grad"]
     if isinstance(grad, Unknown):
         m.events.append(Doubt(grad.cause, [Batch("train", m.here())]))
         return

@@ -8,8 +8,8 @@ from .. import limits
 from ..machine import Machine
 from ..values.contents import known_items
 from ..values.lattice import blur, held
-from ..values.objects import LENGTH, REST, Dict, Instance, List, Range
-from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
+from ..values.objects import LENGTH, REST, Dict, Instance, List, Mutable, Range
+from ..values.unknown import MISSING, Cause, Choice, Unknown, Value, expect
 from . import containers, errors, iteration, lengths
 from .derive import cause_of, derive, over, part_of
 from .iteration import Iterator
@@ -72,7 +72,9 @@ def combine(m: Machine, op: type, left: Value, right: Value) -> Value:
         if items is not None and isinstance(count, int) and len(items) * count <= limits.ITEMS:
             return containers.new_list(m, items * count)
         length = m.binary(op, lengths.length(m, source), count)
-        return containers.vague_list(m, length, containers.any_item(m, source, Cause(m.here())))
+        return containers.vague_list(
+            m, length, containers.any_item(m, expect(source, Mutable), Cause(m.here()))
+        )
     if op is ast.BitOr and isinstance(left, Dict):
         merged = type(left)()
         update(m, merged, left)

@@ -6,6 +6,7 @@ import ast
 import math
 import operator
 from collections.abc import Iterable
+from typing import Callable
 
 from ..machine import Machine
 from ..values import affine
@@ -18,7 +19,7 @@ from . import errors, lengths, members
 from .derive import cause_of
 from .models import Modelled
 
-_ORDERS: dict[type, Value] = {
+_ORDERS: dict[type, Callable[..., object]] = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
     ast.Gt: operator.gt,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .. import limits
 from ..machine import Machine
@@ -131,7 +131,7 @@ def replace_items(m: Machine, target: List, items: list[Value]) -> None:
 _MOST_PINNED = 16
 
 
-def item_at(m: Machine, source: Value, index: Value) -> Value:
+def item_at(m: Machine, source: List | Sequence[Value], index: Value) -> Value:
     """An item of a list or a tuple, by a position that is in range."""
     if isinstance(source, List):
         items = source

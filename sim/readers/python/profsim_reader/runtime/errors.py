@@ -11,7 +11,7 @@ from ..flow.signals import Raise
 from ..machine import Machine
 from ..project.syntax import nodes_in
 from ..values.objects import Class, Instance
-from ..values.unknown import External, Unknown, Value
+from ..values.unknown import External, Unknown, Value, expect
 
 # The slots that mark a trainer's refusal of its options, and a profiler's of its arguments.
 FROM_TRAINER = " from trainer"
@@ -29,8 +29,7 @@ def exception_class(m: Machine, name: str) -> Class:
         cls = m.singletons[real.__name__] = Class(real.__name__)
         cls.born = 0
         cls.order += [exception_class(m, base.__name__) for base in real.__mro__[1:-1]]
-    found: Class = m.singletons[real.__name__]
-    return found
+    return expect(m.singletons[real.__name__], Class)
 
 
 # The slot that marks an exception whose message the reader wrote.
@@ -57,7 +56,7 @@ def catches(wanted: Value, exception: Value) -> bool:
         paths = [base.path for base in exception.cls.order if isinstance(base, External)]
         return wanted in exception.cls.order or (isinstance(wanted, External) and wanted.path in paths)
     if isinstance(wanted, External) and isinstance(exception, Unknown):
-        return (exception.fields or {}).get("made_by") == wanted.path
+        return exception.made_by == wanted.path
     return catches_everything(wanted)
 
 
@@ -68,7 +67,10 @@ def catches_everything(wanted: Value) -> bool:
 
 
 def is_clean_exit(exception: Value) -> bool:
-    return is_a(exception, "SystemExit") and (exception.slots.get("args") or (None,))[0] in (None, 0)
+    if not isinstance(exception, Instance) or not is_a(exception, "SystemExit"):
+        return False
+    arguments = exception.slots.get("args")
+    return not arguments or (isinstance(arguments, tuple) and arguments[0] in (None, 0))
 
 
 def is_handled(m: Machine, exception: Value) -> bool:

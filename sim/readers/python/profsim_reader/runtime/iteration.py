@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Callable
 
 from ..flow.signals import Abandon, Exhausted, Raise, Signal
@@ -11,7 +12,7 @@ from ..machine import Machine
 from ..values.affine import Affine
 from ..values.contents import known_items, type_name
 from ..values.objects import LENGTH, Arguments, Instance, List, Range, is_plain
-from ..values.unknown import MISSING, Cause, Choice, Unknown, Value
+from ..values.unknown import MISSING, Cause, Choice, Unknown, Value, expect
 from . import batches, comparisons, containers, errors, lengths, members
 from .derive import over, part_of
 from .models import Modelled
@@ -34,14 +35,15 @@ class Iterator(Modelled):
 class Indexed(Iterator):
     """Over anything with a length."""
 
-    def __init__(self, m: Machine, source: Value) -> None:
+    def __init__(self, m: Machine, source: List | Sequence[Value] | Range | Unknown) -> None:
         super().__init__()
+        self.source = source
         self.slots.update(source=source, index=0)
         self.count = None if isinstance(source, List) else lengths.length(m, source)
 
     def draw(self, m: Machine) -> Value:
-        source, index = self.slots["source"], self.slots["index"]
-        count = source.slots[LENGTH] if self.count is None else self.count
+        source, index = self.source, self.slots["index"]
+        count = source.slots[LENGTH] if isinstance(source, List) else self.count
         has_more = comparisons.ordered(m, ast.Lt, index, count)
         if isinstance(count, Unknown):
             count = _supplied_count(m, source, count)
@@ -66,7 +68,7 @@ class Indexed(Iterator):
 
 def unknown_item(m: Machine, source: Unknown) -> Value:
     item = part_of(m, source)
-    if source.kind in ("loader", "dataset", "data"):
+    if isinstance(item, Unknown) and source.kind in ("loader", "dataset", "data"):
         item.kind, item.cause = "data", Cause(m.here())
         item.present = source.kind != "dataset" and not (source.fields or {}).get("__may_yield_none__")
         item.shape = source.shape[1:] or None if source.kind == "data" and source.shape else None
@@ -83,15 +85,16 @@ def _supplied_count(m: Machine, source: Value, count: Unknown) -> Value:
         fact = m.facts.get(key := m.facts.line_key("passes", place))
         subject = "how many passes the loop makes whose length comes from `{code}` at {here}"
         return fact if type(fact) is int else Unknown(Cause(place, subject, key))
+    supplied: Value = count
     if count.kind != "length":
         count = count.copy()
         count.site, count.name, count.cause = site, "", Cause(m.here())
-        count = m.facts.length(count)
-    if isinstance(count, Unknown) and getattr(source, "library", "") != "itertools":
+        supplied = m.facts.length(count)
+    if isinstance(supplied, Unknown) and getattr(source, "library", "") != "itertools":
         words = getattr(source, "name", "").lower()
         is_loader = getattr(source, "kind", "") == "loader" or any(word in words for word in _LOADER_WORDS)
         m.passes[-1].drawn[site] = is_loader
-    return count
+    return supplied
 
 
 class OwnIterator(Iterator):
@@ -162,7 +165,7 @@ def draw(m: Machine, iterator: Value) -> Value:
             raise Abandon
         for inner in iterator.holds:
             if isinstance(inner, Iterator):
-                m.fork([lambda inner=inner: inner.draw(m), lambda: None], iterator.cause)  # type: ignore[misc]
+                m.fork([partial(inner.draw, m), lambda: None], iterator.cause)
     if isinstance(iterator, Instance):
         method = members.special(m, iterator, "__next__", own_only=True)
         if method is not MISSING:
@@ -170,7 +173,7 @@ def draw(m: Machine, iterator: Value) -> Value:
     if isinstance(iterator, Unknown):
         m.perhaps(Exhausted(), Cause(m.here()) if iterator.name else iterator.cause)
         return part_of(m, iterator)
-    return iterate(m, iterator).draw(m)
+    return (iterator if isinstance(iterator, Iterator) else expect(iterate(m, iterator), Iterator)).draw(m)
 
 
 def next_item(m: Machine, iterator: Value, default: Value = MISSING) -> Value:

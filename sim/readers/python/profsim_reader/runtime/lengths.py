@@ -38,7 +38,7 @@ def length(m: Machine, value: Value) -> Value:
         return over(m, value, lambda option: length(m, option))
     if isinstance(value, Unknown):
         recount = (value.fields or {}).get("__len__")
-        count = recount(m) if recount else value.shape and value.shape[0]
+        count = recount(m) if callable(recount) else value.shape and value.shape[0]
         if is_integer(count):
             return count
         return Unknown(value.cause) if value.cause.is_beyond_limits else m.facts.length(value)

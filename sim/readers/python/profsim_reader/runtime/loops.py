@@ -6,7 +6,7 @@ leaves each counter one stride on and nothing else changed, it stands for every 
 
 from __future__ import annotations
 
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from .. import limits
 from ..flow.events import Doubt, Event, Repeat, walk
@@ -15,10 +15,13 @@ from ..flow.signals import Abandon, Signal, Vanished
 from ..flow.widening import end_endless, run_uncertain
 from ..machine import Machine
 from ..source import Place
-from ..values.affine import Affine, Variable, add, current
+from ..values.affine import Affine, Integer, Variable, add, current
 from ..values.lattice import blur, covers, held, same
 from ..values.objects import LENGTH, REST, List
 from ..values.unknown import MISSING, Cause, Unknown, Value
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeGuard
 
 _STEPS_BEFORE_SKIPPING = 400
 _STEPS_IN_DOUBT = 2000
@@ -34,7 +37,7 @@ class _MayEnd(Exception):
         self.cause = cause
 
 
-def _is_integer(value: Value) -> bool:
+def _is_integer(value: Value) -> TypeGuard[Integer]:
     return type(value) is int or type(value) is Affine
 
 
@@ -184,16 +187,16 @@ class Loop:
     @staticmethod
     def _stride(location: Location, old: Value) -> Value:
         now = location[0].slots.get(location[1])
-        return add(now, old, -1) if now is not None and _is_integer(old) and _is_integer(now) else None
+        return add(now, old, -1) if _is_integer(old) and _is_integer(now) else None
 
     def _generalize(self, guess: Guess, variable: Variable) -> dict[Location, Value]:
         """Write the state after k more periods. Return what each slot must hold a period later."""
         m = self.m
         due: dict[Location, Value] = {}
         for (target, key), (stride, old) in guess.items():
-            now: Value = target.slots.get(key, MISSING)
+            now = target.slots.get(key, MISSING)
             if type(stride) is int and _is_integer(now):
-                general: Value = add(now, Affine(0, {variable: stride}))
+                general = add(now, Affine(0, {variable: stride}))
                 m.write(target, key, general)
                 due[target, key] = add(general, stride)
                 if key is LENGTH and isinstance(target, List) and REST not in target.slots:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..machine import Machine
 from ..values.contents import defined
-from ..values.objects import Bound, Class, Descriptor, Function, Instance
-from ..values.unknown import MISSING, Choice, Value
+from ..values.objects import Bound, Class, Descriptor, Function, Instance, Mutable
+from ..values.unknown import MISSING, Choice, Value, expect
 from .derive import over
 from .models import Decorated, Modelled
 
@@ -29,7 +29,7 @@ def _bind(m: Machine, found: Value, receiver: Value, name: str) -> Value:
         return found
     value = m.invoke(function, receiver)
     if found.kind == "cached_property":
-        m.write(receiver, name, value)
+        m.write(expect(receiver, Mutable), name, value)
     return value
 
 

@@ -9,7 +9,7 @@ from typing import Callable
 from .. import limits
 from ..machine import Machine
 from ..values import affine
-from ..values.affine import Affine, is_integer
+from ..values.affine import is_integer
 from ..values.contents import unwrapped
 from ..values.lattice import held
 from ..values.objects import REST, Class, Dict, Instance, List, Mutable, Range, Set, is_plain
@@ -18,7 +18,7 @@ from . import collecting, comparisons, errors, members, tensors, text
 from .derive import cause_of, derive
 from .models import Modelled
 
-_BINARY: dict[type, tuple[str, Callable[[Value, Value], Value]]] = {
+_BINARY: dict[type, tuple[str, Callable[..., Value]]] = {
     ast.Add: ("add", operator.add),
     ast.Sub: ("sub", operator.sub),
     ast.Mult: ("mul", operator.mul),
@@ -78,11 +78,13 @@ def _plain(m: Machine, op: type, left: Value, right: Value) -> Value:
         errors.fail(m, type(error).__name__, str(error))
 
 
-def _affine(m: Machine, op: type, left: Value, right: Value) -> Value:
+def _affine(m: Machine, op: type, left: affine.Integer, right: affine.Integer) -> Value:
     if op is ast.Add or op is ast.Sub:
         return affine.add(left, right, 1 if op is ast.Add else -1)
-    if op is ast.Mult and not (isinstance(left, Affine) and isinstance(right, Affine)):
-        return affine.scale(left, right) if isinstance(left, Affine) else affine.scale(right, left)
+    if op is ast.Mult and isinstance(right, int):
+        return affine.scale(left, right)
+    if op is ast.Mult and isinstance(left, int):
+        return affine.scale(right, left)
     if isinstance(right, int) and right > 0 and not m.loops.ignores_remainders:
         if op is ast.FloorDiv or op is ast.Mod:
             return affine.divide(left, right)[op is ast.Mod]
@@ -146,8 +148,10 @@ def contains(m: Machine, container: Value, item: Value) -> Truth:
     if isinstance(container, Choice):
         options = [option for option in container.holds if option is not None and option is not MISSING]
         return comparisons._agreed(container, (contains(m, option, item) for option in options))
-    if isinstance(container, (str, bytes)):
-        return operator.contains(container, item) if type(item) is type(container) else cause_of(m, item)
+    if isinstance(container, str):
+        return item in container if isinstance(item, str) else cause_of(m, item)
+    if isinstance(container, bytes):
+        return item in container if isinstance(item, bytes) else cause_of(m, item)
     if isinstance(container, Range) and isinstance(container.step, int) and container.step > 0:
         offset = binary(m, ast.Sub, item, container.start)
         inside = comparisons.all_of(

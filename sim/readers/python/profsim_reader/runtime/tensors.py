@@ -5,13 +5,15 @@ from __future__ import annotations
 import ast
 import math
 import re
+from collections.abc import Sequence
+from typing import Optional
 
 from ..flow.passes import COMPUTATION, PREPARATION
 from ..machine import Machine
 from ..values.affine import is_integer
 from ..values.contents import known_items
 from ..values.objects import Arguments, List, Range, has_only, is_plain
-from ..values.unknown import MISSING, Unknown, Value
+from ..values.unknown import MISSING, Unknown, Value, all_are
 from ..words import words
 from . import batches, containers, lengths
 
@@ -27,26 +29,29 @@ FORMAT_KEYWORDS = "dtype device requires_grad generator pin_memory non_blocking 
 _ELEMENTWISE = re.compile(r"(add|sub|mul|div|clamp|copy|random|masked_fill|abs|pow|lerp)_")
 _REDUCES = words("sum mean prod amax amin argmax argmin any all")
 
+# None if it is not known.
+Shape = Optional[Sequence[Value]]
 
-def tensor(m: Machine, shape: Value = None, rank: int = PREPARATION) -> Unknown:
+
+def tensor(m: Machine, shape: Shape = None, rank: int = PREPARATION) -> Unknown:
     batches.maybe_work(m, rank)
     result = m.unknown("data", "torch")
     result.shape = None if shape is None else tuple(shape)
     return result
 
 
-def shape_of(value: Value) -> Value:
+def shape_of(value: Value) -> tuple[Value, ...] | None:
     return value.shape if isinstance(value, Unknown) and value.kind == "data" else None
 
 
-def sizes(values: list[Value]) -> Value:
+def sizes(values: list[Value]) -> Shape:
     """Sizes that are given one by one, or as one sequence."""
     if len(values) == 1 and isinstance(values[0], (tuple, List)):
         return known_items(values[0])
     return None if len(values) == 1 and getattr(values[0], "kind", "length") != "length" else values
 
 
-def nested_shape(value: Value) -> Value:
+def nested_shape(value: Value) -> Shape:
     if isinstance(value, (int, float)):
         return ()
     items = known_items(value) if isinstance(value, (List, tuple, Range)) else None
@@ -58,7 +63,7 @@ def nested_shape(value: Value) -> Value:
 
 def arithmetic(m: Machine, op: type, left: Value, right: Value) -> Unknown:
     first, second = (() if isinstance(one, (int, float)) else shape_of(one) for one in (left, right))
-    shape: Value = None
+    shape: Shape = None
     if first is not None and second is not None and is_plain((first, second)):
         if op is not ast.MatMult:
             pairs = zip((1,) * (len(second) - len(first)) + first, (1,) * (len(first) - len(second)) + second)
@@ -85,17 +90,17 @@ def index(m: Machine, source: Unknown, key: Value) -> Unknown:
     return tensor(m, shape + rest)
 
 
-def _reshaped(shape: Value, wanted: Value) -> Value:
+def _reshaped(shape: Shape, wanted: Shape) -> Shape:
     if wanted is None or -1 not in wanted:
         return wanted
-    if shape is None or not is_plain((shape, *wanted)) or 0 in wanted:
+    if not all_are(shape, int) or not all_are(wanted, int) or 0 in wanted:
         return None
     return [math.prod(shape) // -math.prod(wanted) if size == -1 else size for size in wanted]
 
 
-def _pieces(m: Machine, shape: Value, name: str, arguments: Arguments) -> Value:
+def _pieces(m: Machine, shape: Shape, name: str, arguments: Arguments) -> Value:
     size = arguments.get(0, "chunks" if name == "chunk" else "split_size")
-    if not is_plain(shape) or not isinstance(size, int) or arguments.get(1, "dim", 0) != 0 or size < 1:
+    if not all_are(shape, int) or not isinstance(size, int) or arguments.get(1, "dim", 0) != 0 or size < 1:
         return MISSING
     size = -(-shape[0] // size) if name == "chunk" else size
     if not 0 < shape[0] <= 1000 * size:

@@ -9,7 +9,7 @@ from .. import limits
 from ..machine import Machine
 from ..values.affine import Affine, current
 from ..values.objects import Arguments, Dict, Instance, is_plain
-from ..values.unknown import MISSING, Text, Unknown, Value
+from ..values.unknown import MISSING, Text, Unknown, Value, all_are
 from . import collecting, members
 from .derive import cause_of, derive
 from .models import Modelled
@@ -32,7 +32,7 @@ def concatenate(m: Machine, pieces: Iterable[Value]) -> Value:
             else:
                 parts.append(part)
     m.steps += sum(len(part) for part in parts if isinstance(part, str)) >> 7
-    if all(isinstance(part, str) for part in parts):
+    if all_are(parts, str):
         return "".join(parts)
     if len(parts) > _MOST_PARTS:
         return derive(m, *parts, kind="text")
@@ -78,7 +78,7 @@ def percent(m: Machine, template: str, values: Value) -> Value:
     for found in _PERCENT.finditer(template):
         name, spec = found.groups()
         if spec == "%":
-            value = "%"
+            value: Value = "%"
         elif name and isinstance(values, Dict):
             value = _percent_one(m, spec, values.slots.get(name, m.unknown()))
         else:
@@ -102,7 +102,7 @@ def format_fields(m: Machine, template: str, arguments: Arguments) -> Value:
     for found in _FIELD.finditer(template):
         name, conversion, spec = found.groups()
         if name is None:
-            piece = found.group()[0]
+            piece: Value = found.group()[0]
         else:
             index = int(name) if name.isdecimal() else None
             if not name:

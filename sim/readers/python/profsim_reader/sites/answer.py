@@ -11,6 +11,7 @@ from ..flow.events import Batch, Call, Doubt, Event, Mark, ProfilerState, Repeat
 from ..libraries.profiler.schedules import Schedule
 from ..libraries.trainers.job import TrainerJob, TrainerProfiler
 from ..machine import Request
+from ..messages import Json
 from ..output import simplify
 from ..output.script import ScriptWriter
 from ..output.trainer_job import write_trainer_job
@@ -18,7 +19,7 @@ from ..output.wording import Wording
 from ..project.makers import is_autograd_profiler, sites_in
 from ..project.route import route_to
 from ..source import Place
-from ..values.unknown import Cause, Value
+from ..values.unknown import Cause
 from .learning import seed_schedule, turn_other_switches
 from .lengths import Lengths
 from .reading import SiteReading
@@ -119,7 +120,7 @@ def _trainer_job(m: SteeredInterpreter, profiler: TrainerProfiler) -> TrainerJob
     return job
 
 
-def _script_scenario(reading: SiteReading, wording: Wording) -> dict[str, Value]:
+def _script_scenario(reading: SiteReading, wording: Wording) -> dict[str, Json]:
     m = reading.m
     events, _ = simplify.without_idle_tail(m.events)
     calls = [one for one in walk(events) if isinstance(one, Call)]
@@ -153,17 +154,17 @@ def _numbers_by_name(plan: Plan, profiler: ProfilerState) -> list[str]:
     return [f"its schedule has {', '.join(numbers)}, {origin}"] if numbers else []
 
 
-def _unread(m: SteeredInterpreter, reason: str) -> dict[str, Value]:
+def _unread(m: SteeredInterpreter, reason: str) -> dict[str, Json]:
     doubt = Doubt(Cause(m.plan.site, "the profiler at {here} is not known"), [], escapes=True)
     return {**ScriptWriter([doubt], Wording(m.facts)).write(None), "site": {"unread": reason}}
 
 
-def _read_site(request: Request, plan: Plan, lengths: Lengths) -> dict[str, Value]:
+def _read_site(request: Request, plan: Plan, lengths: Lengths) -> dict[str, Json]:
     if is_autograd_profiler(plan.site):
         return {**_unread(SteeredInterpreter(request, plan, lengths), ""), "site": {"has_no_schedule": True}}
     reading = _settled(request, plan, lengths)
     m, profiler, wording = reading.m, reading.m.profiler, SiteWording(reading.m.facts)
-    seen: dict[str, Value] = {"switches": plan.switches.descriptions}
+    seen: dict[str, Json] = {"switches": plan.switches.descriptions}
     if profiler is None and reading.failure:
         return {**ScriptWriter([], wording).write(reading.failure), "site": seen}
     if profiler is None:
@@ -195,7 +196,7 @@ def _plan(site: Place, users: tuple[str, ...], script: str | None, facts: str) -
     return Plan(route_to(site, list(users), script))
 
 
-def answer_site(request: Request, order: dict[str, Value]) -> dict[str, Value]:
+def answer_site(request: Request, order: dict[str, Json]) -> dict[str, Json]:
     """`request` is of the site's own file, with the flags of the order's script if it has one."""
     file, script, config = request.source, order.get("script"), order.get("config")
     if config is None:

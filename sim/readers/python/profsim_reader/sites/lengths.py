@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..flow.events import Batch, Call, Event, walk
 from ..flow.paths import Arm
@@ -36,7 +36,7 @@ class CountedLoop:
         self.outer = outer
         self.is_open = False
         self.holds_open_loop = False
-        self.counter = Mutable()
+        self.counter: Any = Mutable()
         self.counter.slots[0] = 0
 
     def run_pass(self, one_pass: Arm) -> list[Event]:

@@ -10,6 +10,7 @@ import ast
 import builtins
 import re
 from functools import cache, partial
+from typing import Any
 
 from ..machine import Machine
 from ..project.syntax import setting_of, word_of
@@ -135,7 +136,7 @@ class Switches:
 
 
 def _truth(m: Machine, test: ast.expr) -> Truth:
-    answer: Truth | None = m.try_out(lambda: comparisons.truth(m, m.evaluate(test))).value
+    answer: Any = m.try_out(lambda: comparisons.truth(m, m.evaluate(test))).value
     return Cause(m.here(test)) if answer is None else answer
 
 

@@ -6,9 +6,12 @@ Every comparison answers for k = 0, and narrows the range of k to where that ans
 from __future__ import annotations
 
 from math import gcd
-from typing import Union
+from typing import TYPE_CHECKING, Union
 
 from .unknown import Cause, Value, tick
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeGuard
 
 
 class Variable:
@@ -128,5 +131,5 @@ def pin(number: Integer) -> int:
     return number.base
 
 
-def is_integer(value: Value) -> bool:
+def is_integer(value: Value) -> TypeGuard[Integer]:
     return isinstance(value, (int, Affine))

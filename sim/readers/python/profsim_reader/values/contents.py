@@ -17,7 +17,6 @@ from .objects import (
     Range,
     Scope,
     Set,
-    is_plain,
 )
 from .unknown import MISSING, Choice, Value
 
@@ -77,12 +76,13 @@ def known_items(value: Value) -> list[Value] | None:
         return list(value)
     if isinstance(value, List):
         count = value.slots[LENGTH]
-        is_whole = type(count) is int and count < len(value.slots) and REST not in value.slots
-        return [value.slots[index] for index in range(count)] if is_whole else None
+        if type(count) is int and count < len(value.slots) and REST not in value.slots:
+            return [value.slots[index] for index in range(count)]
+        return None
     if isinstance(value, Dict):
         return list(value.slots) if has_known_keys(value) else None
-    if isinstance(value, Range) and is_plain((value.start, value.stop, value.step)):
-        items = range(value.start, value.stop, value.step)[: limits.ITEMS + 1]
+    if isinstance(value, Range) and (whole := value.known()) is not None:
+        items = whole[: limits.ITEMS + 1]
         return list(items) if len(items) <= limits.ITEMS else None
     if isinstance(value, Instance) and value.cls.is_tuple:
         return [value.slots[name] for name in value.cls.fields or ()]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from .affine import Affine, add
 from .objects import PLAIN_TYPES, Bound, Closure, Mutable, Range
-from .unknown import MISSING, Cause, Choice, External, Text, Unknown, Value
+from .unknown import MISSING, Cause, Choice, External, Text, Unknown, Value, expect
 
 _MOST_OPTIONS = 8
 _MOST_HELD = 64
@@ -24,17 +24,19 @@ def same(a: Value, b: Value) -> bool:
         return False
     if kind in PLAIN_TYPES:
         return bool(a == b)
-    if kind is tuple:
+    if type(a) is tuple and type(b) is tuple:
         return len(a) == len(b) and all(map(same, a, b))
-    if kind is Text:
-        return same(a.parts, b.parts)
-    if kind is Unknown or kind is External:
-        return bool(a.serial == b.serial and a.site == b.site and same(a.shape, b.shape))
-    if kind is Bound:
+    if isinstance(a, Unknown) and isinstance(b, Unknown):
+        if kind is Unknown or kind is External:
+            return a.serial == b.serial and a.site == b.site and same(a.shape, b.shape)
+        return type(a) is Text and type(b) is Text and same(a.parts, b.parts)
+    if type(a) is Bound and type(b) is Bound:
         return same(a.function, b.function) and same(a.receiver, b.receiver)
-    if isinstance(a, Closure):
-        return bool(a.model == b.model) and same(a.holds, b.holds)
-    return kind is Range and same((a.start, a.stop, a.step), (b.start, b.stop, b.step))
+    if isinstance(a, Closure) and isinstance(b, Closure):
+        return a.model == b.model and same(a.holds, b.holds)
+    if type(a) is Range and type(b) is Range:
+        return same((a.start, a.stop, a.step), (b.start, b.stop, b.step))
+    return False
 
 
 def held(values: Iterable[Value]) -> tuple[Value, ...]:
@@ -94,11 +96,11 @@ def blur(a: Value, b: Value, cause: Cause) -> Unknown:
         if first.kind == last.kind and (len(unknowns) == 2 or first.kind in ("module", "loader", "data")):
             result.kind = first.kind
         if len(unknowns) == 2:
-            result.cause = a.cause
-            result.name = a.name if a.name == b.name else ""
-            result.site = a.site if a.site == b.site else cause.place.node
-            result.shape = a.shape if same(a.shape, b.shape) else None
-            result.truth = a.truth if a.truth == b.truth else None
+            result.cause = first.cause
+            result.name = first.name if first.name == last.name else ""
+            result.site = first.site if first.site == last.site else cause.place.node
+            result.shape = first.shape if same(first.shape, last.shape) else None
+            result.truth = first.truth if first.truth == last.truth else None
     elif not holds:
         result.library = "builtins"
     return result
@@ -122,7 +124,9 @@ def covers(general: Value, value: Value, since: int) -> bool:
         return False
     if general.truth is not None and general.truth != getattr(value, "truth", None):
         return False
-    bundled = [item for one in general.holds if type(one) is Mutable for item in one.slots.get(0, ())]
+    bundled = [
+        item for one in general.holds if type(one) is Mutable for item in expect(one.slots.get(0, ()), tuple)
+    ]
     known = set(map(id, (*general.holds, *bundled)))
     news = [item for item in held([value]) if id(item) not in known and not _is_newer(item, since)]
     return all(any(same(item, one) for one in general.holds) for item in news)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Union
 
 from ..source import Place, Source
-from .unknown import Cause, Unknown, Value, tick
+from .unknown import Cause, Unknown, Value, all_are, tick
 
 FunctionNode = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
 
@@ -32,6 +32,9 @@ class Mutable:
     def __init__(self) -> None:
         self.born = tick()
         self.slots: dict[Value, Value] = {}
+
+    def named_slots(self) -> dict[str, Value]:
+        return {key: value for key, value in self.slots.items() if isinstance(key, str)}
 
 
 class Scope(Mutable):
@@ -162,6 +165,10 @@ class Range:
 
     def __init__(self, start: Value, stop: Value, step: Value, site: Hashable = None) -> None:
         self.start, self.stop, self.step, self.site = start, stop, step, site
+
+    def known(self) -> range | None:
+        bounds: Sequence[Value] = (self.start, self.stop, self.step)
+        return range(*bounds) if all_are(bounds, int) else None
 
 
 PLAIN_TYPES = frozenset({int, float, str, bool, bytes, complex, type(None), type(...)})

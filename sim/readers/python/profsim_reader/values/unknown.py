@@ -3,17 +3,34 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import count
-from typing import Any, Callable, Union
+from typing import TYPE_CHECKING, Callable, TypeVar, Union
 
+from ..limits import Halt
 from ..source import Place
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeGuard
+
 # None, numbers, text and tuples stand for themselves; the classes of this package stand for the rest.
-Value = Any
+# Code must test which it has before it uses one.
+Value = object
 
 MISSING: Value = object()
 tick = count(1).__next__
+_T = TypeVar("_T")
+
+
+def all_are(values: Sequence[Value] | None, kind: type[_T]) -> TypeGuard[Sequence[_T]]:
+    return values is not None and all(isinstance(value, kind) for value in values)
+
+
+def expect(value: Value, kind: type[_T]) -> _T:
+    """For a value that only an unusual program makes anything else. Its statement is then not followed."""
+    if not isinstance(value, kind):
+        raise Halt("`{code}` at {here} uses a value of a kind that is not followed")
+    return value
 
 
 class Cause:
@@ -64,6 +81,11 @@ class Unknown:
         # `site` says where it was made, and is the same in each reading; `serial` says when.
         self.site: Hashable = cause.place.node
         self.serial = tick()
+
+    @property
+    def made_by(self) -> str:
+        """The dotted name of the outside function that returned it."""
+        return str((self.fields or {}).get("made_by", ""))
 
     def copy(self) -> Unknown:
         other = Unknown(self.cause)

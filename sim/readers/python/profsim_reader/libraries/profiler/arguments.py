@@ -55,7 +55,7 @@ def _read_schedule(m: Machine, profiler: Profiler) -> None:
     elif isinstance(given, Choice):
         profiler.lacks(m, "schedule", given.cause)
     elif is_unread and _is_first(m, profiler):
-        numbers = {name: m.unknown() for name in NAMES[:4]}
+        numbers: dict[str, Value] = {name: m.unknown() for name in NAMES[:4]}
         read_numbers(m, profiler, Schedule(numbers, Arguments(place, [])))
     elif is_unread or (is_plain(given) and given is not None):
         profiler.lacks(m, "schedule", Cause(place, "the schedule `{code}` at {here} is not known"))

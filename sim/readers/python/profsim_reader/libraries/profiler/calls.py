@@ -34,7 +34,8 @@ class TensorBoardHandler(Modelled):
 class Handled:
     """The calls of one run of a handler."""
 
-    def __init__(self, events: list[Event]) -> None:
+    def __init__(self, step: Value, events: list[Event]) -> None:
+        self.step = step
         self.calls = [event for event in events if isinstance(event, Call)]
 
 
@@ -104,7 +105,7 @@ class Profiler(ProfilerState, Modelled):
         made = m.events[first:]
         del m.events[first:], m.pending[pending:]
         if all(isinstance(one, Call) and one.profiler is self and one.action in _READS for one in made):
-            m.events.append(Call("handled", self, place, (step, Handled(made))))
+            m.events.append(Call("handled", self, place, Handled(step, made)))
         elif action is not None:
             doubts = [one.cause for one in made if isinstance(one, Doubt)]
             cause = doubts[0] if doubts else Cause(place, "the handler that runs at {here} drives a profiler")
@@ -159,7 +160,7 @@ class Profiler(ProfilerState, Modelled):
             m.node = node
             if is_integer(step) and (action_name(answer) or "") != self.schedule.action(step):
                 subject = "the schedule at {here} depends on more than the step, or has no pattern"
-                cause = answer.cause if getattr(answer, "cause", None) and answer.cause.lost_in else None
+                cause = answer.cause if isinstance(answer, Unknown) and answer.cause.lost_in else None
                 m.events.append(Doubt(cause or Cause(self.schedule.place, subject), []))
 
     def _read(self, m: Machine, action: str, argument: Value = None) -> Value:

@@ -20,10 +20,10 @@ def _has_recorded(profiler: ProfilerState) -> bool | None:
         return None
     if not isinstance(schedule, Schedule):
         return True if schedule is None else None
-    numbers = schedule.numbers
-    return bool(
-        step >= numbers.get("skip_first", 0) + (0 if numbers.get("skip_first_wait") else numbers["wait"])
-    )
+    if not schedule.is_valid:
+        return None
+    numbers = schedule.counts
+    return step >= numbers.get("skip_first", 0) + (0 if numbers.get("skip_first_wait") else numbers["wait"])
 
 
 def _error(profiler: ProfilerState, action: str) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from ... import limits
-from ...flow.events import Call, Event, Mark, ProfilerState, Refusal, Repeat
+from ...flow.events import Event, Mark, ProfilerState, Refusal, Repeat
 from ...flow.signals import Exhausted
 from ...machine import Machine
 from ...runtime import comparisons, errors
@@ -33,25 +33,20 @@ class Schedule(Modelled):
         super().__init__()
         self.numbers = numbers
         self.arguments = arguments
+        self.counts = {name: one for name, one in numbers.items() if type(one) is int and one >= 0}
+        self.is_valid = len(self.counts) == len(numbers) and self.counts.get("active", 0) > 0
 
-    @property
-    def is_valid(self) -> bool:
-        return (
-            all(type(one) is int and one >= 0 for one in self.numbers.values()) and self.numbers["active"] > 0
-        )
-
-    def stand_in(self) -> Call:
-        """The making of a profiler that has this schedule and nothing else."""
+    def stand_in(self) -> ProfilerState:
         profiler = ProfilerState(Arguments(self.arguments.place, []))
         profiler.schedule, profiler.keys["handler"] = self, "default"
-        return Call("create", profiler, profiler.place)
+        return profiler
 
     def last_step(self) -> int | None:
         """The first step from which nothing more is recorded."""
-        wait, warmup, active, repeat, skip_first, skips_wait = (self.numbers.get(name, 0) for name in NAMES)
+        wait, warmup, active, repeat, skip_first, skips_wait = (self.counts.get(name, 0) for name in NAMES)
         if not self.is_valid or not repeat:
             return None
-        return int(skip_first + repeat * (wait + warmup + active) - (wait if skips_wait else 0))
+        return skip_first + repeat * (wait + warmup + active) - (wait if skips_wait else 0)
 
     def first_window_end(self) -> int | None:
         return Schedule({**self.numbers, "repeat": 1}, self.arguments).last_step()
@@ -59,7 +54,7 @@ class Schedule(Modelled):
     def action(self, step: affine.Integer) -> str | None:
         if not self.is_valid:
             return None
-        wait, warmup, active, _, skip_first, skips_wait = (self.numbers.get(name, 0) for name in NAMES)
+        wait, warmup, active, _, skip_first, skips_wait = (self.counts.get(name, 0) for name in NAMES)
         end = self.last_step()
         if affine.is_less(step, skip_first) or (end is not None and not affine.is_less(step, end)):
             return "NONE"
@@ -78,7 +73,7 @@ class Schedule(Modelled):
     def do_call(self, m: Machine, arguments: Arguments) -> Value:
         step = arguments.get(0)
         name = self.action(step) if is_integer(step) else None
-        if name and affine.is_less(step, 0):
+        if name and is_integer(step) and affine.is_less(step, 0):
             errors.fail(m, "AssertionError", "Step must be non-negative")
         return action_value(m, name) if name else derive(m, step, *self.numbers.values())
 
@@ -111,7 +106,7 @@ def make_schedule(m: Machine, arguments: Arguments) -> Value:
             numbers[name] = int(affine.pin(number))
     schedule = Schedule(numbers, arguments)
     if all(type(number) is int for number in numbers.values()) and not schedule.is_valid:
-        m.events.append(Refusal(schedule))
+        m.events.append(Refusal(schedule.stand_in()))
     if schedule.is_valid and numbers["warmup"] == 0:
         # PyTorch warns here, whether or not a profiler ever gets the schedule.
         m.write(m.world, "no warmup", True)
@@ -175,7 +170,7 @@ class OwnSchedule:
             if name is None:
                 raise Exhausted
             m.events.append(Mark(name))
-            m.write(counter, 0, affine.add(step, 1))
+            m.write(counter, 0, m.binary(ast.Add, step, 1))
 
         events = m.try_out(lambda: Loop(m, self.place, one_step, may_be_endless=True).run()).events
         if not self._add(events) or _count(events) < limits.PASSES:
@@ -197,7 +192,7 @@ class OwnSchedule:
                 return
 
 
-def _actions(events: list[Event]) -> list[Value]:
+def _actions(events: list[Event]) -> list[str | None]:
     nested = (
         _actions(one.events) if isinstance(one, Repeat) else [getattr(one, "value", None)] for one in events
     )

@@ -15,7 +15,7 @@ from ...runtime.models import Model
 from ...values.affine import is_integer
 from ...values.contents import defined, known_items, outside_bases
 from ...values.objects import Arguments, Instance, List, is_plain
-from ...values.unknown import MISSING, Unknown, Value
+from ...values.unknown import MISSING, Unknown, Value, all_are
 
 
 def sized(m: Machine, kind: str, count: Value, **fields: Value) -> Unknown:
@@ -93,30 +93,27 @@ def _count(m: Machine, arguments: Arguments) -> Value:
 
 
 def is_unsized(dataset: Value) -> bool:
-    return is_stream(dataset) and defined(dataset.cls, "__len__") is MISSING
+    return isinstance(dataset, Instance) and is_stream(dataset) and defined(dataset.cls, "__len__") is MISSING
 
 
 def _tensor_dataset(m: Machine, arguments: Arguments) -> Value:
-    counts = [one.shape[0] for one in arguments.positional if getattr(one, "shape", None)]
+    counts = [one.shape[0] for one in arguments.positional if isinstance(one, Unknown) and one.shape]
     known = [count for count in counts if is_integer(count)]
     return sized(m, "dataset", known[0] if known else None, tensors=tuple(arguments.positional))
 
 
 def _random_split(m: Machine, arguments: Arguments) -> Value:
-    total, lengths = (
-        length_of(m, arguments.get(0, "dataset")),
-        known_items(arguments.get(1, "lengths")),
-    )
-    if lengths is None:
+    total, counts = length_of(m, arguments.get(0, "dataset")), known_items(arguments.get(1, "lengths"))
+    if counts is None:
         return MISSING
-    if is_plain(tuple(lengths)) and math.isclose(sum(lengths), 1) and sum(lengths) <= 1:
-        if not isinstance(total, int):
-            lengths = [None] * len(lengths)
-        else:
-            lengths = [math.floor(total * share) for share in lengths]
-            for index in range(total - sum(lengths)):
-                lengths[index % len(lengths)] += 1
-    parts = [sized(m, "dataset", count) for count in lengths]
+    shares = [one for one in counts if isinstance(one, (int, float))]
+    if len(shares) == len(counts) and math.isclose(sum(shares), 1) and sum(shares) <= 1:
+        counts = [None] * len(shares)
+        if isinstance(total, int):
+            floors = [math.floor(total * share) for share in shares]
+            each, more = divmod(total - sum(floors), len(floors))
+            counts = [floor + each + (index < more) for index, floor in enumerate(floors)]
+    parts = [sized(m, "dataset", count) for count in counts]
     for index, part in enumerate(parts):
         part.site = (part.site, index)
     return containers.new_list(m, parts)
@@ -124,7 +121,7 @@ def _random_split(m: Machine, arguments: Arguments) -> Value:
 
 def _concatenated(m: Machine, arguments: Arguments) -> Value:
     counts = [length_of(m, part) for part in known_items(arguments.get(0, "datasets")) or [None]]
-    return sized(m, "dataset", sum(counts) if all(isinstance(count, int) for count in counts) else None)
+    return sized(m, "dataset", sum(counts) if all_are(counts, int) else None)
 
 
 def _derived(m: Machine, count: Callable[[Machine], Value]) -> Value:

@@ -11,8 +11,8 @@ from ...outside.library import Library
 from ...runtime import batches, comparisons, lengths, operators, tensors
 from ...runtime.models import Modelled, Native
 from ...values.contents import known_items
-from ...values.objects import Arguments, Instance, List, Range, is_plain
-from ...values.unknown import MISSING, Cause, Truth, Value
+from ...values.objects import Arguments, Instance, List, Range
+from ...values.unknown import MISSING, Cause, Truth, Unknown, Value, all_are, expect
 from ..profiler import arguments as profiler_arguments
 from ..profiler import schedules
 from ..profiler.calls import TensorBoardHandler
@@ -192,9 +192,10 @@ def _stack(m: Machine, arguments: Arguments) -> Value:
 @model("cat", "dim")
 def _cat(m: Machine, arguments: Arguments) -> Value:
     shapes = [tensors.shape_of(part) for part in known_items(arguments.get(0)) or [None]]
-    if arguments.get(1, "dim", 0) != 0 or not all(shape and is_plain(shape) for shape in shapes):
+    known = [shape for shape in shapes if all_are(shape, int) and shape]
+    if arguments.get(1, "dim", 0) != 0 or len(known) < len(shapes):
         return tensors.tensor(m)
-    return tensors.tensor(m, (sum(shape[0] for shape in shapes), *shapes[0][1:]))
+    return tensors.tensor(m, (sum(shape[0] for shape in known), *known[0][1:]))
 
 
 def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
@@ -202,7 +203,7 @@ def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
     if (folder.startswith("torch.nn") and name[:1].isupper()) or name == "FullyShardedDataParallel":
         return modules.layer(m, name, arguments)
     first = arguments.get(0)
-    if folder == "torch" and getattr(first, "kind", "") == "data":
+    if folder == "torch" and isinstance(first, Unknown) and first.kind == "data":
         result = tensors.tensor_method(m, first, name, arguments.replace(arguments.positional[1:]))
         if result is not MISSING:
             batches.maybe_work(m, COMPUTATION)
@@ -212,7 +213,7 @@ def _other_calls(m: Machine, path: str, arguments: Arguments) -> Value:
         m.outside.call_count += 1
         return m.unknown("data", "torch")
     if folder == "torch.optim" or path == "torch.hub.load":
-        result = unseen.outside_result(m, "torch", arguments, name)
+        result = expect(unseen.outside_result(m, "torch", arguments, name), Unknown)
         result.kind, result.fields = "module" if name == "load" else "optimizer", {"made_by": path}
         return result
     return MISSING

@@ -6,13 +6,14 @@ import os
 import re
 
 from ...machine import Machine
+from ...messages import Json
 from ...outside import unseen
 from ...outside.library import Library
 from ...project.defaults import CONFIG_ENDINGS
 from ...project.modules import project_root
 from ...runtime import containers, text
 from ...values.objects import Arguments
-from ...values.unknown import MISSING, Unknown, Value
+from ...values.unknown import MISSING, Unknown, Value, expect
 
 LIBRARY = Library()
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -20,7 +21,7 @@ _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _DISPUTED = re.compile(r"(?i)yes|no|on|off|[-+.]?\d[\w.:+-]*|[-+]?\.(inf|nan)")
 
 
-def plain(tree: Value) -> Value:
+def plain(tree: Json) -> Json:
     """The core marks each scalar: ' for text, = for a bare word, ? if unsettled. `...` stands for unknown."""
     if isinstance(tree, dict):
         return {key: plain(item) for key, item in tree.items()}
@@ -36,7 +37,7 @@ def plain(tree: Value) -> Value:
     return ... if _DISPUTED.fullmatch(word) else word
 
 
-def plain_config(m: Machine, path: str) -> Value:
+def plain_config(m: Machine, path: str) -> Json:
     files = m.request.settings_files
     if path not in files:
         answer = m.request.ask({"read": path})
@@ -44,7 +45,7 @@ def plain_config(m: Machine, path: str) -> Value:
     return files[path]
 
 
-def read_config(m: Machine, name: Value) -> Value:
+def read_config(m: Machine, name: Value) -> Json:
     """MISSING unless the name gives one file, whichever folder the job is started in."""
     if not isinstance(name, str) or not m.request.has_siblings or "folder" in m.world.slots:
         return MISSING
@@ -64,7 +65,7 @@ def read_config(m: Machine, name: Value) -> Value:
     return tree
 
 
-def as_value(m: Machine, tree: Value) -> Value:
+def as_value(m: Machine, tree: Json) -> Value:
     m.steps += 1
     if isinstance(tree, dict):
         if "<<" in tree or any(key.lstrip("-").isdecimal() for key in tree):
@@ -78,7 +79,7 @@ def as_value(m: Machine, tree: Value) -> Value:
 def open_file(m: Machine, arguments: Arguments) -> Value:
     """It stands for the file, and for its text too."""
     name, mode = text.to_text(m, arguments.get(0, "file")), arguments.get(1, "mode", "r")
-    file: Unknown = unseen.outside_result(m, "os", arguments, "File")
+    file = expect(unseen.outside_result(m, "os", arguments, "File"), Unknown)
     if isinstance(name, str) and mode in ("r", "rb", "rt"):
         file.fields = {"__file__": name}
     elif isinstance(name, str):

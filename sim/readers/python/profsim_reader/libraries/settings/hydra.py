@@ -11,7 +11,7 @@ from ...runtime import containers
 from ...runtime.models import Decorated, Native
 from ...values.contents import known_items
 from ...values.objects import REST, Arguments, Dict, Instance, List
-from ...values.unknown import MISSING, Value, loaded
+from ...values.unknown import MISSING, Value, expect, loaded
 from . import files
 from .omega import as_config
 
@@ -84,7 +84,9 @@ def _make(m: Machine, config: Dict | Instance, given: Arguments) -> Value:
         return m.call(m.unknown(library=""), given.replace([config, *given.positional]))
     positional = given.positional or known_items(keys.get("_args_", ())) or []
     named = {
-        key: _built(m, one) if is_recursive else one for key, one in keys.items() if key not in _OWN_KEYS
+        expect(key, str): _built(m, one) if is_recursive else one
+        for key, one in keys.items()
+        if key not in _OWN_KEYS
     }
     callee, m.node = _named_by(m, keys["_target_"]), node
     if is_partial:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from ...machine import Machine
+from ...messages import Json
 from ...outside.library import Library
 from ...runtime import containers
 from ...values.contents import known_items
 from ...values.objects import REST, Arguments, Config, Dict, Instance, List
-from ...values.unknown import MISSING, Deferred, Unknown, Value, loaded
+from ...values.unknown import MISSING, Deferred, Unknown, Value, all_are, loaded
 from . import files
 
 LIBRARY = Library()
@@ -88,9 +89,9 @@ def _create(m: Machine, arguments: Arguments) -> Value:
 def _from_words(m: Machine, arguments: Arguments) -> Value:
     words = known_items(arguments.get(0) or m.external("sys.argv"))
     words = words if arguments.get(0) or words is None else words[1:]
-    if words is None or not all(isinstance(word, str) and "=" in word for word in words):
+    if not all_are(words, str) or not all("=" in word for word in words):
         return MISSING
-    tree: dict[str, Value] = {}
+    tree: Json = {}
     for path, _, word in (word.partition("=") for word in words):
         *sections, last = path.split(".")
         inner = tree

@@ -9,7 +9,7 @@ from ...machine import Machine
 from ...outside.library import Library
 from ...runtime.models import Modelled
 from ...values.contents import known_items
-from ...values.objects import Arguments, Class, Function
+from ...values.objects import Arguments, Class, Function, Mutable
 from ...values.unknown import MISSING, External, Value
 
 LIBRARY = Library()
@@ -39,7 +39,7 @@ def _take(flags: Flags, path: str) -> Value:
     return False if is_negated else flags.pop(path, MISSING)
 
 
-def _annotated_class(m: Machine, annotation: ast.expr | None, scope: Value) -> Class | None:
+def _annotated_class(m: Machine, annotation: ast.expr | None, scope: Mutable) -> Class | None:
     found = scope.slots.get(getattr(annotation, "id", None))
     return found if isinstance(found, Class) and found.fields is not None else None
 
@@ -112,7 +112,10 @@ class HfArgumentParser(Modelled):
         if flags is None or self.classes is None or self.slots or arguments.values():
             return m.unknown(library="transformers")
         is_own = [isinstance(cls, Class) and cls.fields is not None for cls in self.classes]
-        results = [_fill(m, cls, flags) if own else m.unknown() for cls, own in zip(self.classes, is_own)]
+        results = [
+            _fill(m, cls, flags) if own and isinstance(cls, Class) else m.unknown()
+            for cls, own in zip(self.classes, is_own)
+        ]
         for index, cls in enumerate(self.classes):
             if getattr(cls, "path", "").endswith("TrainingArguments") and is_own.count(False) == 1:
                 results[index] = m.call(cls, Arguments(m.here(), [], flags))

@@ -7,6 +7,7 @@ import builtins
 import posixpath
 import re
 from functools import partial
+from typing import Any
 
 from ...flow.signals import Break
 from ...language import calls, classes, loading, subscripts
@@ -31,7 +32,7 @@ from ...values.objects import (
     Set,
     is_plain,
 )
-from ...values.unknown import MISSING, Unknown, Value
+from ...values.unknown import MISSING, Unknown, Value, expect
 from ..settings.files import open_file
 from . import introspection, streams
 
@@ -90,7 +91,7 @@ def _run_written(m: Machine, script: Source, flags: list[str]) -> None:
 
 @model("__notebook_magic__")
 def _magic(m: Machine, arguments: Arguments) -> Value:
-    name, code = arguments.get(0), arguments.get(1, default="")
+    name, code = arguments.get(0), expect(arguments.get(1, default=""), str)
     words, written = code.split(), m.request.source.written
     script = next((word for word in words if posixpath.basename(word) in written), "")
     is_run = script and (
@@ -136,7 +137,8 @@ def _numeric(name: str, m: Machine, arguments: Arguments) -> Value:
         return operators.binary(m, ast.Pow, *values)
     if name == "divmod":
         return operators.binary(m, ast.FloorDiv, *values), operators.binary(m, ast.Mod, *values)
-    if is_plain(values) and not (name == "round" and len(values) == 2 and abs(values[1] or 0) > 1000):
+    digits = values[1] if name == "round" and len(values) == 2 else None
+    if is_plain(values) and not (isinstance(digits, int) and abs(digits) > 1000):
         try:
             return operators.bounded(m, getattr(builtins, name)(*values))
         except (ValueError, TypeError, OverflowError) as error:
@@ -247,7 +249,8 @@ model("all")(partial(_quantifier, False))
 def _sorted(m: Machine, arguments: Arguments) -> Value:
     result = collecting.to_list(m, arguments.get(0))
     items, reverse = known_items(result), arguments.named.get("reverse", False)
-    keys = None if items is None else _keyed(m, items, arguments)
+    # Plain values, which Python itself can order.
+    keys: list[Any] | None = None if items is None else _keyed(m, items, arguments)
     if items is None or keys is None or not is_plain((*keys, reverse)):
         containers.scramble(m, result, m.unknown().cause, resize=False)
         return result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ...limits import InputError
 from ...machine import Machine
@@ -13,11 +13,15 @@ from ...runtime import collecting, containers, errors
 from ...runtime.models import Modelled
 from ...values.contents import known_items
 from ...values.objects import REST, Arguments, Instance, List, is_plain
-from ...values.unknown import MISSING, Cause, External, Unknown, Value
+from ...values.unknown import MISSING, Cause, External, Unknown, Value, all_are
 from .records import make_namespace, namespace
 
 LIBRARY = Library()
 _OPTIONS = ("action", "nargs", "const", "default", "dest")
+
+
+# The program's values, on their way to the real argparse, which checks them.
+_Options = dict[str, Any]
 
 
 class _Refused(Exception):
@@ -39,14 +43,14 @@ class _Open:
 class Parser(Modelled):
     """A parser, which also stands for its groups."""
 
-    def __init__(self, options: dict[str, Value]) -> None:
+    def __init__(self, options: _Options) -> None:
         super().__init__()
         self.options = options
-        # Each declaration's kind and arguments, and whether an unknown condition led to it.
-        self.log: list[tuple[str, Value, bool]] = []
+        # Each declaration's kind and arguments, whether an unknown condition led to it, and its subparser.
+        self.log: list[tuple[str, Arguments, bool, Parser | None]] = []
 
-    def declare(self, m: Machine, kind: str, arguments: Value) -> None:
-        self.log.append((kind, arguments, len(m.tentative) > m.skipping))
+    def declare(self, m: Machine, kind: str, arguments: Arguments, command: Parser | None = None) -> None:
+        self.log.append((kind, arguments, len(m.tentative) > m.skipping, command))
 
     def attribute(self, m: Machine, name: str) -> Value:
         found = super().attribute(m, name)
@@ -76,7 +80,7 @@ class Parser(Modelled):
 
     def do_add_parser(self, m: Machine, arguments: Arguments) -> Value:
         command = new_parser(m, arguments.replace([]))
-        self.declare(m, "command", (arguments, command))
+        self.declare(m, "command", arguments, command)
         return command
 
     def do_error(self, m: Machine, arguments: Arguments) -> Value:
@@ -96,7 +100,7 @@ class Parser(Modelled):
         words = collecting.all_items(m, m.external("sys.argv") if given is None else given)
         if words is not None:
             words = [(getattr(word, "fields", None) or {}).get("__flag__", word) for word in words]
-        if words is None or not is_plain(tuple(words)):
+        if not all_are(words, str):
             return m.unknown("namespace"), m.unknown()
         real = _RealParser(conflict_handler="resolve", add_help=False, **self.options)
         _replay(m, self, real)
@@ -157,8 +161,8 @@ def _convert(m: Machine, convert: Value, choices: Value, word: str) -> Value:
     return value
 
 
-def _add_argument(m: Machine, real: Value, arguments: Arguments) -> None:
-    options = {name: arguments.named[name] for name in _OPTIONS if name in arguments.named}
+def _add_argument(m: Machine, real: argparse.ArgumentParser, arguments: Arguments) -> None:
+    options: _Options = {name: arguments.named[name] for name in _OPTIONS if name in arguments.named}
     action = options.get("action", "store")
     if isinstance(action, External) and action.path == "argparse.BooleanOptionalAction":
         options["action"] = argparse.BooleanOptionalAction
@@ -175,12 +179,12 @@ def _add_argument(m: Machine, real: Value, arguments: Arguments) -> None:
         options["default"] = _Open("is not given after --")
     elif arguments.named.get("required") is True:
         options["default"] = _Open("is required, and is not given after --")
-    real.add_argument(*arguments.positional, **options).required = False
+    real.add_argument(*map(str, arguments.positional), **options).required = False
 
 
-def _replay(m: Machine, parser: Parser, real: Value) -> None:
+def _replay(m: Machine, parser: Parser, real: argparse.ArgumentParser) -> None:
     commands = None
-    for kind, arguments, is_conditional in parser.log:
+    for kind, arguments, is_conditional, command in parser.log:
         if kind == "argument":
             _add_argument(m, real, arguments)
         elif kind == "defaults" and (arguments.more_named or is_conditional):
@@ -190,14 +194,12 @@ def _replay(m: Machine, parser: Parser, real: Value) -> None:
         elif kind == "defaults":
             real.set_defaults(**arguments.named)
         elif kind == "commands":
-            commands = real.add_subparsers(dest=arguments.named.get("dest", argparse.SUPPRESS))
+            commands = real.add_subparsers(dest=str(arguments.named.get("dest") or argparse.SUPPRESS))
             if arguments.named.get("required") is True and not m.request.flags:
                 raise InputError("the script needs a command; give it after --", arguments.place.position())
-        elif commands is not None and isinstance(arguments[0].get(0), str):
-            aliases = known_items(arguments[0].named.get("aliases", ())) or []
-            _replay(
-                m, arguments[1], commands.add_parser(arguments[0].get(0), aliases=aliases, add_help=False)
-            )
+        elif commands is not None and command and isinstance(name := arguments.get(0), str):
+            aliases = known_items(arguments.named.get("aliases", ())) or []
+            _replay(m, command, commands.add_parser(name, aliases=list(map(str, aliases)), add_help=False))
 
 
 def new_parser(m: Machine, arguments: Arguments) -> Parser:

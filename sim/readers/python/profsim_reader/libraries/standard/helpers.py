@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 from functools import partial
+from typing import Callable
 
 from ...language import attributes, calls, imports, subscripts
 from ...machine import Machine
@@ -76,7 +77,7 @@ def _method_caller(m: Machine, arguments: Arguments) -> Value:
     return Native(lambda m, given: calls.call_method(m, given.get(0), name, rest), *rest.values())
 
 
-def _getter(get: Value, m: Machine, arguments: Arguments) -> Value:
+def _getter(get: Callable[..., Value], m: Machine, arguments: Arguments) -> Value:
     key = arguments.get(0)
     if len(arguments.positional) != 1 or not is_plain(key) or "." in str(key):
         return m.unknown(library="")
@@ -137,8 +138,9 @@ LIBRARY.model("copy", "deepcopy")(lambda m, arguments: _copy(m, arguments.get(0)
 @LIBRARY.model("importlib", "import_module")
 def _import_module(m: Machine, arguments: Arguments) -> Value:
     name = arguments.get(0)
-    is_known = isinstance(name, str) and not name.startswith(".")
-    return imports.import_module(m, name) if is_known else import_by_name(m, arguments)
+    if isinstance(name, str) and not name.startswith("."):
+        return imports.import_module(m, name)
+    return import_by_name(m, arguments)
 
 
 LIBRARY.model("importlib", "util.spec_from_file_location util.module_from_spec metadata.entry_points")(

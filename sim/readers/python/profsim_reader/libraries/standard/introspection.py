@@ -84,8 +84,8 @@ def set_attribute(m: Machine, arguments: Arguments) -> None:
 
 
 def set_plain_attribute(m: Machine, arguments: Arguments) -> None:
-    if isinstance(arguments.get(0), Instance) and isinstance(arguments.get(1), str):
-        m.write(*arguments.positional)
+    if isinstance(owner := arguments.get(0), Instance) and isinstance(arguments.get(1), str):
+        m.write(owner, arguments.get(1), arguments.get(2))
     else:
         set_attribute(m, arguments)
 
@@ -142,13 +142,13 @@ def run_text(is_exec: bool, m: Machine, arguments: Arguments) -> Value:
     code, call = arguments.get(0), m.node
     if isinstance(code, str) and len(arguments.values()) == 1 and not (is_exec and m.scope.function):
         try:
-            tree: Value = ast.parse(code.strip(), mode="exec" if is_exec else "eval")
+            tree = ast.parse(code.strip()) if is_exec else ast.parse(code.strip(), mode="eval")
         except (SyntaxError, ValueError):
             return m.unknown()
         m.spend(len(code) >> 2)
         for node in ast.walk(tree):
             ast.copy_location(node, call)
-        return m.run_block(tree.body) if is_exec else m.evaluate(tree.body)
+        return m.run_block(tree.body) if isinstance(tree, ast.Module) else m.evaluate(tree.body)
     if m.profilers:
         m.doubt("the code that `{code}` runs at {here} is not known")
     elif is_exec:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import partial
 
+from ...flow.paths import Arm
 from ...flow.signals import Exhausted, Signal
 from ...language import expressions
 from ...language.comprehensions import lazy_with
@@ -31,7 +32,7 @@ def _stop_unless(m: Machine, answer: Truth) -> None:
         m.perhaps(Exhausted(), answer)
 
 
-def _translate(m: Machine, body: Value, caught: type[Signal], raised: type[Signal]) -> None:
+def _translate(m: Machine, body: Arm, caught: type[Signal], raised: type[Signal]) -> None:
     def after(signal: Signal | None, _: Value) -> None:
         if signal is not None:
             raise raised

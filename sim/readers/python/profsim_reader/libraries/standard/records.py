@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
 
 from ...language import attributes, classes
@@ -11,8 +12,8 @@ from ...runtime import containers, errors, members
 from ...runtime.derive import part_of
 from ...runtime.models import Decorated, Modelled, Native
 from ...values.contents import defined, known_items, outside_bases
-from ...values.objects import REST, Arguments, Class, Instance
-from ...values.unknown import MISSING, Value
+from ...values.objects import REST, Arguments, Class, Dict, Instance, Mutable
+from ...values.unknown import MISSING, Unknown, Value, all_are, expect
 from .builtin_functions import make_dict
 
 LIBRARY = Library()
@@ -29,9 +30,12 @@ class Field(Modelled):
         self.slots.update(options)
 
 
-def namespace(values: dict[Value, Value]) -> Instance:
+def namespace(values: Mapping[str, Value], rest: Unknown | None = None) -> Instance:
+    """`rest` stands for its other attributes."""
     result = Instance(Class("Namespace"))
-    result.slots.update(values)
+    result.slots.update(values.items())
+    if rest:
+        result.slots[REST] = rest
     return result
 
 
@@ -51,7 +55,7 @@ def _give_fields(cls: Class, fields: dict[str, Value]) -> None:
     ]
 
     def initialize(m: Machine, arguments: Arguments) -> None:
-        instance, *positional = arguments.positional
+        instance, positional = expect(arguments.get(0), Mutable), arguments.positional[1:]
         given = {**dict(zip(accepted, positional)), **arguments.named}
         for name in given.keys() - fields.keys():
             if not outside_bases(cls):
@@ -135,7 +139,7 @@ def _replace(m: Machine, arguments: Arguments) -> Value:
     if values is None:
         return MISSING
     kept = {} if arguments.more_named else values
-    return m.call(arguments.get(0).cls, arguments.replace([], {**kept, **arguments.named}))
+    return m.call(expect(arguments.get(0), Instance).cls, arguments.replace([], {**kept, **arguments.named}))
 
 
 def _make_tuple(cls: Class, fields: dict[str, Value]) -> Class:
@@ -152,7 +156,7 @@ def _named_tuple(m: Machine, arguments: Arguments) -> Value:
     listed = arguments.get(1, "field_names")
     names = listed.replace(",", " ").split() if isinstance(listed, str) else known_items(listed)
     defaults = known_items(arguments.named.get("defaults") or ())
-    if names is None or defaults is None:
+    if not all_are(names, str) or defaults is None:
         return MISSING
     fields = dict(zip(names, [MISSING] * (len(names) - len(defaults)) + defaults))
     return _make_tuple(Class(str(arguments.get(0))), fields)
@@ -161,8 +165,8 @@ def _named_tuple(m: Machine, arguments: Arguments) -> Value:
 def _make_enumeration(cls: Class, paths: list[str]) -> None:
     cls.members, cls.kinds = [], paths
     is_mixed = any(path.endswith(("IntEnum", "StrEnum", ".int", ".str")) for path in paths)
-    last: Value = 0
-    for name, value in list(cls.slots.items()):
+    last = 0
+    for name, value in cls.named_slots().items():
         if name.startswith("_") or classes.is_method(value):
             continue
         if value is _AUTO:
@@ -207,14 +211,11 @@ LIBRARY.model("types", "MappingProxyType")(lambda m, arguments: arguments.get(0)
 
 @LIBRARY.model("types", "SimpleNamespace")
 def make_namespace(m: Machine, arguments: Arguments) -> Value:
-    result = namespace(dict(arguments.named))
-    if arguments.more_named:
-        result.slots[REST] = arguments.more_named
-    return result
+    return namespace(arguments.named, arguments.more_named)
 
 
 @LIBRARY.model("collections", "defaultdict")
 def _default_dict(m: Machine, arguments: Arguments) -> Value:
-    result = make_dict(m, arguments.replace(arguments.positional[1:]))
+    result = expect(make_dict(m, arguments.replace(arguments.positional[1:])), Dict)
     result.factory = arguments.get(0)
     return result

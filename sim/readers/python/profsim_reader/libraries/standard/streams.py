@@ -10,7 +10,7 @@ from ...machine import Machine
 from ...runtime import iteration, operators
 from ...runtime.iteration import Iterator
 from ...values.objects import Arguments
-from ...values.unknown import MISSING, Value
+from ...values.unknown import MISSING, Value, expect
 
 
 class Stream(Iterator):
@@ -53,7 +53,9 @@ def mapped(m: Machine, arguments: Arguments) -> Value:
     function, source = arguments.get(0), zipped(m, arguments.replace(arguments.positional[1:]))
     if source is MISSING:
         return MISSING
-    return Stream(lambda m, one: m.invoke(function, *one.upstream(m)), source=source, function=function)
+    return Stream(
+        lambda m, one: m.invoke(function, *expect(one.upstream(m), tuple)), source=source, function=function
+    )
 
 
 def filtered(m: Machine, arguments: Arguments) -> Value:

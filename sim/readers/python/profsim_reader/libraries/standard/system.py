@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from functools import partial
+from typing import Callable
 
 from ...flow.events import Call
 from ...flow.signals import Ended
@@ -14,8 +15,8 @@ from ...outside.library import Library
 from ...runtime import comparisons, containers, errors, operators, text
 from ...runtime.models import Modelled, Native
 from ...values.lattice import same
-from ...values.objects import Arguments
-from ...values.unknown import MISSING, Cause, Unknown, Value, negate
+from ...values.objects import Arguments, Mutable
+from ...values.unknown import MISSING, Cause, Unknown, Value, all_are, expect, negate
 from ...words import words
 from ..settings.files import open_file
 from .builtin_functions import exit_program
@@ -24,10 +25,10 @@ LIBRARY = Library()
 _RANKS = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID", "SLURM_LOCALID", "OMPI_COMM_WORLD_RANK")
 
 
-def _singleton(name: str, make: Value, m: Machine) -> Value:
+def _singleton(name: str, make: Callable[[Machine], Mutable], m: Machine) -> Value:
     if name not in m.singletons:
-        m.singletons[name] = make(m)
-        m.singletons[name].born = 0
+        made = m.singletons[name] = make(m)
+        made.born = 0
     return m.singletons[name]
 
 
@@ -100,7 +101,7 @@ class SearchPath(Modelled):
 
 def joined(m: Machine, parts: list[Value]) -> Value:
     texts = [text.to_text(m, part) for part in parts]
-    if all(isinstance(part, str) for part in texts):
+    if all_are(texts, str):
         return operators.bounded(m, posixpath.join(*texts))
     return text.concatenate(m, [piece for part in texts for piece in ("/", part)][1:])
 
@@ -185,7 +186,7 @@ LIBRARY.constants.update(
 )
 LIBRARY.constants["os.sep"] = LIBRARY.constants["os.path.sep"] = lambda m: "/"
 LIBRARY.model("sys", "exit")(exit_program)
-LIBRARY.model("os", "getenv")(lambda m, arguments: environment(m).do_get(m, arguments))
+LIBRARY.model("os", "getenv")(lambda m, arguments: expect(environment(m), Environment).do_get(m, arguments))
 LIBRARY.model("os", "path.join")(lambda m, given: MISSING if given.more else joined(m, given.positional))
 LIBRARY.model("pathlib", "Path PurePath PosixPath")(
     lambda m, given: FilePath(joined(m, given.values() or ["."]))
@@ -232,7 +233,7 @@ for _name in words("""
 @LIBRARY.model("uuid", "uuid1 uuid4")
 @LIBRARY.model("tempfile", "mkdtemp mktemp")
 def _new_each_time(m: Machine, arguments: Arguments) -> Value:
-    value = unseen.outside_result(m, "os", arguments, "")
+    value = expect(unseen.outside_result(m, "os", arguments, ""), Unknown)
     value.kind, value.present = "clock", True
     value.fields = {"hex": value.copy()}
     return value

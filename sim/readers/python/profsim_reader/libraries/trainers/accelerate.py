@@ -105,7 +105,7 @@ class Accelerator(Modelled):
 
     def do_prepare(self, m: Machine, arguments: Arguments) -> Value:
         if not self.is_on_cpu and any(
-            getattr(one, "kind", "") == "loader" and one.shape for one in arguments.positional
+            isinstance(one, Unknown) and one.kind == "loader" and one.shape for one in arguments.positional
         ):
             m.note("devices", "assumes one process, so that prepare() at {here} does not divide the loader")
         if arguments.more:

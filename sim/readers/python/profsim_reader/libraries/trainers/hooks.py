@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from typing import Callable
 
 from ...flow.events import Doubt, Repeat
 from ...flow.signals import Exhausted
 from ...machine import Machine
+from ...messages import Json
 from ...outside import handing
 from ...outside.reach import reachable, reaches_profiler
 from ...project.syntax import mentions
@@ -26,7 +28,7 @@ class Progress(Modelled):
         m.write(self, name, operators.binary(m, ast.Add, self.slots[name], 1))
 
 
-def _run(m: Machine, entries: list[Value], perform: Callable[[str], None], cause: Cause) -> None:
+def _run(m: Machine, entries: list[Json], perform: Callable[[str], None], cause: Cause) -> None:
     node = m.node
     for entry in entries:
         m.node = node
@@ -36,7 +38,7 @@ def _run(m: Machine, entries: list[Value], perform: Callable[[str], None], cause
             _repeat(m, entry, perform, cause)
 
 
-def _repeat(m: Machine, entry: Value, perform: Callable[[str], None], cause: Cause) -> None:
+def _repeat(m: Machine, entry: Json, perform: Callable[[str], None], cause: Cause) -> None:
     node = m.node
     count = Unknown(cause) if entry["repeat"] is None else entry["repeat"]
     rounds = iteration.iterate(m, Range(0, count, 1))
@@ -49,7 +51,7 @@ def _repeat(m: Machine, entry: Value, perform: Callable[[str], None], cause: Cau
     m.then(lambda: m.run_loop(m.here(), one_round), (Exhausted,), lambda *_: None)
 
 
-def run_hooks(m: Machine, order: Value, perform: Callable[[str], None], outline: list[Value]) -> None:
+def run_hooks(m: Machine, order: Json, perform: Callable[[str], None], outline: list[Json]) -> None:
     """`order` is the core's answer, or a cause. Without an order, `outline` lists what may follow."""
     if isinstance(order, dict) and "fail" in order:
         refusal = errors.new_exception(m, "ValueError", order["fail"])
@@ -69,7 +71,9 @@ def own_methods(owner: Value) -> dict[str, Function]:
         if isinstance(owner, Instance)
         else []
     )
-    return {name: one for cls in classes for name, one in cls.slots.items() if isinstance(one, Function)}
+    return {
+        name: one for cls in classes for name, one in cls.named_slots().items() if isinstance(one, Function)
+    }
 
 
 def own_hook(m: Machine, owner: Value, name: str) -> Value:
@@ -108,7 +112,7 @@ def may_resume(m: Machine, checkpoint: Value) -> Cause | None:
     )
 
 
-def beside_safe_callback(m: Machine, safe: list[Value], parts: list[Value]) -> list[Cause]:
+def beside_safe_callback(m: Machine, safe: Sequence[Value], parts: list[Value]) -> list[Cause]:
     """The core runs such a job whole, so the program's own hooks must have no say in it."""
     own = [part for part in parts if isinstance(part, Instance)]
     functions = [one for one in reachable(m, [part.cls for part in own]) if isinstance(one, Function)]

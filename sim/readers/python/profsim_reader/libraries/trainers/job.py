@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...flow.events import Call, Event
 from ...machine import Machine
+from ...messages import Json
 from ...runtime.models import Native
 from ...source import Place
 from ...values.objects import Arguments
@@ -37,7 +38,7 @@ class TrainerProfiler(Profiler):
                 m.invoke(self.slots["on_trace_ready"], self)
                 made = m.events[first:]
                 if all(isinstance(one, Call) and one.action.startswith(("export", "key")) for one in made):
-                    m.events[first:] = [Call("handled", self, self.place, (step, Handled(made)))]
+                    m.events[first:] = [Call("handled", self, self.place, Handled(step, made))]
 
         if self.has_own_handler:
             path = m.try_out(run)
@@ -63,7 +64,7 @@ class TrainerJob:
         # Nothing but the lengths of its data is unknown.
         self.is_settled = False
         # Top-level keys of the scenario, and where their values stand.
-        self.sections: dict[str, Value] = {}
+        self.sections: dict[str, Json] = {}
         self.places: dict[str, Place] = {}
         self.gaps: dict[str, Cause] = {}
 

@@ -14,7 +14,7 @@ from ...runtime.derive import over
 from ...runtime.models import Native
 from ...values.contents import defined, known_items, outside_bases
 from ...values.objects import Arguments, Instance, List
-from ...values.unknown import MISSING, Cause, Choice, Unknown, Value
+from ...values.unknown import MISSING, Cause, Choice, Unknown, Value, expect
 from ..profiler.arguments import read_options
 from ..pytorch import modules
 from ..standard.records import namespace
@@ -166,7 +166,7 @@ class Trainer(hooks.Progress):
                 m.write(owner, "trainer", self)
             for name, named in (("prepare_data", {}), ("setup", {"stage": call})):
                 if (hook := hooks.own_hook(m, owner, name)) is not MISSING:
-                    m.call(hook, Arguments(m.here(node), [], named))
+                    m.call(hook, Arguments(m.here(node), [], {**named}))
         m.node = node
         callbacks = known_items(self.slots["callbacks"]) or ()
         plan = lightning_options.read_options(m, self.arguments, callbacks)
@@ -208,8 +208,9 @@ class Trainer(hooks.Progress):
             plan.doubt(Cause(m.here(), "which callbacks the Trainer has at {here} is not known"))
             if reaches_profiler(m, [self.slots["callbacks"], module]):
                 m.doubt("which callbacks the Trainer has at {here} is not known")
-        if self.is_profiler and not (self.slots["profiler"].keys.get("kind") and m.profilers):
-            self._mark_job(m, call, plan, [module, *(callbacks or ())])
+        profiler = expect(self.slots["profiler"], TrainerProfiler) if self.is_profiler else None
+        if profiler and not (profiler.keys.get("kind") and m.profilers):
+            self._mark_job(m, profiler, call, plan, [module, *(callbacks or ())])
         else:
             from .lightning_hooks import HookRunner
 
@@ -227,7 +228,9 @@ class Trainer(hooks.Progress):
         loaders = [m.unknown("loader", "torch") for _ in range(2)]
         self._call("fit", m, Arguments(m.here(), [m.unknown("module", "torch"), *loaders]))
 
-    def _mark_job(self, m: Machine, call: str, plan: Plan, owners: list[Value]) -> None:
+    def _mark_job(
+        self, m: Machine, profiler: TrainerProfiler, call: str, plan: Plan, owners: list[Value]
+    ) -> None:
         for owner in owners:
             lightning_options.scan_hooks(m, plan, owner)
         methods = [function for owner in owners for function in hooks.own_methods(owner).values()]
@@ -238,7 +241,7 @@ class Trainer(hooks.Progress):
         ):
             plan.doubt(Cause(m.here(), "hooks use a profiler beside the Trainer's own ({here})"))
         m.events += [Doubt(cause, [], escapes=True) for cause in plan.doubts]
-        job = TrainerJob("lightning", self, self.slots["profiler"], self.arguments.place)
+        job = TrainerJob("lightning", self, profiler, self.arguments.place)
         job.call, job.gaps, job.places = call, plan.gaps, plan.places
         job.is_settled = not plan.doubts and not plan.gaps
         job.sections = plan.sections
@@ -261,7 +264,9 @@ def _save_hyperparameters(receiver: Instance, m: Machine, arguments: Arguments) 
     if signature.kwarg:
         values.update(getattr(m.scope.slots[signature.kwarg.arg], "slots", {}))
     record = namespace(values)
-    record.cls.slots["__getitem__"] = Native(lambda m, given: attributes.get(m, record, given.get(0)))
+    record.cls.slots["__getitem__"] = Native(
+        lambda m, given: attributes.get(m, record, expect(given.get(0), str))
+    )
     record.cls.order.append(m.unknown())
     m.write(receiver, "hparams", record)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...flow.events import Doubt
 from ...machine import Machine
+from ...messages import Json
 from ...runtime import batches
 from ...values.unknown import MISSING, Cause, Choice, Unknown, Value
 from ...words import words
@@ -25,13 +26,13 @@ _ALSO_CALLED = words("""
 """)
 
 
-def _evaluation(stage: str, phase: str) -> list[Value]:
+def _evaluation(stage: str, phase: str) -> list[Json]:
     batch = [f"on_{stage}_batch_start", f"batch:{phase}", f"on_{stage}_batch_end"]
     return [f"on_{stage}_start", f"on_{stage}_epoch_start", {"repeat": None, "calls": batch},
             f"on_{stage}_epoch_end", f"on_{stage}_end"]  # fmt: skip
 
 
-def _outline(call: str, validates: bool) -> list[Value]:
+def _outline(call: str, validates: bool) -> list[Json]:
     if call != "fit":
         phase = "val" if call == "validate" else call
         return ["setup", *_evaluation(_STAGES[phase], phase), "teardown"]

@@ -98,8 +98,9 @@ def scan_hooks(m: Machine, plan: Plan, owner: Value) -> None:
 
 
 def _length(phase: str, loader: Value) -> Value:
-    is_loader = isinstance(loader, Unknown) and loader.kind == "loader" and loader.shape
-    if not is_loader or not isinstance(loader.shape[0], int):
+    if not isinstance(loader, Unknown) or loader.kind != "loader":
+        return "unknown"
+    if not loader.shape or not isinstance(loader.shape[0], int):
         return "unknown"
     if phase == "predict" and (loader.fields or {}).get("drop_last", False) is not False:
         return "unknown"  # Lightning keeps the last batch all the same

@@ -8,6 +8,7 @@ from typing import Callable
 from ...flow.events import Mark
 from ...flow.signals import Ended
 from ...machine import Machine
+from ...messages import Json
 from ...runtime import errors
 from ...source import Place
 from ...values.contents import known_items, unwrapped
@@ -20,7 +21,7 @@ class Plan:
     """The keys of one call of a trainer. `gaps` holds those that are not known; `doubts` has no key."""
 
     def __init__(self) -> None:
-        self.sections: dict[str, Value] = {}
+        self.sections: dict[str, Json] = {}
         self.gaps: dict[str, Cause] = {}
         self.doubts: list[Cause] = []
         self.places: dict[str, Place] = {}
@@ -30,8 +31,8 @@ class Plan:
     def doubt(self, cause: Cause | None) -> None:
         self.doubts += [cause] if cause else []
 
-    def section(self, name: str) -> dict[str, Value]:
-        keys: dict[str, Value] = self.sections.setdefault(name, {})
+    def section(self, name: str) -> dict[str, Json]:
+        keys: dict[str, Json] = self.sections.setdefault(name, {})
         return keys
 
     def adopt_notes(self, m: Machine) -> None:
@@ -39,7 +40,7 @@ class Plan:
             m.note(note, note)
 
 
-def _as_seen(value: Value, place: Place, is_item: bool = False) -> Value:
+def _as_seen(value: Value, place: Place, is_item: bool = False) -> Json:
     """A `dict` is the reader's own account of an object, and no value of the program's."""
     value = unwrapped(value)
     if isinstance(value, (List, tuple)) and not is_item and (items := known_items(value)) is not None:

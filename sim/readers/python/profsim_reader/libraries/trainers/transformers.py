@@ -8,6 +8,7 @@ from ...flow.events import Doubt, Mark
 from ...flow.signals import Signal
 from ...language import attributes, calls
 from ...machine import Machine
+from ...messages import Json
 from ...outside import handing
 from ...outside.library import Library
 from ...outside.reach import reaches_profiler
@@ -15,8 +16,8 @@ from ...runtime import batches, collecting, comparisons, containers
 from ...runtime.models import Modelled, Native
 from ...values.contents import known_items, outside_bases, unwrapped
 from ...values.lattice import same
-from ...values.objects import REST, Arguments, Class, Dict, Instance
-from ...values.unknown import MISSING, Cause, Unknown, Value
+from ...values.objects import REST, Arguments, Class, Dict, Instance, List
+from ...values.unknown import MISSING, Cause, External, Unknown, Value, expect
 from ...words import words
 from ..pytorch import loaders, modules
 from ..settings.typed_flags import HfArgumentParser
@@ -31,7 +32,7 @@ _TIMED = words("""
     on_init_end on_train_begin on_train_end on_epoch_begin on_epoch_end on_step_begin on_step_end
     on_substep_end on_pre_optimizer_step on_optimizer_step on_prediction_step on_evaluate on_predict
 """)
-_EVALUATION: list[Value] = [{"repeat": None, "calls": ["batch:val", "on_prediction_step"]}, "on_evaluate"]
+_EVALUATION: list[Json] = [{"repeat": None, "calls": ["batch:val", "on_prediction_step"]}, "on_evaluate"]
 _STEP = ["on_step_begin", {"repeat": None, "calls": ["batch:train", "on_substep_end"]}, "batch:train",
          "on_pre_optimizer_step", "on_optimizer_step", "update", "on_step_end"]  # fmt: skip
 
@@ -75,12 +76,15 @@ class Trainer(Modelled):
     def do_add_callback(self, m: Machine, arguments: Arguments) -> None:
         callback = arguments.get(0, "callback")
         is_class = isinstance(callback, Class) or getattr(callback, "path", "").startswith("profsim.")
-        containers.append(m, self.slots["callbacks"], m.invoke(callback) if is_class else callback)
+        containers.append(
+            m, expect(self.slots["callbacks"], List), m.invoke(callback) if is_class else callback
+        )
 
     def _callbacks(self, m: Machine) -> list[Value]:
-        known = known_items(self.slots["callbacks"])
+        callbacks = expect(self.slots["callbacks"], List)
+        known = known_items(callbacks)
         if known is None:
-            handing.hand_over(m, [self.slots["callbacks"]], self.slots["callbacks"].slots[REST].cause)
+            handing.hand_over(m, [callbacks], expect(callbacks.slots[REST], Unknown).cause)
         return known or []
 
     def _hook(self, m: Machine, name: str) -> None:
@@ -123,7 +127,7 @@ class Trainer(Modelled):
         elif name.startswith("batch:"):
             batches.trainer_batch(m, name[6:], lambda: self.do_training_step(m, Arguments(m.here(), [])))
         elif name == "update":
-            self.slots["state"].count(m, "global_step")
+            expect(self.slots["state"], State).count(m, "global_step")
         elif name != "epoch":
             self._hook(m, name)
             self._heed_stop(m, name)
@@ -139,7 +143,7 @@ class Trainer(Modelled):
             )
 
     def _heed_stop(self, m: Machine, hook: str) -> None:
-        control = self.slots["control"]
+        control = expect(self.slots["control"], Control)
         stops = comparisons.truth(m, control.slots["should_training_stop"])
         if stops is False or hook == "on_train_end":
             return
@@ -154,13 +158,15 @@ class Trainer(Modelled):
     def _finish(self, m: Machine, signal: Signal | None, _: Value) -> None:
         for hook in ("on_epoch_end", "on_train_end") if signal else ():
             self._hook(m, hook)
-        m.write(self.slots["control"], "should_training_stop", False)
+        m.write(expect(self.slots["control"], Control), "should_training_stop", False)
 
     def _option(self, m: Machine, name: str) -> Value:
         fact = m.facts.get("transformers." + name)
         value = attributes.get(m, self.slots["args"], name) if fact is MISSING else fact
-        if name == "eval_strategy" and getattr(value, "path", "").startswith(
-            "transformers.IntervalStrategy."
+        if (
+            name == "eval_strategy"
+            and isinstance(value, External)
+            and value.path.startswith("transformers.IntervalStrategy.")
         ):
             return value.path.rpartition(".")[2].lower()
         return unwrapped(value)
@@ -224,7 +230,7 @@ class Trainer(Modelled):
             job.is_settled = not doubts
             m.events.append(Mark(job))
             return m.unknown(library="transformers")
-        state = self.slots["state"]
+        state = expect(self.slots["state"], State)
         m.write(state, "global_step", 0)
         if "num_train_epochs" not in options and "transformers.num_train_epochs" not in plan.gaps:
             m.write(state, "max_steps", seen["max_steps"])
@@ -246,7 +252,7 @@ class Trainer(Modelled):
         if any(isinstance(callback, TrainerProfiler) for callback in self._callbacks(m)):
             m.doubt("ProfilerCallback also profiles `{code}` at {here}, and only train() is modelled")
         count = self._length(m, "val", dataset)
-        order: Value = {"hooks": [{**_EVALUATION[0], "repeat": count}, last_hook]}
+        order: Json = {"hooks": [{**_EVALUATION[0], "repeat": count}, last_hook]}
         if count == "unknown":
             order = Cause(m.here(), "how many batches the evaluation at {here} has on each rank", "data.val")
         hooks.run_hooks(m, order, partial(self._perform, m), [_EVALUATION[0], last_hook])
@@ -290,7 +296,7 @@ def _inherited(m: Machine, receiver: Value, base: str, name: str) -> Value:
     def initialize(m: Machine, arguments: Arguments) -> None:
         inner = Trainer(m, arguments, is_plain=base != "transformers.SFTTrainer")
         inner.face = receiver
-        m.write(receiver, " trainer", inner)
+        m.write(expect(receiver, Instance), " trainer", inner)
 
     if not isinstance(receiver, Instance):
         return m.unknown(library="transformers")

@@ -6,7 +6,7 @@ from ...flow.signals import Signal
 from ...machine import Machine
 from ...runtime.derive import part_of
 from ...runtime.models import Modelled
-from ...values.objects import REST, Arguments
+from ...values.objects import Arguments
 from ...values.unknown import MISSING, Value
 from ..standard.records import namespace
 from . import hooks
@@ -27,7 +27,7 @@ def training_arguments(m: Machine, arguments: Arguments) -> Value:
         values = {name: part_of(m, rest, name) for name in values}
     values.update(arguments.named, output_dir=arguments.get(0, "output_dir", "trainer_output"))
     values["eval_strategy"] = arguments.named.get("evaluation_strategy", values["eval_strategy"])
-    record = namespace({**values, REST: m.unknown(library="transformers")})
+    record = namespace(values, m.unknown(library="transformers"))
     record.slots.update(process_index=0, local_process_index=0)
     return record
 
