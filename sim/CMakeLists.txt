@@ -16,7 +16,7 @@ profsim_sources(profsim_sim api)
 target_link_libraries(profsim_sim PRIVATE $<BUILD_INTERFACE:profsim_testing>)
 profsim_publish(sim)
 
-# One way down. docs/development.md says what each layer is for.
+# One way down. docs/contributing.md says what each layer is for.
 profsim_layer(profsim_sim document       ${fmt_library})
 profsim_layer(profsim_sim model/stack    profsim_document)
 profsim_layer(profsim_sim model/scenario profsim_stack profsim_schedule)

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// docs/scenarios.md states these.
+// docs/reference/scenarios.md states these.
 namespace profsim::limits {
 
 inline constexpr std::size_t document_bytes = std::size_t{1} << 20;

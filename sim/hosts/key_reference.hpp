@@ -10,7 +10,7 @@ namespace profsim {
 /// A JSON Schema (draft 7) for scenario files.
 Node scenario_schema();
 
-/// The tables of docs/keys.md.
+/// The tables of docs/reference/keys.md.
 std::string key_tables();
 
 }  // namespace profsim

@@ -25,7 +25,7 @@ struct TraceLabel {
   Coverage coverage{};
 };
 
-/// Streams a settled recording as Kineto's JSON, and returns the number of events. See docs/traces.md.
+/// Streams a settled recording as Kineto's JSON, and returns the event count. See docs/reference/traces.md.
 std::uint64_t write_chrome_trace(const Recording& recording, const TraceLabel& label, Output& output);
 
 }  // namespace profsim::recorder

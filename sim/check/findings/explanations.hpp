@@ -10,7 +10,7 @@ namespace profsim {
 
 /// The long form of a finding.
 struct Explanation {
-  std::string_view summary;  ///< one sentence, which is also its row in docs/findings.md
+  std::string_view summary;  ///< one sentence, which is also its row in docs/reference/findings.md
   std::string_view cause;
   std::string_view fix;
 };
@@ -29,7 +29,7 @@ inline constexpr std::string_view not_captured_code = "not-captured";
 /// Each finding, `audit`'s and `scan`'s included, and each of a result's errors and warnings.
 std::vector<Topic> all_topics();
 
-/// The table of docs/findings.md.
+/// The table of docs/reference/findings.md.
 std::string findings_table();
 
 }  // namespace profsim

@@ -19,7 +19,7 @@ struct ResumeShape {
 
 /// Finds the effect of each checkpoint, numbered from 0, from the runs of a few. Those that lie `stride`
 /// apart are a class. Where two of a class have one effect and their shapes lie on one straight line with
-/// their inner neighbours', so do all between them; otherwise it halves the range. docs/periods.md says why.
+/// their inner neighbours', so do all between them; else it halves the range. See docs/reference/periods.md.
 class CheckpointClasses {
  public:
   enum class Stride : std::uint8_t {

@@ -7,7 +7,7 @@
 #include "scan/path_patterns.hpp"
 #include "scenario/batch.hpp"
 
-// `profsim.toml`, or `[tool.profsim]` in `pyproject.toml`. docs/scan.md lists the keys.
+// `profsim.toml`, or `[tool.profsim]` in `pyproject.toml`. docs/reference/scan.md lists the keys.
 namespace profsim {
 
 /// Stops a scan, where other bad input only skips its file.

@@ -41,7 +41,7 @@ inline Spec& spec_of(Scenario& job) { return job.host_keys.as<Spec>(); }
 
 inline constexpr Version newest_release{2, 6, 6};
 
-/// What differs between releases, one row each. docs/stacks.md gives the evidence.
+/// What differs between releases, one row each. docs/reference/releases.md gives the evidence.
 struct Behaviour {
   Version release;
 
@@ -74,7 +74,7 @@ Dialect hydra_dialect();
 void write_python(const Scenario& before, const Scenario& after, python::Edits& edits);
 Repro repro_script();
 std::string path_of_trace(const Scenario& job, const Trace& trace);
-/// docs/verify.md lists what varies.
+/// docs/reference/verify.md lists what varies.
 void each_job(Scenario job, const JobBounds& bounds, const Search::Visit& visit);
 
 }  // namespace profsim::hosts::lightning

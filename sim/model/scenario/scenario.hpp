@@ -15,7 +15,7 @@
 #include "schedule/per_phase.hpp"
 #include "stack/stack.hpp"
 
-// One job, as docs/scenarios.md describes it. Values that the real stack would refuse are allowed here.
+// One job, as docs/reference/scenarios.md describes it. Values that PyTorch would refuse are allowed here.
 namespace profsim {
 
 struct ScheduleSpec {

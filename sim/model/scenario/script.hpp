@@ -7,7 +7,7 @@
 
 #include "scenario/choices.hpp"
 
-// What a program does with its profilers, in order. docs/scripts.md describes each entry.
+// What a program does with its profilers, in order. docs/reference/scripts.md describes each entry.
 namespace profsim {
 
 struct ScriptEntry;

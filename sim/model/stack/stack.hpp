@@ -19,7 +19,7 @@ struct Stack {
   bool operator==(const Stack&) const = default;
 };
 
-/// What differs between releases of PyTorch, one row each; docs/stacks.md gives the evidence. The rest of the
+/// What differs between releases of PyTorch, one row each (see docs/reference/releases.md). The rest of the
 /// simulator asks this, never a version. Each trainer has such a table in its own folder.
 struct Behaviour {
   Version release;

@@ -8,7 +8,7 @@ namespace profsim {
 
 /// Skips whole periods of one loop. When the state at the top of a round recurs, but for counts that have
 /// grown, the rounds in between repeat until a count meets one of its limits. If none ever does, the job is
-/// endless, and the world halts. docs/periods.md says why this is exact.
+/// endless, and the world halts. docs/reference/periods.md says why this is exact.
 class PeriodSkipper {
  public:
   explicit PeriodSkipper(World& world)

@@ -9,7 +9,7 @@
 #include "document/node.hpp"
 #include "readers/python/python_survey.hpp"
 
-// The C++ side of the Python reader, sim/readers/python/profsim_reader, which docs/development.md describes.
+// The C++ side of the Python reader, sim/readers/python/profsim_reader. See docs/contributing.md.
 namespace profsim {
 
 /// Whether a file is a Python program or a notebook, by its name or else by its text.

@@ -9,7 +9,7 @@
 namespace profsim {
 
 /// What the command shares with the hook in each of the job's processes, for one run. It lies inside the
-/// output folder, so that other nodes see it wherever they see that. docs/watch.md describes what it holds.
+/// output folder, so that other nodes see it wherever they see that. See docs/reference/watch.md.
 class RunFolder {
  public:
   /// Throws InputError, as when a file that is no capture has a capture's name.

@@ -6,7 +6,7 @@
 
 #include "scenario/choices.hpp"
 
-// The names of the properties, and of the ways to break them. docs/properties.md describes each.
+// The names of the properties, and of the ways to break them. docs/reference/properties.md describes each.
 namespace profsim {
 
 enum class Property : std::uint8_t {

@@ -12,7 +12,7 @@
 
 namespace profsim {
 
-/// What `profsim check` reports. Each field is as docs/results.md describes it.
+/// What `profsim check` reports. Each field is as docs/reference/results.md describes it.
 struct Prediction {
   struct Trace {
     std::vector<std::string> batches;

@@ -1,4 +1,4 @@
-"""The limits of a reading. docs/python-scripts.md states them."""
+"""The limits of a reading. docs/reference/python-scripts.md states them."""
 
 FILE_BYTES = 2 << 20
 NOTEBOOK_BYTES = 64 << 20

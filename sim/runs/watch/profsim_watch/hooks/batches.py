@@ -1,7 +1,7 @@
 """Find the passes of a loop in the calls of models, in backward passes and in a loader's items.
 
 A pass may call several models, or one model twice. It ends at a profiler's call, at a loader's next item, and
-when a line that it has already run comes round again. docs/watch.md has the rules.
+when a line that it has already run comes round again. docs/reference/watch.md has the rules.
 """
 
 from __future__ import annotations
