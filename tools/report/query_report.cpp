@@ -68,8 +68,9 @@ std::string suggestion_text(const Job& job, const Suggestion& suggestion, const 
   if (suggestion.proposal)
     return text + proposal_text(job, *suggestion.proposal, *suggestion.wanted, palette) +
            job_basis(job, palette);
-  text += wrapped(suggestion.cannot_tell ? palette.paint(Ink::yellow, "cannot tell") + ": "
-                                         : palette.paint(Ink::red, "no schedule captures just that") + ": ",
+  text += wrapped(suggestion.cannot_tell
+                      ? palette.paint(Ink::yellow, "cannot tell") + ": "
+                      : palette.paint(Ink::red, "no schedule captures only those batches") + ": ",
                   suggestion.obstacle, 2);
   if (!suggestion.drop_in) return text;
   return text + "\nprofsim.lightning.ScheduledProfiler can:\n\n" +
@@ -81,7 +82,7 @@ std::string sweep_text(const Job& job, const Sweep& sweep, const Palette& palett
   if (!sweep.obstacle.empty())
     return text + wrapped(palette.paint(Ink::red, "nothing to resume") + ": ", sweep.obstacle, 2);
   if (!sweep.groups.empty() || sweep.cannot_tell.empty()) {
-    text += wrapped("", fmt::format("Left to run, the job captures {}.", sweep.fresh), 2);
+    text += wrapped("", fmt::format("With no resume, the job captures {}.", sweep.fresh), 2);
   }
   if (sweep.groups.empty() && sweep.cannot_tell.empty()) text += "It ends before its first checkpoint.\n";
   for (const ResumeGroup& group : sweep.groups) {

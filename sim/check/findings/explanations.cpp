@@ -18,7 +18,7 @@ std::string_view meaning_of(JobError error) {
     case JobError::unsupported_argument:
       return "This release of torch lacks an argument or a call that the job uses.";
     case JobError::no_profile:
-      return "Results are read from a profiler that never left NONE: an AssertionError.";
+      return "Results are read from a profiler that is still waiting to record: an AssertionError.";
     case JobError::profile_not_finished:
       return "Results are read before the recording has stopped. Read them after the with block, or in "
              "on_trace_ready.";
@@ -87,9 +87,9 @@ std::vector<Topic> all_topics() {
   }
   topics.push_back(not_captured);
   for (const JobError error : all_of<JobError>)
-    topics.push_back({name(error), "a result's error", {meaning_of(error)}});
+    topics.push_back({name(error), "an error that ends the job", {meaning_of(error)}});
   for (const StackWarning warning : all_of<StackWarning>)
-    topics.push_back({name(warning), "the stack's own warning", {meaning_of(warning)}});
+    topics.push_back({name(warning), "a warning from PyTorch or Lightning", {meaning_of(warning)}});
   return topics;
 }
 

@@ -49,7 +49,7 @@ std::vector<IgnoredKey> remove_ignored_keys(Scenario& scenario) {
     const bool is_shared = std::ranges::count(host_of(scenario).all_keys, section, &Key::section) > 0;
     const std::string& key = is_shared ? foreign.path : section;
     if (std::ranges::count(ignored, key, &IgnoredKey::key) == 0)
-      ignored.push_back({key.substr(key.find('.') + 1), key, "it is for another host"});
+      ignored.push_back({key.substr(key.find('.') + 1), key, "it is for another kind of job"});
   }
   return ignored;
 }

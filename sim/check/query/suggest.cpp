@@ -130,7 +130,8 @@ void write_proposal(const Job& job, const Span& wanted, Proposal& proposal) {
 }
 
 Attempt search(const Job& job, const Scenario& blank, const Span& wanted) {
-  Attempt found{std::nullopt, "this release of the host has no keys for a window of that place and length"};
+  Attempt found{std::nullopt,
+                "this release of the trainer has no options for a window of that place and length"};
   const auto cost = [](const Proposal& proposal) {
     return std::pair(proposal.result.trace_count, proposal.findings.size());
   };

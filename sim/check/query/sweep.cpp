@@ -127,7 +127,8 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval, const SweepOpt
   const Checkpoints checkpoints = host_of(start).training.resumes;
   if (checkpoints == Checkpoints::none) {
     throw BadInput(position_of(job.document, "host"),
-                   fmt::format("the {} host has no checkpoints to resume from", host_name(start)));
+                   "profsim cannot see how this job resumes. To check one resume, pass the job's own flags "
+                   "to 'profsim check' after --");
   }
   if (interval && *interval < 1) throw InputError("--every must be 1 or more");
   if (LoopSpec* loop = own_loop(start); loop != nullptr && loop->steps) {

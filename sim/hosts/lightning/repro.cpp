@@ -110,7 +110,7 @@ std::string profiler_text(const Scenario& scenario, const Arguments& profiler_ar
       api.has_profilers_module ? "pl.profilers" : R"((getattr(pl, "profilers", None) or pl.profiler))";
   if (uses_drop_in(scenario)) {
     if (!api.runs_scheduled_profiler)
-      refuse("the safe policy", "this stack is too old for ScheduledProfiler");
+      refuse("a job with ScheduledProfiler", "it needs newer releases of torch and Lightning");
     return call_lines("profiler = ScheduledProfiler", profiler_arguments);
   }
   switch (scenario.profiler.kind) {

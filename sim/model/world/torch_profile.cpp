@@ -73,7 +73,8 @@ bool TorchProfile::stop() {
 
 bool TorchProfile::summarise() {
   if (!state.prepared_once) {
-    return raise_error(stage_, JobError::no_profile, "the profiler's events are read, but it never left NONE",
+    return raise_error(stage_, JobError::no_profile,
+                       "the profiler's events are read, but it is still waiting to record",
                        "profiler.schedule");
   }
   if (!state.has_results && !stage_.behaviour.unfinished_summary_is_empty) {
@@ -88,7 +89,7 @@ bool TorchProfile::summarise() {
 bool TorchProfile::export_trace(Destination destination, const std::string& name) {
   if (!state.prepared_once) {
     return raise_error(stage_, JobError::no_profile,
-                       "export_chrome_trace() is called, but the profiler never left NONE",
+                       "export_chrome_trace() is called, but the profiler is still waiting to record",
                        "profiler.schedule");
   }
   if (!state.has_results) {
@@ -124,7 +125,7 @@ bool TorchProfile::export_memory_timeline() {
   }
   if (!state.prepared_once) {
     return raise_error(stage_, JobError::no_profile,
-                       "export_memory_timeline() is called, but the profiler never left NONE",
+                       "export_memory_timeline() is called, but the profiler is still waiting to record",
                        "profiler.schedule");
   }
   if (!state.has_results) {

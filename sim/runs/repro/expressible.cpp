@@ -61,10 +61,11 @@ std::vector<std::string> keys_left_out(const Scenario& scenario, const Check& ch
     for (const RegisteredHost& other : all_hosts()) {
       if (!other.package || other.repro) covered.push_back(other.name());
     }
-    refuse(fmt::format("the {} host", host.name()), "scripts cover these hosts: " + joined(covered));
+    refuse(fmt::format("a job of {}", host.name()),
+           "repro covers only these kinds of job: " + joined(covered));
   }
   if (uses_drop_in(scenario) && !host.repro && scenario.stack.torch < Version{2, 1})
-    refuse("the safe policy", "this release of torch is too old for profsim.torch");
+    refuse("a job with the safe profiler", "this release of torch is too old for profsim.torch");
   if (scenario.compiled && !host.repro && !behaviour_of(scenario.stack).has_compile) {
     refuse("model.compiled", "this release has no torch.compile");
   }

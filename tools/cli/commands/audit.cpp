@@ -19,7 +19,7 @@ struct AuditFlags {
 
 Verdict run_audit(const AuditFlags& flags) {
   if (flags.against.empty() && !flags.settings.empty())
-    throw InputError("--set needs --against, whose job it changes");
+    throw InputError("--set describes a job, so name that job with --against");
   // The job first, so that a slip in it does not wait for gigabytes to be read.
   const std::optional<Job> job = flags.against.empty()
                                      ? std::nullopt

@@ -152,9 +152,9 @@ const Subcommand explain_command(
     "explain", Task::check_a_job, "Explain a finding, or the profiler errors in a message or a log",
     [](Flags& flags) {
       const auto values = std::make_shared<ExplainFlags>();
-      flags.positional(
-          "CODE", values->words,
-          "Such as repeat-ignored; or an error message; or a log's file, or - for standard input", false);
+      flags.positional("CODE", values->words,
+                       "A code such as repeat-ignored, an error message, a log file, or - for standard input",
+                       false);
       flags.format(values->format, {"text", "json", "markdown"});
       return Subcommand::Run([values] { return run_explain(*values); });
     });

@@ -88,7 +88,7 @@ const Subcommand record_command(
     [](Flags& flags) {
       const auto values = std::make_shared<RecordFlags>();
       flags.positional("FILE", values->files,
-                       "A scenario; later files overlay earlier ones, and - is standard input");
+                       "A scenario; - is standard input. Later files override earlier ones");
       flags.option("--out DIR", values->out, "The folder for the traces", true);
       flags.choice("--device", values->device, {"sim", "cuda"}, "The simulated device (default), or a GPU");
       flags.option("--set KEY=VALUE", values->settings, "Set a scenario key, as in data.train=100");

@@ -25,7 +25,7 @@ constexpr OutputKind junit_output{"a JUnit report", [](std::string_view start) {
 Verdict run_tests(const TestFlags& flags) {
   if (flags.update && !flags.settings.empty())
     throw InputError(
-        "--update would write what holds only under --set into files that lack it; give one of the two");
+        "give --update or --set, not both: the files would come to expect results that hold only with --set");
   for (const std::string& setting : flags.settings) parse_setting(setting);
   require_replaceable(flags.junit, junit_output);
   std::vector<TestRun> runs;

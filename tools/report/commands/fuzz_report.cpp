@@ -19,8 +19,8 @@ Reach findings_reach(const FuzzOutcome& outcome) {
 
 std::string cases_text(const FuzzReport& report) {
   const FuzzOutcome& outcome = report.outcome;
-  std::string text = fmt::format("{} under the {} policy, in {:.2f} s", grouped(outcome.case_count),
-                                 name(report.policy), report.seconds);
+  std::string text = fmt::format("{} with {}, in {:.2f} s", grouped(outcome.case_count),
+                                 profiler_words(report.policy), report.seconds);
   if (outcome.refused_count > 0)
     text += fmt::format("; {} refused as invalid", grouped(outcome.refused_count));
   if (outcome.inconclusive_count > 0) {
@@ -58,7 +58,7 @@ std::string FuzzReport::text(const Palette& palette) const {
   text += labelled("cases", cases_text(*this));
   if (of_users_job)
     text += labelled("varied", variations.empty() ? "nothing: the job runs no batch" : joined(variations));
-  text += labelled("table rows", Reach::of(outcome.rows, policy).text());
+  text += labelled("transitions", Reach::of(outcome.rows, policy).text());
   text += labelled("findings", fmt::format("{} (in a sample of {})", findings_reach(outcome).text(),
                                            counted(outcome.diagnosed_count, "case")));
   text += fmt::format("{:<12}{}\n\n", "replay", printable(replay));

@@ -58,13 +58,13 @@ const Counterexample& shortest_of(const std::vector<Counterexample>& examples) {
 std::string conclusion_of(const VerifyReport& report) {
   const Exploration& exploration = report.exploration;
   if (!report.counterexamples.empty()) {
-    return fmt::format("failed: the {} policy breaks a property, from {}", name(report.policy),
+    return fmt::format("failed: {} breaks a property, from {}", profiler_words(report.policy),
                        counted(std::ssize(report.counterexamples), "cause"));
   }
   if (!exploration.closed)
     return "cannot tell: the search did not close; raise --max-states or lower a bound";
   if (exploration.unconfirmed.empty()) {
-    return fmt::format("passed: the {} policy keeps every property {}", name(report.policy),
+    return fmt::format("passed: {} keeps every property {}", profiler_words(report.policy),
                        report.own ? "with this schedule" : "within these bounds");
   }
   return "cannot tell: " + exploration.unconfirmed.front().cause() + " was seen, on no path that replays";
@@ -95,7 +95,7 @@ std::string VerifyReport::text(const Palette& palette) const {
   if (exploration.job_count > 0)
     explored += fmt::format("; {} in {:.2f} s", counted(exploration.job_count, "Lightning job"), job_seconds);
   text += labelled("explored", explored);
-  text += labelled("table rows", Reach::of(exploration.rows, policy).text());
+  text += labelled("transitions", Reach::of(exploration.rows, policy).text());
   text += labelled("closed", exploration.closed ? "yes" : "no");
   if (own && policy == PolicyKind::upstream && !counterexamples.empty()) {
     text +=

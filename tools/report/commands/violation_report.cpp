@@ -6,6 +6,7 @@
 
 #include "document/spelling.hpp"
 #include "hosts/scenario_tree.hpp"
+#include "world/profilers/profiler_type.hpp"
 
 namespace profsim {
 namespace {
@@ -83,6 +84,10 @@ Node Reach::node() const {
   node.set("reached", list_of(reached, Node::string));
   node.set("not_reached", list_of(missed, Node::string));
   return node;
+}
+
+std::string_view profiler_words(PolicyKind policy) {
+  return profiler_type(policy).model.is_drop_in ? "profsim's safe profiler" : "PyTorch's profiler";
 }
 
 std::string labelled(std::string_view label, std::string_view text) {

@@ -28,6 +28,9 @@ struct Reach {
   [[nodiscard]] Node node() const;
 };
 
+/// "PyTorch's profiler" or "profsim's safe profiler".
+std::string_view profiler_words(PolicyKind policy);
+
 /// A label and its wrapped text, in two columns.
 std::string labelled(std::string_view label, std::string_view text);
 

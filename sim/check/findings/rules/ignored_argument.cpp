@@ -71,7 +71,7 @@ extern const Rule rule{
         {.summary = "An argument is accepted and has no effect.",
          .cause = "Lightning passes torch only the keyword arguments that it knows, and drops the rest in "
                   "silence: wait, warmup and active given beside the schedule, or a misspelt name. A "
-                  "scenario key that is meant for another host is reported the same way.",
+                  "scenario key that is meant for another trainer is reported the same way.",
          .fix = "Remove the argument, correct its name, or move it into torch.profiler.schedule(...)."},
     .detect = detect,
     .remedies = remedies,

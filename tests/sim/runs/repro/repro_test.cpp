@@ -87,7 +87,7 @@ TEST(Repro, RefusesWhatAScriptCannotExpress) {
   for (const auto& [scenario, cause] : std::vector<std::pair<std::string, std::string>>{
            {loop_job + "faults: {fail_start_at: \"train:1\"}\n", "faults.fail_start_at"},
            {"host: script\nscript: [start, device_gives_up]\n", "the call device_gives_up"},
-           {"host: torchtitan\n", "the torchtitan host"},
+           {"host: torchtitan\n", "a job of torchtitan"},
            {"host: lightning\n", "--set data.train="}}) {
     const support::CommandRun run = repro(scenario);
     EXPECT_EQ(run.exit_code, 3) << scenario;
