@@ -148,3 +148,13 @@ def test_a_triton_kernel_is_launched_and_not_read():
 def test_a_generators_shuffle_keeps_the_length():
     program = "import random\nitems = [1, 2, 3]\nrandom.Random(0).shuffle(items)\n" + loop(items="items")
     assert count(answer(program)["scenario"]["script"], "step") == 3
+
+
+def test_a_value_of_an_unexpected_kind_costs_only_its_statement():
+    setup = "import click, settings\n@click.option(settings.FLAG)\ndef main(): pass\n"
+    assert count(answer(setup + "main()\n" + loop())["scenario"]["script"], "step") == 9
+
+
+def test_locals_can_be_spread_inside_a_with():
+    setup = "def f(n):\n with torch.no_grad():\n  return dict(**locals())['n']\n"
+    assert count(answer(setup + loop(items="range(f(4))"))["scenario"]["script"], "step") == 4

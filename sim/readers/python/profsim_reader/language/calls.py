@@ -38,10 +38,7 @@ def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
     method = members.special(m, callee, "__call__")
     if method is MISSING:
         errors.fail(
-            m,
-            "TypeError",
-            f"'{type_name(callee)}' object is not callable",
-            is_doubtful=callee is not None,
+            m, "TypeError", f"'{type_name(callee)}' object is not callable", is_doubtful=callee is not None
         )
     return call(m, method, arguments)
 

@@ -37,9 +37,7 @@ def _caught_types(m: Machine, handler: ast.ExceptHandler) -> Value:
     if handler.type is None:
         return errors.exception_class(m, "BaseException")
     return m.then(
-        lambda: m.evaluate(handler.type) if handler.type else None,
-        (Raise,),
-        lambda _, value: value,
+        lambda: m.evaluate(handler.type) if handler.type else None, (Raise,), lambda _, value: value
     )
 
 

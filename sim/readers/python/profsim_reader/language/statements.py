@@ -46,8 +46,7 @@ def _branch(m: Machine, node: ast.If) -> None:
         m.run_block(node.body if answer else node.orelse)
     elif bounds.limits_passes(m, node.test):
         m.fork(
-            [partial(bounds.unassumed, partial(m.run_block, arm)) for arm in (node.body, node.orelse)],
-            answer,
+            [partial(bounds.unassumed, partial(m.run_block, arm)) for arm in (node.body, node.orelse)], answer
         )
     else:
         m.fork([lambda: m.run_block(node.body), lambda: m.run_block(node.orelse)], answer)
@@ -203,12 +202,12 @@ _RUNNERS: dict[type, Callable[[Machine, Any], None]] = {
     ast.Return: _return,
     ast.Raise: _raise,
     ast.Assert: _assert,
-    ast.For: lambda m, node: looping.run_for(m, node),
-    ast.While: lambda m, node: looping.run_while(m, node),
-    ast.Try: lambda m, node: cleanup.run_try(m, node),
-    ast.With: lambda m, node: cleanup.run_with(m, node),
-    ast.Import: lambda m, node: imports.run_import(m, node),
-    ast.ImportFrom: lambda m, node: imports.run_import_from(m, node),
+    ast.For: looping.run_for,
+    ast.While: looping.run_while,
+    ast.Try: cleanup.run_try,
+    ast.With: cleanup.run_with,
+    ast.Import: imports.run_import,
+    ast.ImportFrom: imports.run_import_from,
     **dict.fromkeys((ast.Break, ast.Continue), _break),
     **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef), _define),
     **dict.fromkeys((ast.Pass, ast.Global, ast.Nonlocal), lambda m, node: None),

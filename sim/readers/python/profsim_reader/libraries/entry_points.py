@@ -74,10 +74,7 @@ LIBRARY.model("multiprocessing", "Process")(Process)
 def _get_options(m: Machine, arguments: Arguments) -> Value:
     import getopt
 
-    words, long = (
-        known_items(arguments.get(0)),
-        known_items(arguments.get(2, "longopts", ())),
-    )
+    words, long = (known_items(arguments.get(0)), known_items(arguments.get(2, "longopts", ())))
     if not all_are(words, str) or not all_are(long, str) or not isinstance(short := arguments.get(1), str):
         return MISSING
     try:

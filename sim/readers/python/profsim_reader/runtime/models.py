@@ -50,10 +50,9 @@ class Decorated(Modelled):
         self.model = model
 
     def attribute(self, m: Machine, name: str) -> Value:
-        found = super().attribute(m, name)
-        if found is MISSING and name == "__name__":
+        if name == "__name__" and name not in self.slots:
             return getattr(self.slots["__wrapped__"], "name", m.unknown("text"))
-        return m.unknown(library="") if found is MISSING and not name.startswith("__") else found
+        return self.listed(m, name, "")
 
     def do_call(self, m: Machine, arguments: Arguments) -> Value:
         return self.model(m, arguments)

@@ -4,20 +4,7 @@ from __future__ import annotations
 
 from .. import limits
 from .affine import Affine
-from .objects import (
-    LENGTH,
-    REST,
-    Class,
-    Config,
-    Dict,
-    Function,
-    Instance,
-    List,
-    Mutable,
-    Range,
-    Scope,
-    Set,
-)
+from .objects import LENGTH, REST, Class, Config, Dict, Function, Instance, List, Mutable, Range, Scope, Set
 from .unknown import MISSING, Choice, Value
 
 _PYTHON_TYPES: dict[type, type] = {List: list, Dict: dict, Config: dict, Set: set, Affine: int, Range: range}

@@ -13,7 +13,7 @@ from ...runtime import collecting, containers, errors
 from ...runtime.models import Modelled
 from ...values.contents import known_items
 from ...values.objects import REST, Arguments, Instance, List, is_plain
-from ...values.unknown import MISSING, Cause, External, Unknown, Value, all_are
+from ...values.unknown import Cause, External, Unknown, Value, all_are
 from .records import make_namespace, namespace
 
 LIBRARY = Library()
@@ -53,8 +53,7 @@ class Parser(Modelled):
         self.log.append((kind, arguments, len(m.tentative) > m.skipping, command))
 
     def attribute(self, m: Machine, name: str) -> Value:
-        found = super().attribute(m, name)
-        return m.unknown(library="logging") if found is MISSING and name[:2] != "__" else found
+        return self.listed(m, name, "logging")
 
     def handed_over(self, m: Machine, cause: Cause) -> None:
         m.write(self, "unseen", Unknown(cause))

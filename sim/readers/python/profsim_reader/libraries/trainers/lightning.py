@@ -250,8 +250,7 @@ class Trainer(hooks.Progress):
         m.events.append(Mark(job))
 
 
-model("Trainer")(Trainer)
-model("Trainer.from_argparse_args")(lambda m, arguments: Trainer(m, arguments))
+model("Trainer Trainer.from_argparse_args")(Trainer)
 
 
 def _save_hyperparameters(receiver: Instance, m: Machine, arguments: Arguments) -> None:
