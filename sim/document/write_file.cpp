@@ -63,7 +63,7 @@ class Replacement {
     std::error_code is_new;
     target_ = std::filesystem::canonical(content_.path, is_new);
     if (is_new) target_ = content_.path;
-    struct stat old{};
+    struct stat old {};
     if (stat(target_.c_str(), &old) == 0) {
       if ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0)
         throw cannot_write(content_.path, "it is read-only");

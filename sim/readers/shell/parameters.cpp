@@ -226,7 +226,8 @@ Fields Interpreter::expand_parameter(const Text& inside, const Text& written, bo
   if (sign.starts_with(':') && plain(operation).find_first_of("+-=") != std::string::npos) {
     Text numbers = expand(part(operation, 1));
     for (Letter& letter : numbers) letter.value = letter.is(':') ? ',' : letter.value;
-    run_either(Truth::unknown, [&] { evaluate(numbers, state_); }, [] {});
+    run_either(
+        Truth::unknown, [&] { evaluate(numbers, state_); }, [] {});
   }
   if (parameter.is_from_outside) return parameter.values;
   for (Text& value : parameter.values) value = edit_value(value, operation);

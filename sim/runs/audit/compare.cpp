@@ -16,7 +16,7 @@ namespace {
 using RankTraces = std::vector<const TraceFacts*>;
 
 std::time_t last_change_of(const std::filesystem::path& file) {
-  struct stat status{};
+  struct stat status {};
   return stat(file.c_str(), &status) == 0 ? status.st_mtime : 0;
 }
 
