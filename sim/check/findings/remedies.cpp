@@ -60,10 +60,7 @@ bool steps_too_seldom(const Diagnosis& job) {
 const Remedy call_step{"call step() once after each batch", edit::step_after_each_batch};
 const Remedy ordered_calls{
     "call start() once, step() after each batch, stop() once, and only then read results", edit::order_calls};
-const Remedy no_export{
-    "drop the export (export_chrome_trace(), or Accelerate's output_trace_dir), since the handler writes the "
-    "trace",
-    edit::drop_exports};
+const Remedy no_export{"drop the second export, since the handler writes the trace", edit::drop_exports};
 const Remedy save_each_window{"end each run of RECORD with RECORD_AND_SAVE",
                               edit::save_before_leaving_record};
 const Remedy one_window{"pass a schedule with a warm-up and repeat=1", edit::capture_once};

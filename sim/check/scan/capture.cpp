@@ -46,7 +46,7 @@ std::optional<Alert> check_capture(const Capture& capture, const std::string& fi
     const Why answer = why(job.scenario, batch);
     if (answer.fate.end == BatchFate::End::saved) continue;
     return capture_alert(capture, file, answer.text,
-                         fmt::format("'profsim suggest {} --want {}' gives a schedule that does", file,
+                         fmt::format("'profsim suggest {} --want {}' looks for a schedule that does", file,
                                      capture.batches.text()));
   }
   return std::nullopt;

@@ -90,6 +90,7 @@ class SiteAnswerer {
     site_.provisos = trial.texts("provisos");
     site_.loop = joined(trial.texts("loop"));
     note_conditions(trial);
+    if (trial.has_assumed_data) note_validation(trial);
     if (trial.is_open()) keep_what_no_length_cures();
     for (Finding& finding : site_.findings) {
       if (finding.caused_by && find_code(site_.findings, *finding.caused_by) == nullptr)
@@ -135,6 +136,15 @@ class SiteAnswerer {
     least_data_ = fills_window(needed, ample) ? needed : needed + 1;
     site_.provisos.push_back(
         fmt::format("an epoch has at least {}", counted(*least_data_, "batch", "batches")));
+  }
+
+  void note_validation(const Trial& ample) {
+    const Trial plain = with({.passes = long_run.passes, .rounds = long_run.rounds, .validates = false});
+    if (plain.result.batch_count() == 0) return;
+    keep_shared(site_.findings, plain.findings);
+    const Trace* first = plain.first_recording();
+    if (first != nullptr && !site_.batches.empty() && first->batches != ample.first_recording()->batches)
+      site_.provisos.emplace_back("the job has validation batches");
   }
 
   void keep_what_no_length_cures() {

@@ -57,7 +57,8 @@ void Trial::assume_data(Lengths lengths) {
   for (const Node& phase : data != nullptr ? data->items : std::vector<Node>()) {
     if (phase.text != "unknown") continue;
     has_assumed_data = true;
-    supply(job.document, parse_setting(fmt::format("data.{}={}", phase.key, lengths.passes)));
+    const std::int64_t length = phase.key == "val" && !lengths.validates ? 0 : lengths.passes;
+    supply(job.document, parse_setting(fmt::format("data.{}={}", phase.key, length)));
   }
   if (has_assumed_data) job.scenario = read_scenario(job.document);
 }

@@ -10,6 +10,7 @@ namespace profsim {
 struct Lengths {
   std::int64_t passes = 0;
   std::int64_t rounds = 0;  ///< of a loop around another such loop
+  bool validates = true;    ///< a Trainer that is given unseen data may have no validation batches at all
 };
 
 /// A site, read and simulated with some lengths.

@@ -75,6 +75,8 @@ def refuted_site(result: Json, case: Json, is_first_kept: bool, is_on: bool) -> 
 def judge_sites(profsim: str, folder: Path, case: Json, answer: subprocess.CompletedProcess[str]) -> str:
     """With the run's own flags, and then without the one that switched its profiler on."""
     result = json.loads(answer.stdout)
+    if "sites" not in result:
+        return ""
     losses = {"trace-overwritten", "recording-lost", "empty-trace", "no-trace"}
     # Under Lightning's own profiler the labels count every phase, and are not the schedule's steps.
     is_first_kept = result["host"]["name"] == "script" and not losses & {

@@ -125,7 +125,10 @@ std::string closing_lines(const TreeScan& scan) {
                     2);
   }
   std::vector<std::string> parts{counted(counts.errors, "error"), counted(counts.warnings, "warning")};
-  if (counts.open > 0) parts.push_back("cannot tell for " + counted(counts.open, "job"));
+  const std::int64_t conditional = std::ranges::count(scan.jobs, State::conditional, &ScannedJob::state);
+  if (conditional > 0) parts.push_back("a condition for " + counted(conditional, "job"));
+  if (counts.open > conditional)
+    parts.push_back("cannot tell for " + counted(counts.open - conditional, "job"));
   if (counts.off > 0) parts.push_back(grouped(counts.off) + " with profiling off");
   if (!scan.unread.empty()) parts.push_back(counted(std::ssize(scan.unread), "file") + " not read");
   return text + fmt::format("{} and {} in {}: {}\n", counted(std::ssize(scan.sites), "profiler"),

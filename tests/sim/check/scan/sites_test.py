@@ -179,6 +179,16 @@ class Lengths(Sites):
         self.write({"job.yaml": config + "trainer: {max_epochs: 1}\n"})
         self.scan()
 
+    def test_what_rests_on_unseen_validation_is_a_condition(self):
+        site = self.site("""
+            import lightning
+            from lightning.pytorch.profilers import PyTorchProfiler
+            profiler = PyTorchProfiler(schedule=schedule(wait=1, warmup=1, active=2, repeat=3))
+            lightning.Trainer(max_epochs=1, profiler=profiler).fit(unread.model, unread.data)
+        """)
+        self.assertIn("the job has validation batches", site["conditions"])
+        self.assertFalse(codes(site) & {"short-trace", "long-trace"})
+
     def test_step_after_stop_needs_a_schedule_that_goes_on(self):
         code = """
             prof = profile(schedule=schedule(wait=2, warmup=1, active=3, repeat=REPEAT), HANDLER)

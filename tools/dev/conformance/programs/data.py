@@ -48,7 +48,7 @@ def data_loader(draft: Draft, batch_count: int, phase: str) -> str:
 
 def batches(draft: Draft, batch_count: int, phase: str) -> str:
     """Define something with a length that yields the batches, and return its name."""
-    if draft.takes_unknown(0.25):
+    if draft.takes_unknown(0.6):
         name = draft.name(f"{phase}_loader")
         draft.define(draft.form("changed_loader")["text"], name=name, count=batch_count)
         return name
