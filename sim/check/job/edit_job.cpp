@@ -99,7 +99,7 @@ std::vector<std::string> new_arguments(const std::vector<std::string>& before,
       return word.starts_with("--") || word.find('=') != std::string::npos;
     };
     end = std::find_if(first + 1, after.end(), is_named);
-    if (std::ranges::search(before, std::ranges::subrange(first, end)).empty())
+    if (std::search(before.begin(), before.end(), first, end) == before.end())
       std::transform(first, end, std::back_inserter(words), without_credentials);
   }
   return words;
