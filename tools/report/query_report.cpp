@@ -85,6 +85,8 @@ std::string sweep_text(const Job& job, const Sweep& sweep, const Palette& palett
     text += wrapped("", fmt::format("With no resume, the job captures {}.", sweep.fresh), 2);
   }
   if (sweep.groups.empty() && sweep.cannot_tell.empty()) text += "It ends before its first checkpoint.\n";
+  // No key of a scenario names a checkpoint from which the schedule starts again.
+  const bool restarts = sweep.loop_resume == Sweep::LoopResume::restarts;
   for (const ResumeGroup& group : sweep.groups) {
     const Ink ink = group.effect <= ResumeEffect::loses       ? Ink::red
                     : group.effect == ResumeEffect::unchanged ? Ink::green
@@ -92,14 +94,15 @@ std::string sweep_text(const Job& job, const Sweep& sweep, const Palette& palett
     const std::string spacing =
         sweep.interval > 1 && group.key != "resume_epoch" ? fmt::format(" (every {})", sweep.interval) : "";
     text += "\n" + wrapped(palette.paint(ink, name(group.effect)) + ": ",
-                           fmt::format("{}, at {} {}{}", counted(group.count, "checkpoint"), group.key,
-                                       checkpoints_text(group), spacing),
+                           fmt::format("{}, at {} {}{}", counted(group.count, "checkpoint"),
+                                       restarts ? "step" : group.key, checkpoints_text(group), spacing),
                            2);
     if (group.effect == ResumeEffect::unchanged) continue;
-    text += wrapped(
-        "  ", fmt::format("with --set {}={}, {}", group.key, group.checkpoints.front().first, group.example),
-        2);
+    const std::string lead = restarts ? "resumed at step " : fmt::format("with --set {}=", group.key);
+    text += wrapped("  ", fmt::format("{}{}, {}", lead, group.checkpoints.front().first, group.example), 2);
   }
+  if (const std::string assumption = sweep.assumption(); !assumption.empty() && !sweep.groups.empty())
+    text += "\n" + wrapped("", fmt::format("This assumes that {}.", assumption), 2);
   return sweep.cannot_tell.empty()
              ? text
              : text + "\n" + wrapped(palette.paint(Ink::yellow, "cannot tell") + ": ", sweep.cannot_tell, 2);

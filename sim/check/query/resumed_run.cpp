@@ -43,8 +43,9 @@ std::int64_t end_of_stretch(const Schedule& schedule, std::int64_t step) {
 
 }  // namespace
 
-SweptRun::SweptRun(const Scenario& job, const RunOptions& options)
+SweptRun::SweptRun(const Scenario& job, const RunOptions& options, std::int64_t uncounted_steps)
     : extent(job), jumps(!runs_own_loop(job) && first_schedule_step(job) != 0) {
+  extent.base += uncounted_steps;
   // No list of the result is shown, and short ones let periods be skipped sooner.
   Ledger ledger(job, {.list_length = 4, .overview_cell_count = 2});
   cost = run_job(job, std::array<Observer*, 2>{&ledger, &extent}, options);

@@ -10,7 +10,8 @@ namespace profsim {
 
 /// One run of a sweep: the unbroken one, or one from a checkpoint.
 struct SweptRun {
-  SweptRun(const Scenario& job, const RunOptions& options);
+  /// `uncounted_steps` came before the run, which counts its own from 0 all the same.
+  SweptRun(const Scenario& job, const RunOptions& options, std::int64_t uncounted_steps = 0);
 
   RunExtent extent;
   Result result;

@@ -90,7 +90,10 @@ class Sweeper {
   }
 
   SweptRun resume(const Series& series, std::int64_t index) {
-    SweptRun run(resumed_at(job_, series.key, series.point(index)), options_.run);
+    const bool restarts = sweep_.loop_resume == Sweep::LoopResume::restarts;
+    Scenario resumed = resumed_at(job_, series.key, series.point(index));
+    if (restarts) own_loop(resumed)->resume_step = 0;
+    SweptRun run(resumed, options_.run, restarts ? series.point(index) : 0);
     budget_ -= cost_of_resume + run.cost;
     ++sweep_.run_count;
     return run;
@@ -114,7 +117,33 @@ class Sweeper {
   std::int64_t budget_ = options_.budget;
 };
 
+/// Few loops assign `step_num`, so only a job that says so is taken to.
+Sweep::LoopResume loop_resume_of(const Job& job) {
+  using enum Sweep::LoopResume;
+  if (!runs_own_loop(job.scenario)) return no_loop;
+  const bool is_given =
+      job.document.find("resume_step") != nullptr || job.document.find_path("loop.resume_step") != nullptr;
+  return is_given ? sets_step_num : restarts;
+}
+
+/// Whether a resume may fall between two validations whose batches step the schedule.
+bool resumes_between_validations(const Scenario& job, std::int64_t interval) {
+  return loop_of(job).val_steps > 0 && loop_of(job).val_step_call && job.validate_every > 0 &&
+         interval % job.validate_every != 0;
+}
+
 }  // namespace
+
+std::string Sweep::assumption() const {
+  if (loop_resume == LoopResume::no_loop) return "";
+  return loop_resume == LoopResume::restarts
+             ? "the resumed loop runs the steps that are left with a new profiler, whose schedule starts "
+               "again at 0. "
+               "If your loop assigns the checkpoint's step to prof.step_num, add --set loop.resume_step=0"
+             : "the resumed loop assigns the checkpoint's step to prof.step_num, since the job gives a "
+               "resume_step. "
+               "If your loop does not, leave that key out";
+}
 
 Verdict Sweep::verdict(bool strict) const {
   const ResumeEffect least_bad = strict ? ResumeEffect::skips_warmup : ResumeEffect::loses;
@@ -147,7 +176,13 @@ Sweep sweep(const Job& job, std::optional<std::int64_t> interval, const SweepOpt
   const SweptRun fresh(start, options.run);
   Sweep found{interval.value_or(std::max<std::int64_t>(start.checkpoint_every, 1)),
               naming_steps(fresh.extent.captured, start)};
-  if (fresh.result.endless) {
+  found.loop_resume = loop_resume_of(job);
+  if (found.loop_resume == Sweep::LoopResume::restarts &&
+      resumes_between_validations(start, found.interval)) {
+    found.cannot_tell =
+        "validation steps the schedule, and a resume between two validations is not modelled; "
+        "give --every a multiple of validate_every";
+  } else if (fresh.result.endless) {
     found.cannot_tell = "the job never ends, so it has no last checkpoint; give it an end with --set";
   } else if (fresh.extent.is_cut) {
     found.cannot_tell = describe(*fresh.result.unknown);
@@ -189,6 +224,8 @@ Node sweep_tree(const Sweep& sweep) {
              if (group.effect != ResumeEffect::unchanged) node.set("example", Node::string(group.example));
              return node;
            }));
+  if (const std::string assumption = sweep.assumption(); !assumption.empty())
+    tree.set("assumes", Node::string(assumption));
   if (!sweep.obstacle.empty()) tree.set("error", Node::string(sweep.obstacle));
   if (!sweep.cannot_tell.empty())
     tree.set("cannot_tell", Node::map()).set("message", Node::string(sweep.cannot_tell));

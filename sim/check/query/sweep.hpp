@@ -33,7 +33,11 @@ struct Sweep {
   std::string cannot_tell;     ///< why the sweep is not whole, if it is not
   std::string obstacle;        ///< why there is nothing to sweep, if there is not
   std::int64_t run_count = 0;  ///< the resumes that were simulated
+  /// For a loop of the user's own, what it is taken to do with the schedule when it resumes.
+  enum class LoopResume : std::uint8_t { no_loop, restarts, sets_step_num } loop_resume = LoopResume::no_loop;
 
+  /// That in words, or nothing for a trainer, whose way is known.
+  [[nodiscard]] std::string assumption() const;
   /// With `strict`, a shift or a missing warm-up fails too.
   [[nodiscard]] Verdict verdict(bool strict) const;
 };

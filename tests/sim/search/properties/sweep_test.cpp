@@ -67,7 +67,7 @@ TEST(SweepByClasses, CountsWindowsThatFollowOneAnotherIntoOneFile) {
   const Sweep found = sweep(loaded(R"(
 host: loop
 profiler: {schedule: {actions: [RECORD_AND_SAVE]}, handler: fixed_path}
-loop: {steps: 253, step_every: 21})"),
+loop: {steps: 253, step_every: 21, resume_step: 0})"),
                             1);
   ASSERT_EQ(found.groups.size(), 3);
   EXPECT_EQ(found.groups[0].count, 12);
