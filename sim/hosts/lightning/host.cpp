@@ -24,7 +24,9 @@ bool records_whole_dev_run(const Scenario& job) {
 
 /// Lightning drops what torch does not know, but two of its own arguments decide whether traces are written.
 std::optional<Unknown> obstacle_to_wrapper(const Scenario& job, const Behaviour& behaviour) {
-  if (spec_of(job).accumulate_grad_batches > 1 && !behaviour.steps_every_training_batch) {
+  const bool accumulates =
+      spec_of(job).accumulate_grad_batches > 1 || !spec_of(job).accumulation_by_epoch.empty();
+  if (accumulates && !behaviour.steps_every_training_batch) {
     return Unknown{Unknown::Kind::not_modelled,
                    "this release of Lightning steps the profiler by optimizer updates, which is not modelled "
                    "with accumulation",

@@ -98,6 +98,11 @@ Keys trainer_rows() {
       key<&Spec::accumulate_grad_batches>("trainer.accumulate_grad_batches",
                                           "The batches in an optimizer step.",
                                           {.fuzz = {.odds = Odds::seldom, .most = 4}}),
+      key<&Spec::accumulation_by_epoch>(
+          "trainer.accumulation_by_epoch",
+          "What a `GradientAccumulationScheduler` sets in each epoch from 0. The last number holds from then "
+          "on. An `accumulate_grad_batches` other than 1 takes its place.",
+          {.least = 1}),
       key<&Spec::fast_dev_run, CountOrFlagCodec>(
           "trainer.fast_dev_run", "Runs only this many batches of each phase.",
           {.fuzz = {.odds = Odds::rarely, .per_size = 1, .extra_weight = key_weight}}),

@@ -31,6 +31,7 @@ struct Spec {
 
   std::vector<TrainerCall> calls{TrainerCall::fit};
   std::vector<Callback> callbacks;
+  std::vector<std::int64_t> accumulation_by_epoch;
 
   [[nodiscard]] bool makes(TrainerCall call) const { return std::ranges::count(calls, call) > 0; }
   bool operator==(const Spec&) const = default;

@@ -74,6 +74,7 @@ Planned<TrainerPlan> plan_trainer(const Spec& spec, const Behaviour& behaviour) 
 
   TrainerPlan plan;
   plan.batches_per_update = std::abs(spec.accumulate_grad_batches);
+  if (spec.accumulate_grad_batches == 1) plan.batches_per_update_by_epoch = spec.accumulation_by_epoch;
   plan.min_epochs = spec.min_epochs.value_or(spec.min_steps ? 1 : 0);
   plan.min_steps = spec.min_steps.value_or(0);
   if (spec.fast_dev_run > 0) {

@@ -19,6 +19,7 @@ struct TrainerPlan {
   BatchLimit val_check_interval = 1.0;
   std::optional<std::int64_t> val_epoch_interval;
   std::int64_t batches_per_update = 1;
+  std::vector<std::int64_t> batches_per_update_by_epoch;  ///< if a callback sets it
 };
 
 struct EvaluationPlan {

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
+#include "document/numbers.hpp"
 #include "hosts/lightning/config.hpp"
 #include "readers/mentions.hpp"
 
@@ -13,6 +15,40 @@ namespace {
 constexpr auto harmless_callbacks =
     words("Callback", "Checkpoint", "Finetuning", "ModelSummary", "Monitor", "PredictionWriter",
           "ProgressBar", "ProgressBarBase", "Pruning", "Timer", "WeightAveraging");
+
+/// A GradientAccumulationScheduler's factor in each epoch up to its last change. Empty unless all are
+/// numbers.
+std::vector<std::int64_t> factors_by_epoch(const Node& scheduling) {
+  constexpr std::int64_t most_epochs = 1000;
+  if (!scheduling.is_map() || !is_settled(scheduling) || scheduling.items.empty()) return {};
+  std::map<std::int64_t, std::int64_t> changes{{0, 1}};
+  for (const Node& item : scheduling.items) {
+    const std::int64_t epoch = parse_digits(item.key).value_or(most_epochs);
+    const std::int64_t factor = is_settled(item) ? parse_digits(item.text).value_or(0) : 0;
+    if (epoch >= most_epochs || factor == 0) return {};
+    changes[epoch] = factor;
+  }
+  std::vector<std::int64_t> factors;
+  for (const auto& [epoch, factor] : changes) {
+    while (std::ssize(factors) < epoch) factors.push_back(factors.back());
+    factors.push_back(factor);
+  }
+  return factors;
+}
+
+void read_accumulation(const Node& node, const ClassCall& callback, Draft& draft) {
+  constexpr std::string_view key = "trainer.accumulate_grad_batches";
+  const Node* scheduling =
+      callback.is_lightnings("GradientAccumulationScheduler") ? callback.argument("scheduling") : nullptr;
+  const auto factors = scheduling != nullptr ? factors_by_epoch(*scheduling) : std::vector<std::int64_t>();
+  // Lightning refuses the callback beside a factor of the Trainer's own.
+  const Node* own = draft.tree.find_path(key);
+  if (factors.empty() || (own != nullptr && own->text != "1"))
+    return draft.lacks(key, "the accumulation, which a callback changes from epoch to epoch", &node);
+  Node list = Node::list();
+  for (const std::int64_t factor : factors) list.push_back(Node::number(factor));
+  draft.set("trainer.accumulation_by_epoch", std::move(list), &node);
+}
 
 /// A subclass or a copy of one of Lightning's callbacks is known by its name too.
 void read_callback(const Node& node, Draft& draft) {
@@ -42,8 +78,7 @@ void read_callback(const Node& node, Draft& draft) {
     const Node* every = callback.argument("every_n_train_steps");
     if (every != nullptr && parse_number(*every)) draft.copy_number("checkpoint_every", every);
   } else if (says("accumulat")) {
-    draft.lacks("trainer.accumulate_grad_batches",
-                "the accumulation, which a callback changes from epoch to epoch", &node);
+    read_accumulation(node, callback, draft);
   } else if (callback.is_lightnings("Timer") && callback.argument("duration") != nullptr) {
     // A Trainer turns its max_time into one.
     read_time_limit(node, draft.witness == Witness::object ? "max_time" : "Timer", draft);

@@ -5,9 +5,12 @@
 #include "document/overlay.hpp"
 #include "document/values.hpp"
 #include "hosts/lightning/config.hpp"
+#include "hosts/lightning/find_objects.hpp"
+#include "hosts/lightning/trainer_options.hpp"
 #include "readers/hydra/compose.hpp"
 #include "readers/hydra/primary.hpp"
 #include "readers/hydra/search_path.hpp"
+#include "readers/mentions.hpp"
 #include "readers/references.hpp"
 
 namespace profsim::hosts::lightning {
@@ -59,8 +62,48 @@ Node compose_config(const Config& input, Draft& draft) {
   return std::move(composed.config);
 }
 
+/// Whether what was given speaks for Lightning, even though it could not be composed.
+bool shows_lightning(const Config& input) {
+  const auto shows = [](const Node& document) {
+    return names_lightning(document) ||
+           std::ranges::any_of(find_trainers(document), [](const FoundTrainer& trainer) {
+             return trainer.options != nullptr && are_lightnings(*trainer.options);
+           });
+  };
+  return std::ranges::any_of(input.documents, shows) ||
+         hydra::program_text(input.command).find("lightning") != std::string::npos;
+}
+
+/// Of the overrides of `trainer.*`, how many more are options of Lightning's Trainer than are not.
+int lead_of_own_options(const ShellCommand& command) {
+  constexpr std::string_view section = "trainer.";
+  int lead = 0;
+  for (const Word& word : command) {
+    const std::size_t start = word.text.find_first_not_of('+');
+    if (start == std::string::npos || !word.text.substr(start).starts_with(section) ||
+        word.text.find('=') == std::string::npos)
+      continue;
+    const std::string key = word.text.substr(start + section.size());
+    lead += find_trainer_option(key.substr(0, key.find_first_of(".="))) != nullptr ? 1 : -1;
+  }
+  return lead;
+}
+
 void read_hydra(Config input, Draft& draft) {
   input.tree = compose_config(input, draft);
+  // Many trainers use Hydra, so a config that cannot be composed is not Lightning's by default.
+  if (input.tree.items.empty() && has_any(draft.tree, {"unknown"}) && !draft.host_is_named() &&
+      !shows_lightning(input)) {
+    const int lead = lead_of_own_options(input.command);
+    if (lead < 0)
+      return give_up_on_trainer("these overrides are for a trainer that profsim does not model",
+                                mentions_in(input.command), draft);
+    if (lead == 0) {
+      draft.is_of_other_trainer = true;
+      draft.set("host", Node::string("script"));
+      return draft.set("script", Node::list());
+    }
+  }
   read_job(input, Style::hydra, false, draft);
 }
 

@@ -41,6 +41,10 @@ void Trainer::fit(const std::optional<FitProgress>& checkpoint) {
       should_stop_ &= behaviour_.epoch_outlasts_early_stop;
       world_.apply(event::EpochBegins{});
       if (!world_.running()) break;
+      if (const std::vector<std::int64_t>& factors = plan_.batches_per_update_by_epoch; !factors.empty())
+        plan_.batches_per_update = progress_.epoch < std::ssize(factors)
+                                       ? factors[static_cast<std::size_t>(progress_.epoch)]
+                                       : factors.back();
       std::exchange(restarting_, false) ? run_restarted_epoch() : run_epoch();
       world_.apply(event::EpochEnds{});
       ++progress_.epoch;
@@ -118,6 +122,7 @@ bool Trainer::begin_round(PeriodSkipper& periods) {
   return periods.begin_round([this](StateList& list) {
     list.flags(should_stop_, restarting_, validation_.has_value());
     list.same(sanity_length_);
+    list.same(std::min<std::int64_t>(progress_.epoch, std::ssize(plan_.batches_per_update_by_epoch)));
     for (const std::int64_t limit : {plan_.min_epochs, plan_.max_epochs}) list.until(progress_.epoch, limit);
     for (const std::int64_t limit : {plan_.min_steps, plan_.max_steps})
       list.until(progress_.optimizer_step, limit);
@@ -151,6 +156,14 @@ bool Trainer::restore(const FitProgress& checkpoint) {
                 "a checkpoint from inside an epoch is only modelled for a Trainer's first resume, with "
                 "sized data, on a recent release of Lightning",
                 "resume_step"});
+    return false;
+  }
+  if (!plan_.batches_per_update_by_epoch.empty() &&
+      (checkpoint.inside_epoch || plan_.max_steps != Schedule::forever)) {
+    world_.apply(Unknown{Unknown::Kind::not_modelled,
+                         "a resume inside an epoch, or with max_steps set, is not modelled beside a "
+                         "GradientAccumulationScheduler",
+                         "trainer.accumulation_by_epoch"});
     return false;
   }
   progress_ = checkpoint;

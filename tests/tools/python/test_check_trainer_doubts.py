@@ -105,6 +105,10 @@ class OwnProfiling(pl.Callback):
     pass
 
 
+class OwnScheduler(pl.callbacks.GradientAccumulationScheduler):
+    pass
+
+
 @pytest.mark.parametrize(
     ("model", "options", "cause"),
     [
@@ -112,11 +116,7 @@ class OwnProfiling(pl.Callback):
         (Closing, {}, "several times for each batch"),
         (ClosingByTrainer, {}, "several times for each batch"),
         (Growing, {"reload_dataloaders_every_n_epochs": 1, "max_epochs": 2}, "reloaded"),
-        (
-            Model,
-            {"callbacks": [pl.callbacks.GradientAccumulationScheduler({0: 3})], "max_steps": 2},
-            "accumulation",
-        ),
+        (Model, {"callbacks": [OwnScheduler({0: 3})], "max_steps": 2}, "accumulation"),
         (Model, {"callbacks": [pl.callbacks.LearningRateFinder()]}, "trial batches"),
         (Model, {"callbacks": [pl.callbacks.BatchSizeFinder()]}, "trial batches"),
         (Model, {"callbacks": [OwnProfiling()]}, "'OwnProfiling' seems to profile"),

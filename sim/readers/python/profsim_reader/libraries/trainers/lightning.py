@@ -74,6 +74,17 @@ for _name, _kind in _KINDS.items():
 model("PassThroughProfiler XLAProfiler")(lambda m, arguments: None)
 
 
+@model("GradientAccumulationScheduler")
+def _accumulation_scheduler(m: Machine, arguments: Arguments) -> Value:
+    callback = m.unknown(library="lightning")
+    callback.present = True
+    callback.fields = {
+        "made_by": "lightning.GradientAccumulationScheduler",
+        "scheduling": arguments.get(0, "scheduling"),
+    }
+    return callback
+
+
 @model("LightningCLI")
 def _command_line(m: Machine, arguments: Arguments) -> Value:
     m.doubt("LightningCLI ({here}) takes the job from a config; check that file instead")

@@ -9,8 +9,8 @@ from ...machine import Machine
 from ...outside.footprint import outline
 from ...project.syntax import mentions, nodes_in
 from ...source import Place
-from ...values.contents import known_items, outside_bases
-from ...values.objects import Arguments, Instance, List
+from ...values.contents import has_known_keys, known_items, outside_bases
+from ...values.objects import Arguments, Dict, Instance, List
 from ...values.unknown import MISSING, Cause, Unknown, Value
 from ..pytorch import loaders
 from . import hooks
@@ -42,13 +42,23 @@ def _outside_classes(m: Machine, callback: Value) -> list[tuple[str, Place]]:
     return [(path, callback.cause.place if isinstance(callback, Unknown) else m.here())]
 
 
+def _init_args(callback: Value) -> dict[str, dict[str, int]]:
+    """The one argument of a callback that the core reads from source, where it is all numbers."""
+    scheduling = (callback.fields or {}).get("scheduling") if isinstance(callback, Unknown) else None
+    if not isinstance(scheduling, Dict) or not has_known_keys(scheduling):
+        return {}
+    factors = {str(epoch): each for epoch, each in scheduling.slots.items() if isinstance(each, int)}
+    return {"scheduling": factors} if len(factors) == len(scheduling.slots) else {}
+
+
 def report(m: Machine, arguments: Arguments, callbacks: Sequence[Value]) -> Plan:
-    classes = [one for callback in callbacks for one in _outside_classes(m, callback)]
-    options = {**arguments.named, "callbacks": tuple({"class_path": path} for path, _ in classes)}
+    classes = [(*one, _init_args(each)) for each in callbacks for one in _outside_classes(m, each)]
+    calls = tuple({"class_path": path, "init_args": init_args} for path, _, init_args in classes)
+    options = {**arguments.named, "callbacks": calls}
     options["_target_"] = _package_of(arguments.place) + ".Trainer"
     if isinstance(options.get("profiler"), TrainerProfiler):
         options["profiler"] = "pytorch"
-    places = {f"callbacks.{index}": place for index, (_, place) in enumerate(classes)}
+    places = {f"callbacks.{index}": place for index, (_, place, _) in enumerate(classes)}
     return ask_host(m, "lightning", options, lambda name: places.get(name) or arguments.place_of(name))
 
 
