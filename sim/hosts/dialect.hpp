@@ -31,6 +31,7 @@ struct Config {
   ShellCommand environment;  ///< NAME=value, for each variable that its script exports or its command sets
   std::vector<Word> first_lines;  ///< of its files, where a trainer may note its release
   std::vector<Node> documents;    ///< that `tree` was made of, for a trainer that composes them itself
+  std::vector<ShellCommand> script_commands;  ///< all that its launch script runs, such as a server's clients
 };
 
 struct ConfigReader {

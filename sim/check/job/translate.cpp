@@ -192,6 +192,8 @@ Draft translate(const Dialect& dialect, const std::vector<ParsedFile>& files, co
             nullptr);
       }
       config.command.insert(config.command.end(), launch.begin(), launch.end());
+      config.script_commands.insert(config.script_commands.end(), file.script.commands.begin(),
+                                    file.script.commands.end());
     } else {
       dialect.reader->overlay(config.tree, file.tree);
       config.documents.push_back(file.tree);

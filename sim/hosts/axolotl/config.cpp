@@ -148,6 +148,41 @@ void read_evaluation(const Node& config, Draft& draft) {
                         : draft.lacks_value("axolotl.eval_strategy", *strategy);
 }
 
+/// What Axolotl's validation of the config refuses, among the keys that are read or passed over here.
+void refuse_clashes(const Node& config, Draft& draft) {
+  const auto settled = [&config](std::string_view key) -> const Node* {
+    const Node* value = set_in(config, key);
+    // In quotes, "no" is text, and so true.
+    if (const Node* text = given(config, key); text != nullptr && text->quoted && text->text == "no")
+      value = text;
+    return value != nullptr && is_settled(*value) && !value->text.starts_with('$') ? value : nullptr;
+  };
+  const auto refuse = [&draft](const Node* first, const Node* second, std::string_view condition = "") {
+    if (first == nullptr || second == nullptr) return;
+    draft.refuse(JobError::invalid_trainer,
+                 fmt::format("Axolotl refuses {} beside {}{}", first->key, second->key, condition), *first);
+  };
+  const auto unless = [](const Node* value, std::string_view text) {
+    return value != nullptr && value->text != text ? value : nullptr;
+  };
+  const Node* strategy =
+      settled(given(config, "eval_strategy") != nullptr ? "eval_strategy" : "evaluation_strategy");
+  constexpr std::string_view not_steps = ", unless that is 'steps'";
+  refuse(settled("eval_steps"), settled("evals_per_epoch"));
+  refuse(settled("eval_steps"), unless(strategy, "steps"), not_steps);
+  refuse(settled("evals_per_epoch"), unless(strategy, "steps"), not_steps);
+  refuse(settled("save_steps"), settled("saves_per_epoch"));
+  refuse(settled("save_steps"), unless(settled("save_strategy"), "steps"), not_steps);
+  refuse(settled("warmup_steps"), settled("warmup_ratio"));
+  refuse(settled("batch_size"), settled("gradient_accumulation_steps"));
+  const Node* share = given(config, "val_set_size");
+  if (share == nullptr || set_in(config, "val_set_size") != nullptr ||
+      set_in(config, "test_datasets") != nullptr)
+    return;
+  for (const Node* key : {settled("eval_steps"), unless(strategy, "no")})
+    refuse(key, share, " of 0, with no test_datasets");
+}
+
 void list_unread_keys(const Node& config, Draft& draft) {
   for (const Node& item : config.items) {
     const bool is_telling = std::ranges::any_of(
@@ -208,6 +243,7 @@ void read(Config given, Draft& draft) {
     draft.set("profiler.enabled", Node::boolean(false));
   read_length(config, draft);
   read_evaluation(config, draft);
+  if (draft.may_profile()) refuse_clashes(config, draft);
   list_unread_keys(config, draft);
   read_process_count(read_flags(given.command), draft);
   Mentions unread = mentions_in(config) + mentions_in(given.environment);

@@ -261,11 +261,23 @@ void refuse_file(Node& /*config*/, Node later) {
                  "Megatron-LM is set up by flags: give its launch script, or the flags after --");
 }
 
+void doubt_nsight(const ShellCommand& command, Draft& draft) {
+  const auto nsys = std::ranges::find_if(
+      command, [](const Word& word) { return word.text.substr(word.text.rfind('/') + 1) == "nsys"; });
+  if (nsys == command.end() || !draft.may_profile()) return;
+  const Node source{.position = nsys->position};
+  draft.cannot_tell(
+      "under Nsight Systems, PyTorch's profiler may record no GPU work; drop either nsys or "
+      "--use-pytorch-profiler",
+      &source);
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): other hosts' readers take theirs apart
 void read(Config config, Draft& draft) {
   draft.set("host", Node::string("megatron"));
   FlagReader(config.command, draft).read();
   doubt_profiling_off(mentions_in(config.environment), draft);
+  doubt_nsight(config.command, draft);
 }
 
 }  // namespace

@@ -7,13 +7,53 @@
 namespace profsim::hosts::megatron {
 namespace {
 
-/// It calls step() at the top of each iteration.
-void run_iterations(std::int64_t count, World& world) {
-  if (count <= 0) return;
-  world.apply(Call::step);
-  world.apply(event::SteppedWork{count - 1});
-  world.apply(event::Work{});
-}
+bool names_by_rank(const Scenario& job) { return Behaviour{job.stack.host}.names_by_rank; }
+
+/// The calls that the training loop makes on its profiler.
+class TrainingLoop {
+ public:
+  TrainingLoop(const Scenario& job, World& world)
+      : world_(world),
+        opens_at_(job.profiler.schedule.skip_first.value_or(0) + job.profiler.schedule.wait +
+                  job.profiler.schedule.warmup),
+        closes_at_(opens_at_ + job.profiler.schedule.active),
+        save_raises_(!names_by_rank(job) && !spec_of(job).tensorboard_dir && usual::names_files(job)) {}
+
+  [[nodiscard]] std::int64_t closes_at() const { return closes_at_; }
+
+  /// It calls step() at the top of each iteration.
+  void run_iterations(std::int64_t wanted_count) {
+    const std::int64_t count =
+        save_raises_ ? std::min(wanted_count, closes_at_ - 1 - step_count_) : wanted_count;
+    if (count > 0) {
+      world_.apply(Call::step);
+      world_.apply(event::SteppedWork{count - 1});
+      world_.apply(event::Work{});
+      step_count_ += count;
+    }
+    if (count < wanted_count) fail_to_save();
+  }
+
+  void stop() {
+    if (save_raises_ && step_count_ >= opens_at_) fail_to_save();
+    if (world_.running()) world_.apply(Call::stop);
+  }
+
+ private:
+  void fail_to_save() {
+    if (!world_.running()) return;
+    world_.apply(Failure{
+        JobError::program_raises,
+        "before 0.17, Megatron-LM raises TypeError as it saves the trace, unless --tensorboard-dir is given",
+        "megatron.tensorboard_dir"});
+  }
+
+  World& world_;
+  std::int64_t opens_at_;
+  std::int64_t closes_at_;
+  bool save_raises_;
+  std::int64_t step_count_ = 0;
+};
 
 void run(const Scenario& job, World& world) {
   const Spec& spec = spec_of(job);
@@ -25,19 +65,16 @@ void run(const Scenario& job, World& world) {
   const std::int64_t interval = spec.exit_interval.value_or(0);
   const std::int64_t last =
       interval == 0 ? *spec.train_iters : std::min(*spec.train_iters, (resumed / interval + 1) * interval);
-  const ScheduleSpec& schedule = job.profiler.schedule;
-  const std::int64_t stop_at =
-      schedule.skip_first.value_or(0) + schedule.wait + schedule.warmup + schedule.active;
+  TrainingLoop loop(job, world);
+  const std::int64_t stop_at = loop.closes_at();
   world.apply(Call::start);
   usual::locate_first_step(job, world);
   // The schedule counts from the resume, but stop() is called at an absolute iteration, and at no other time.
-  if (stop_at <= resumed || stop_at > last) return run_iterations(last - resumed, world);
-  run_iterations(stop_at - resumed, world);
-  if (world.running()) world.apply(Call::stop);
-  run_iterations(last - stop_at, world);
+  if (stop_at <= resumed || stop_at > last) return loop.run_iterations(last - resumed);
+  loop.run_iterations(stop_at - resumed);
+  loop.stop();
+  loop.run_iterations(last - stop_at);
 }
-
-bool names_by_rank(const Scenario& job) { return Behaviour{job.stack.host}.names_by_rank; }
 
 Handler own_handler(const Scenario& job) {
   return names_by_rank(job) ? Handler::fixed_path : Handler::tensorboard;

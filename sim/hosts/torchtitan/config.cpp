@@ -71,6 +71,33 @@ void read_length(const Node& config, Draft& draft) {
     draft.cannot_tell("under fault tolerance a step may run again, which is not modelled", replicas);
 }
 
+/// With COMM_MODE set, run_train.sh puts `--comm.mode` and `--training.steps 1` after the user's flags.
+void apply_dry_run(const Config& input, Node& config, Draft& draft) {
+  const auto is_wrapper = [](const Word& word) { return word.text.ends_with("run_train.sh"); };
+  const Version release = draft.pinned_release("torchtitan").value_or(newest_release);
+  if (std::ranges::none_of(input.command, is_wrapper) || release < Version{0, 2, 1}) return;
+  constexpr std::string_view prefix = "COMM_MODE=";
+  const Word* variable = nullptr;
+  for (const Word& word : input.environment) {
+    if (word.text.starts_with(prefix)) variable = &word;
+  }
+  if (variable == nullptr) return;
+  Node mode = value_node(*variable, variable->text.substr(prefix.size()), "COMM_MODE");
+  if (is_settled(mode) && mode.text.empty()) return;
+  if (!is_settled(mode)) return draft.lacks_value("torchtitan.steps", mode);
+  if (release > newest_release && has_word_starting(input.command, {"--training.steps"})) {
+    return draft.cannot_tell(
+        "with COMM_MODE set, some later versions of run_train.sh put --training.steps 1 before "
+        "your flags, and others after them",
+        &mode);
+  }
+  make_path(config, "training.steps") = value_node(*variable, "1", "steps");
+  mode.key = "mode";
+  make_path(config, "comm.mode") = std::move(mode);
+  draft.notes.emplace_back(
+      "with COMM_MODE set, run_train.sh makes a dry run of one step, whatever --training.steps says");
+}
+
 void read_checkpoint(const Node* checkpoint, Draft& draft) {
   const Node* enable = first_given(checkpoint, "enable", "enable_checkpoint");
   if (!is_on(enable)) return;
@@ -138,7 +165,9 @@ void read(Config given, Draft& draft) {
   for (const ScheduleKey& key : own_keys) {
     draft.copy_number(fmt::format("torchtitan.{}", key.name), child(profiling, key.name));
   }
-  read_length(config, draft);
+  Node as_launched = config;
+  apply_dry_run(given, as_launched, draft);
+  read_length(as_launched, draft);
   draft.copy_text("torchtitan.dump_folder", child(config.find("job"), "dump_folder"));
   draft.copy_text("torchtitan.dump_folder", child(&config, "dump_folder"));
   draft.copy_text("torchtitan.save_traces_folder", child(profiling, "save_traces_folder"));

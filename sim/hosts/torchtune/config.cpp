@@ -144,6 +144,20 @@ void read_profiler(const Node* profiler, Draft& draft) {
   }
 }
 
+/// No release reads these keys, so a config that has one was written for the main branch.
+void read_release(const Node& config, Draft& draft) {
+  const auto sign = std::ranges::find_if(config.items, [](const Node& item) {
+    return is_among(item.key, words("run_val_every_n_steps", "batch_size_val", "dataset_val"));
+  });
+  if (sign == config.items.end() || draft.pinned_release("torchtune")) return;
+  draft.set("stack.torchtune", Node::string(Version::unreleased().text()));
+  if (!draft.may_profile()) return;
+  draft.notes.push_back(
+      fmt::format("no release of torchtune reads {}, so its main branch is assumed; --set "
+                  "stack.torchtune=VERSION checks a release",
+                  in_quotes(sign->key)));
+}
+
 void read(Config given, Draft& draft) {
   Node& config = given.tree;
   const ShellCommand& command = given.command;
@@ -164,6 +178,7 @@ void read(Config given, Draft& draft) {
   resolve_references(config);
   draft.set("host", Node::string("torchtune"));
   read_profiler(child(&config, "profiler"), draft);
+  read_release(config, draft);
   if (!read_recipe(command, draft)) read_signs_of_recipe(config, draft);
   refuse_accumulation_in_backward(config, draft);
   for (const std::string_view key : {"epochs", "gradient_accumulation_steps", "max_steps_per_epoch"}) {
@@ -172,7 +187,9 @@ void read(Config given, Draft& draft) {
   }
   draft.set("data.train", Node::string("unknown"));
   const Node* validation = child(&config, "run_val_every_n_steps");
-  if (validation != nullptr && parse_number(*validation)) draft.copy_number("validate_every", validation);
+  const Behaviour behaviour{draft.pinned_release("torchtune").value_or(Version::unreleased())};
+  if (validation != nullptr && behaviour.validates && parse_number(*validation))
+    draft.copy_number("validate_every", validation);
   const Node* resumes = child(&config, "resume_from_checkpoint");
   if (draft.read_switch("resume_epoch", resumes).value_or(false)) {
     draft.lacks("resume_epoch", "how many epochs the checkpoint had finished", resumes);

@@ -30,6 +30,16 @@ std::int64_t batches_between_steps(const Scenario& job) {
   return steps_each_batch ? 1 : spec_of(job).gradient_accumulation_steps;
 }
 
+/// A job that names no recipe, and asks for validation, is taken to use one that has it.
+std::optional<SideWork> validation_of(const Scenario& job) {
+  const std::optional<Recipe>& recipe = spec_of(job).recipe;
+  const bool validates = !recipe || recipe == Recipe::full_finetune_distributed ||
+                         recipe == Recipe::lora_finetune_distributed || recipe == Recipe::qat_distributed ||
+                         recipe == Recipe::qat_lora_finetune_distributed;
+  if (!validates) return std::nullopt;
+  return SideWork{.follows_step_call = true};
+}
+
 bool lacks_recipe(const Spec& spec) { return !spec.recipe && spec.gradient_accumulation_steps > 1; }
 
 std::optional<Unknown> first_unknown(const Scenario& job) {
@@ -125,7 +135,7 @@ Host host() {
                  .hook_order = nullptr},
       .training = {.room_for_window = usual::step_calls,
                    .updates_early = in_every_job<false>,
-                   .validation = in_every_job<SideWork{.follows_step_call = true}>,
+                   .validation = validation_of,
                    .checkpoint = none_in_any_job,
                    .resumes = Checkpoints::by_epoch,
                    .period = none_in_any_job},

@@ -48,6 +48,7 @@ struct Behaviour {
 
   bool names_every_rank_zero = release.is_between({0, 4}, {0, 7});
   bool full_finetune_reworked = release >= Version{0, 7};
+  bool validates = release >= Version{0, 7};
 };
 
 ScheduleKeys schedule_keys();

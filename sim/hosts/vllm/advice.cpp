@@ -19,7 +19,7 @@ std::int64_t captured_count(const Scenario& job) {
 
 /// Whether the keys are known, valid, and all that places the window.
 bool window_is_known(const Scenario& job, const Result& result) {
-  return job.gaps.empty() && !result.failure && keys_for_schedule(job);
+  return job.gaps.empty() && !result.failure && spec_of(job).rounds > 0 && keys_for_schedule(job);
 }
 
 Reason why_profiling_is_off(const Scenario& job, const Result& /*result*/) {
@@ -33,6 +33,9 @@ Reason why_schedule_is_invalid(const Scenario& /*job*/, const Result& /*result*/
 }
 
 Reason why_nothing_is_recorded(const Scenario& job, const Result& result) {
+  if (spec_of(job).rounds == 0)
+    return {"nothing asks vLLM to start profiling; give the benchmark --profile, or post to /start_profile",
+            "vllm.rounds"};
   if (result.fails_with(JobError::injected_failure))
     return {"the job fails before the capture begins", "faults"};
   if (!window_is_known(job, result)) return {};

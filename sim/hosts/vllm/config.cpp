@@ -20,8 +20,10 @@ constexpr auto switches =
     words("ignore_frontend", "torch_profiler_use_gzip", "torch_profiler_dump_cuda_time_total",
           "torch_profiler_with_stack", "torch_profiler_with_memory", "torch_profiler_with_flops",
           "torch_profiler_record_shapes");
-constexpr auto other_keys = words("profiler", "torch_profiler_dir", "torch_profiler_activities",
-                                  "capture_torch_profiler", "detailed_trace_annotation");
+constexpr auto other_keys = words("profiler", "torch_profiler_dir");
+/// These came after the checked release.
+constexpr auto later_keys =
+    words("torch_profiler_activities", "capture_torch_profiler", "detailed_trace_annotation");
 
 /// Whether a flag, key or variable is the profiler's config, or is for vLLM's measuring of memory.
 bool is_known_mention(std::string_view name) {
@@ -38,6 +40,20 @@ bool runs(const ShellCommand& command, std::string_view program, std::string_vie
          }) != command.end();
 }
 
+void read_later_key(const Node& item, Draft& draft) {
+  const std::optional<Version> pinned = draft.pinned_release("vllm");
+  if (pinned == checked_release) {
+    draft.refuse(JobError::unsupported_argument,
+                 fmt::format("vLLM {} refuses the profiler key {}, which came in a later release",
+                             checked_release.text(), in_quotes(item.key)),
+                 item);
+  } else if (!pinned) {
+    draft.set("stack.vllm", Node::string(Version::unreleased().text()));
+    draft.notes.push_back(fmt::format("{} came after vLLM {}, so a later vLLM is assumed",
+                                      in_quotes(item.key), checked_release.text()));
+  }
+}
+
 void read_item(const Node& item, Draft& draft) {
   const std::string key = "vllm." + item.key;
   if (is_among(item.key, counts)) {
@@ -46,10 +62,13 @@ void read_item(const Node& item, Draft& draft) {
   } else if (is_among(item.key, switches)) {
     // None of these moves the window, so one that is not settled is left out.
     if (is_settled(item)) draft.set(key, Node::boolean(*draft.read_switch(key, &item)), &item);
-  } else if (!is_among(item.key, other_keys) && !item.key.starts_with("proton_")) {
+  } else if (is_among(item.key, later_keys) || item.key.starts_with("proton_")) {
+    read_later_key(item, draft);
+  } else if (!is_among(item.key, other_keys)) {
     std::vector<std::string_view> known(counts.begin(), counts.end());
     known.insert(known.end(), switches.begin(), switches.end());
     known.insert(known.end(), other_keys.begin(), other_keys.end());
+    known.insert(known.end(), later_keys.begin(), later_keys.end());
     draft.cannot_tell(fmt::format("vLLM {} has no profiler key {}; {}", checked_release.text(),
                                   in_quotes(item.key), suggest_word(item.key, known)),
                       &item);
@@ -137,10 +156,21 @@ void read_absence(const Config& config, const Node& flags, Draft& draft) {
     draft.cannot_tell("vLLM's --config was not given; name that file too", file);
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): other hosts' readers take theirs apart
+/// vLLM opens the file only where `--config` is a word of its own.
+void drop_unopened_file(Config& config, Node& flags, Draft& draft) {
+  if (!has_word_starting(config.command, {"--config="}) ||
+      std::ranges::count(config.command, "--config", &Word::text) > 0)
+    return;
+  config.tree = Node::map();
+  flags.erase("--config");
+  draft.notes.emplace_back(
+      "vLLM accepts --config=FILE but never reads the file; write a space in place of the '='");
+}
+
 void read(Config config, Draft& draft) {
   const ShellCommand& command = config.command;
-  const Node flags = read_flags(command);
+  Node flags = read_flags(command);
+  drop_unopened_file(config, flags, draft);
   draft.set("host", Node::string("vllm"));
   draft.set("data.train", Node::string("unknown"));
   if (const std::optional<Node> map = find_profiler_config(config, draft)) {
@@ -153,13 +183,11 @@ void read(Config config, Draft& draft) {
   }
   if (runs(command, "vllm-omni", "serve") || flags.find("--omni") != nullptr)
     draft.cannot_tell("vLLM-Omni has a profiler of its own, which is not modelled", nullptr);
-  if (runs(command, "vllm", "bench") && flags.find("--profile") == nullptr)
-    draft.cannot_tell("'vllm bench' starts the profiler only with --profile, which is not seen here",
-                      nullptr);
   if (const std::optional<Node> worker = value_of(config, "worker_cls", "--worker-cls");
       worker && worker->text != "auto" && draft.may_profile())
     draft.cannot_tell("a worker class of your own may have its own profiler, and its code is not read",
                       &*worker);
+  read_clients(config, draft);
   read_worker_count(config, draft);
   Mentions unread = mentions_in(config.tree) + mentions_in(command) + mentions_in(config.environment);
   std::erase_if(unread, [](const Mention& mention) { return is_known_mention(mention.name); });

@@ -1,8 +1,11 @@
 // How vLLM's parser makes one map of `--profiler-config`, its dotted flags and a `--config` file.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "document/parse.hpp"
 #include "document/quoting.hpp"
+#include "document/values.hpp"
 #include "hosts/vllm/vllm.hpp"
 #include "readers/command_line.hpp"
 
@@ -96,12 +99,28 @@ std::optional<Node> read_whole(const Node& value, Draft& draft) {
   return map;
 }
 
+/// In a dotted flag, `1.5k` is 1500 and `1K` is 1024. Any other text stays as it is.
+std::string without_suffix(const std::string& text) {
+  constexpr std::string_view suffixes = "kmgtKMGT";
+  constexpr std::size_t most_digits = 6;
+  const std::size_t end = text.find_first_not_of("0123456789.");
+  if (end == 0 || end > most_digits || end + 1 != text.size()) return text;
+  const std::size_t suffix = suffixes.find(text.back());
+  const std::optional<Number> number = parse_number(Node::plain(text.substr(0, end)));
+  if (suffix == std::string_view::npos || !number) return text;
+  const bool is_binary = suffix >= 4;
+  if (is_binary && text.find('.') != std::string::npos) return text;
+  const double unit = std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(suffix % 4 + 1));
+  return std::to_string(static_cast<std::int64_t>(as_double(*number) * unit));
+}
+
 Node merge_dotted(const std::vector<Use>& uses) {
   Node map = Node::map();
   map.position = map.key_position = uses.front().value.key_position;
   for (const Use& use : uses) {
     Node& value = map.set(use.key, use.value);
     if (value.text == "null") value.kind = Node::Kind::null;
+    if (use.key.ends_with("_iterations")) value.text = without_suffix(value.text);
     value.key_position = use.value.key_position;
   }
   return map;

@@ -99,6 +99,7 @@ void run(const Scenario& job, World& world) {
                                "stack.vllm"});
   }
   const std::optional<std::int64_t> length = round_length(job);
+  if (spec.rounds == 0) return world.apply(event::Work{length.value_or(0), true});
   if (!length) {
     return world.apply(Unknown{Unknown::Kind::missing_fact,
                                "how many engine iterations run between /start_profile and /stop_profile",
@@ -112,7 +113,7 @@ ProfilerUse profiler_use(const Scenario& job) {
 }
 
 std::vector<std::string> missing_keys(const Scenario& job) {
-  if (round_length(job)) return {};
+  if (round_length(job) || spec_of(job).rounds == 0) return {};
   return {"data.train"};
 }
 

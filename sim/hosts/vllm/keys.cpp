@@ -61,7 +61,7 @@ Keys rows() {
       key<&Spec::rounds>(
           "vllm.rounds",
           "The pairs of /start_profile and /stop_profile, each around `data.train` iterations.",
-          {.least = 1, .fuzz = {.odds = Odds::often, .most = 3}}),
+          {.least = 0, .fuzz = {.odds = Odds::often, .least = 1, .most = 3}}),
       shared_keys::data(Phase::train).drawn({.odds = Odds::always, .per_size = 5}),
   };
 }

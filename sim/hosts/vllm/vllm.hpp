@@ -61,5 +61,7 @@ void write(const Scenario& before, const Scenario& after, ConfigEditor& editor);
 
 /// The map that vLLM makes of `profiler-config`, or nothing if none is given or it cannot be read.
 std::optional<Node> find_profiler_config(const Config& config, Draft& draft);
+/// The server profiles only when a client asks, so this reads whether the launch has one that does.
+void read_clients(const Config& config, Draft& draft);
 
 }  // namespace profsim::hosts::vllm

@@ -31,8 +31,10 @@ std::int64_t last_step_reached(const Scenario& scenario, const Result& result) {
 }
 
 Detection why_nothing_is_recorded(const Scenario& scenario, const Result& result) {
-  if (result.batch_count() == 0) return {"the job runs no batch", "host"};
   const Reason own = host_of(scenario).advice.why_nothing_is_recorded(scenario, result);
+  // A server that is never asked to profile has no batches to count.
+  const bool is_never_started = !own.text.empty() && result.call_counts[Call::start] == 0;
+  if (result.batch_count() == 0 && !is_never_started) return {"the job runs no batch", "host"};
   if (!own.text.empty()) return {own.text, own.key};
   if (runs_script(scenario) && result.call_counts[Call::start] == 0) {
     return {"start() is never called", "script"};

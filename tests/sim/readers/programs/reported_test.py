@@ -33,9 +33,11 @@ class Reported(unittest.TestCase):
                     {key: got[key] for key in right if key in got},
                     {key: right[key] for key in right if key in got},
                 )
-                self.assertLessEqual(
-                    set(right.get("findings", [])), {one["code"] for one in result["findings"]}
-                )
+                codes = {one["code"] for one in result["findings"]}
+                self.assertLessEqual(set(right.get("findings", [])), codes)
+                self.assertFalse(set(right.get("no_findings", [])) & codes)
+                for words in right.get("unsaid", []):
+                    self.assertNotIn(words, profsim("check", *case["files"], *case["args"]).stdout)
 
     def test_each_form_of_paste_is_read_and_says_what_it_assumed(self):
         for paste in [
