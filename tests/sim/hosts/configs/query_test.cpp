@@ -92,7 +92,7 @@ TEST(Suggest, WhatIsPastedCapturesWhatWasWanted) {
               HasSubstr("the nearest window holds train:40-43"));
   EXPECT_THAT(pasted(sample("megatron.sh"), {}, "train:19"), HasSubstr("reaches no file"));
   EXPECT_THAT(pasted(sample("torchtitan.toml"), {"stack.torchtitan=0.1.0"}, "train:50-52"),
-              HasSubstr("has no keys"));
+              HasSubstr("has no options"));
 }
 
 TEST(Suggest, OffersTheDropInWhereLightningCannot) {
