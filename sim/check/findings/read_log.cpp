@@ -137,8 +137,8 @@ std::vector<Sighting> read_log(std::string_view text) {
   std::ranges::stable_sort(all, {},
                            [](const Sighting& each) { return std::pair(!each.is_proof, each.line); });
   std::vector<Sighting> sightings;
-  for (Sighting& each : all) {
-    if (std::ranges::count(sightings, each.code, &Sighting::code) == 0) sightings.push_back(std::move(each));
+  for (const Sighting& each : all) {
+    if (std::ranges::count(sightings, each.code, &Sighting::code) == 0) sightings.push_back(each);
   }
   return sightings;
 }

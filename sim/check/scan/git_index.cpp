@@ -42,7 +42,8 @@ GitIndex::GitIndex(std::filesystem::path root) : root_(std::move(root)) {
     }
     std::string rest;
     std::getline(index, rest, '\0');
-    path = path.substr(0, path.size() - std::min(dropped, path.size())) + rest;
+    path.resize(path.size() - std::min(dropped, path.size()));
+    path += rest;
     if (version < 4) index.ignore(7 - (bytes_before_flags + flag_bytes + std::ssize(rest)) % 8);
     paths_.push_back(path);
   }

@@ -32,6 +32,7 @@ std::vector<std::int64_t> window_from(const Schedule& schedule, std::int64_t ste
 
 void note_no_schedule(Site& site) {
   site.has_no_schedule = true;
+  site.steps.reset();
   site.remark = "it has no schedule, so it records everything from its start to its stop";
 }
 
@@ -41,9 +42,9 @@ void note_window(const Trial& trial, Site& site) {
   const bool is_refused = result.failure && !trial.opens_window();
   const bool has_schedule =
       scenario.profiler.schedule.kind == ScheduleSpec::Kind::actions || schedule_options(scenario);
-  if (is_refused && !result.fails_with(JobError::invalid_trainer)) {
-    site.steps.emplace();
-  } else if (!has_schedule || result.warnings[StackWarning::default_schedule_overridden]) {
+  site.steps.emplace();
+  if (is_refused && !result.fails_with(JobError::invalid_trainer)) return;
+  if (!has_schedule || result.warnings[StackWarning::default_schedule_overridden]) {
     note_no_schedule(site);
   } else if (trial.opens_window() || is_refused ||
              (result.unknown && find_code(trial.findings, Code::no_trace) == nullptr)) {
@@ -54,8 +55,6 @@ void note_window(const Trial& trial, Site& site) {
     if (first != nullptr && (trial.says("has_exact_batches") || !runs_script(scenario)) &&
         !trial.says("is_usual_trainer"))
       site.batches = first->batches.text();
-  } else {
-    site.steps.emplace();
   }
 }
 

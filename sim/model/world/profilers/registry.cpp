@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 
@@ -30,10 +31,11 @@ const ProfilerType& profiler_type(const Scenario& job, const ProfilerSpec& objec
 }
 
 const ProfilerType& profiler_type(PolicyKind policy) {
-  for (auto type = registered.rbegin(); type != registered.rend(); ++type) {
-    if ((*type)->model.policy == policy) return **type;
-  }
-  throw std::logic_error("no kind of profiler has this policy");
+  const auto found = std::find_if(registered.rbegin(), registered.rend(), [policy](const ProfilerType* type) {
+    return type->model.policy == policy;
+  });
+  if (found == registered.rend()) throw std::logic_error("no kind of profiler has this policy");
+  return **found;
 }
 
 const ProfilerModel& profiler_model(const Scenario& job, const ProfilerSpec& object) {

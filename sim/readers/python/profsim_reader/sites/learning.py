@@ -98,7 +98,10 @@ def _is_arithmetic(node: ast.AST) -> bool:
 def _keywords_of(node: ast.AST) -> list[ast.keyword]:
     """Accelerate takes a schedule's numbers as a dict."""
     if isinstance(node, ast.Dict):
-        return [ast.keyword(ast.unparse(key) if key else None, value) for key, value in zip(node.keys, node.values)]
+        return [
+            ast.keyword(ast.unparse(key) if key else None, value)
+            for key, value in zip(node.keys, node.values)
+        ]
     return node.keywords if isinstance(node, ast.Call) else []
 
 
