@@ -194,3 +194,9 @@ def test_a_checkpoint_that_settles_nothing(path, length, cause):
     save_checkpoints()
     prediction = check_trainer(trainer(every_third(), max_epochs=3), Model(), length, 4, ckpt_path=path)
     assert cause in prediction.cannot_tell
+
+
+def test_a_stock_accumulation_scheduler_is_followed():
+    scheduler = pl.callbacks.GradientAccumulationScheduler({0: 3, 1: 2})
+    job = trainer(every_third(), callbacks=[scheduler], max_steps=5, max_epochs=3)
+    assert_exact(job, Model(), loader(9))
