@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol, Union
+from typing import Protocol, Union
 
 from ..messages import Json
 from ..source import Place
@@ -88,7 +88,7 @@ class Mark:
     """A value of interest to whoever asked for this stretch of the program to be read."""
 
     def __init__(self, value: Value) -> None:
-        self.value: Any = value
+        self.value = value
 
 
 class Refusal:

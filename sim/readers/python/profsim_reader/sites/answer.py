@@ -19,7 +19,7 @@ from ..output.wording import Wording
 from ..project.makers import is_autograd_profiler, sites_in
 from ..project.route import route_to
 from ..source import Place
-from ..values.unknown import Cause
+from ..values.unknown import Cause, expect
 from .learning import seed_schedule, turn_other_switches
 from .lengths import Lengths
 from .reading import SiteReading
@@ -56,7 +56,7 @@ def _own_events(m: SteeredInterpreter, events: list[Event]) -> list[Event]:
 
 def _is_own(m: SteeredInterpreter, event: Event) -> bool:
     if isinstance(event, Mark):
-        return m.is_ours(event.value.profiler)
+        return m.is_ours(expect(event.value, TrainerJob).profiler)
     return isinstance(event, Call) and m.is_ours(event.profiler)
 
 
@@ -108,7 +108,7 @@ def _settled(request: Request, plan: Plan, lengths: Lengths) -> SiteReading:
 
 def _trainer_job(m: SteeredInterpreter, profiler: TrainerProfiler) -> TrainerJob:
     """With its own Trainer where that is known in full, and else with a plain one."""
-    jobs: list[TrainerJob] = [one.value for one in m.events if isinstance(one, Mark)]
+    jobs = [expect(one.value, TrainerJob) for one in m.events if isinstance(one, Mark)]
     if jobs and jobs[0].is_settled:
         return jobs[0]
     host = "transformers" if getattr(profiler, "is_callback", False) else "lightning"

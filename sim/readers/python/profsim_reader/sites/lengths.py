@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..flow.events import Batch, Call, Event, walk
 from ..flow.paths import Arm
@@ -11,6 +11,7 @@ from ..machine import Machine
 from ..source import Place
 from ..values import affine
 from ..values.objects import Mutable
+from ..values.unknown import expect
 
 
 class Lengths(NamedTuple):
@@ -36,13 +37,13 @@ class CountedLoop:
         self.outer = outer
         self.is_open = False
         self.holds_open_loop = False
-        self.counter: Any = Mutable()
+        self.counter = Mutable()
         self.counter.slots[0] = 0
 
     def run_pass(self, one_pass: Arm) -> list[Event]:
         """The loop takes an uncertain way out once it has run its length, and until then none."""
         m = self.m
-        first, first_event, count = len(m.pending), len(m.events), self.counter.slots[0]
+        first, first_event, count = len(m.pending), len(m.events), self._count()
         if not isinstance(count, (int, affine.Affine)):
             one_pass()
             return []
@@ -67,6 +68,10 @@ class CountedLoop:
         m.write(self.counter, 0, affine.add(count, 1))
         return events
 
+    def _count(self) -> affine.Integer:
+        count = self.counter.slots[0]
+        return count if isinstance(count, int) else expect(count, affine.Affine)
+
     def window_end(self, events: list[Event]) -> WindowEnd:
         steps_first = isinstance(list(walk(events))[-1], Batch)
-        return WindowEnd(self, affine.pin(self.counter.slots[0]), steps_first)
+        return WindowEnd(self, affine.pin(self._count()), steps_first)

@@ -10,7 +10,6 @@ import ast
 import builtins
 import re
 from functools import cache, partial
-from typing import Any
 
 from ..machine import Machine
 from ..project.syntax import setting_of, word_of
@@ -136,8 +135,8 @@ class Switches:
 
 
 def _truth(m: Machine, test: ast.expr) -> Truth:
-    answer: Any = m.try_out(lambda: comparisons.truth(m, m.evaluate(test))).value
-    return Cause(m.here(test)) if answer is None else answer
+    answer = m.try_out(lambda: comparisons.truth(m, m.evaluate(test))).value
+    return answer if isinstance(answer, (bool, Cause)) else Cause(m.here(test))
 
 
 def _flag_for(m: Machine, name: str) -> str | None:
