@@ -124,11 +124,11 @@ def _weigh_cuda(request: Request, reading: Reading, answer: dict[str, Json]) -> 
 def _notes_on_paste(m: Machine) -> list[str]:
     assumed = list(m.request.source.repairs)
     for is_import, meaning in (
-        (True, "are the usual imports"),
-        (False, "are defined elsewhere, and leave the profiler alone"),
+        (True, "the usual imports give {}"),
+        (False, "code elsewhere defines {} and leaves the profiler alone"),
     ):
         if names := [name for name, kind in m.seen.free_names.items() if kind is is_import]:
-            assumed.append(f"the names {', '.join(names)} {meaning}")
+            assumed.append(meaning.format(", ".join(names)))
     return [f"read as pasted code, which assumes that {'; that '.join(assumed)}"] if assumed else []
 
 

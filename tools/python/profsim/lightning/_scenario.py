@@ -31,7 +31,8 @@ def _classes_of(callback: Any) -> Iterator[dict[str, Any]]:
     if stock is not None:
         numbers = {name.lstrip("_"): value for name, value in vars(callback).items() if _is_number(value)}
         if stock is type(callback) and stock.__name__ == "GradientAccumulationScheduler":
-            numbers["scheduling"] = {str(epoch): factor for epoch, factor in callback.scheduling.items()}
+            factors = vars(callback)["scheduling"]
+            numbers["scheduling"] = {str(epoch): factor for epoch, factor in factors.items()}
         yield {"class_path": f"{stock.__module__}.{stock.__name__}", "init_args": numbers}
 
 
