@@ -101,6 +101,8 @@ std::string source_line(const Job& job, const Position& position) {
 std::string shown_new_code(const Patch& patch, std::string_view lines) {
   // A notebook escapes its quotes and backslashes, so a string with those is not found as it is written.
   const auto is_new = [&patch](std::string_view text) {
+    // The value that turns Lightning's profiler on is also a part of the file's imports.
+    if (text == "pytorch") return true;
     return std::ranges::all_of(text,
                                [](char letter) {
                                  return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';

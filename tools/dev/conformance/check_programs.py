@@ -82,7 +82,10 @@ def judge_sites(profsim: str, folder: Path, case: Json, answer: subprocess.Compl
     is_first_kept = result["host"]["name"] == "script" and not losses & {
         one["code"] for one in result["findings"]
     }
-    is_first_kept = is_first_kept and ("cannot_tell" not in result or len(case["observed"]["traces"]) > 1)
+    if "cannot_tell" in result:
+        # Then no finding tells of a handler that wrote a later window over the first.
+        names_its_files = "export_chrome_trace" in (folder / case["file"]).read_text()
+        is_first_kept = is_first_kept and len(case["observed"]["traces"]) > 1 and not names_its_files
     fault = refuted_site(result, case, is_first_kept, is_on=False)
     flags = [word for word in case["args"] if word != SWITCH]
     if fault or flags == case["args"] or "False" in flags:

@@ -189,6 +189,41 @@ class Lengths(Sites):
         self.assertIn("the job has validation batches", site["conditions"])
         self.assertFalse(codes(site) & {"short-trace", "long-trace"})
 
+    def test_every_call_of_a_trainer_counts(self):
+        site = self.site("""
+            import lightning
+            from lightning.pytorch.profilers import PyTorchProfiler
+            from torch.utils.data import DataLoader
+            class Task(lightning.LightningModule):
+                def training_step(self, batch, index): return model(batch)
+                def validation_step(self, batch, index): model(batch)
+            profiler = PyTorchProfiler(dirpath="out", schedule=schedule(wait=1, warmup=1, active=2))
+            trainer = lightning.Trainer(max_epochs=1, profiler=profiler)
+            trainer.validate(Task(), DataLoader(range(2)))
+            trainer.fit(Task(), DataLoader(range(8)), DataLoader(range(2)))
+        """)
+        self.assertNotIn("no-trace", codes(site))
+
+    def test_a_hook_that_runs_before_its_profiler_is_made_is_not_passed_over(self):
+        code = """
+            import lightning
+            from torch.utils.data import DataLoader
+            class Task(lightning.LightningModule):
+                def training_step(self, batch, index): return model(batch)
+                def validation_step(self, batch, index): model(batch)
+            class Tracing(lightning.Callback):
+                def on_train_start(self, trainer, module):
+                    self.tracer = MAKE
+                    self.tracer.start()
+                def on_validation_batch_end(self, *given): self.tracer.step()
+                def on_train_end(self, trainer, module): self.tracer.stop()
+            trainer = lightning.Trainer(max_epochs=1, num_sanity_val_steps=SANITY, callbacks=[Tracing()])
+            trainer.fit(Task(), DataLoader(range(8)), DataLoader(range(8)))
+        """
+        for sanity, status in (("0", 0), ("2", 3)):
+            self.write({"train.py": program(code.replace("SANITY", sanity))})
+            self.profsim("check", "train.py", status=status)
+
     def test_step_after_stop_needs_a_schedule_that_goes_on(self):
         code = """
             prof = profile(schedule=schedule(wait=2, warmup=1, active=3, repeat=REPEAT), HANDLER)

@@ -8,10 +8,11 @@ from typing import Any, Callable
 
 from ..limits import Halt
 from ..machine import Machine
+from ..project.makers import profiler_attributes
 from ..runtime import collecting, comparisons, containers, operators, text
 from ..values.contents import known_items
 from ..values.lattice import held
-from ..values.objects import Dict, Set
+from ..values.objects import Dict, Instance, Set
 from ..values.unknown import MISSING, Cause, Deferred, Truth, Unknown, Value, negate
 from . import attributes, calls, comprehensions, functions, generators, names, subscripts
 
@@ -126,7 +127,12 @@ def _unary(m: Machine, node: ast.UnaryOp) -> Value:
 def _attribute(m: Machine, node: ast.Attribute) -> Value:
     owner = m.evaluate(node.value)
     m.node = node
-    return attributes.get(m, owner, node.attr)
+    value = attributes.get(m, owner, node.attr)
+    # A base class that is not read may have any attribute, but hardly this one.
+    is_guessed = type(value) is Unknown and isinstance(owner, Instance) and node.attr not in owner.slots
+    if is_guessed and node.attr in profiler_attributes(m.scope.source):
+        m.doubt("`{code}` at {here} may be read before its profiler is made")
+    return value
 
 
 def _subscript(m: Machine, node: ast.Subscript) -> Value:

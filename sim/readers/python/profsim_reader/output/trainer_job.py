@@ -11,7 +11,7 @@ from .script import ScriptWriter
 from .wording import Wording
 
 
-def _obstacle(events: list[Event], jobs: list[TrainerJob]) -> Cause | None:
+def obstacle(events: list[Event], jobs: list[TrainerJob]) -> Cause | None:
     """Why these events are not one trainer's job."""
     first = jobs[0]
     for event in events:
@@ -38,7 +38,7 @@ def write_trainer_job(events: list[Event], wording: Wording) -> dict[str, Json]:
     jobs = [expect(event.value, TrainerJob) for event in walk(events) if isinstance(event, Mark)]
     first = jobs[0]
     trials = Profilers([Call("create", first.profiler, first.place), *first.profiler.trial_runs], wording)
-    cause = _obstacle(events, jobs) or next(iter(trials.doubts.values()), None)
+    cause = obstacle(events, jobs) or next(iter(trials.doubts.values()), None)
     if cause:
         return ScriptWriter([Doubt(cause, [], escapes=True)], wording).write(None)
     scenario: dict[str, Json] = {

@@ -68,6 +68,18 @@ def profiler_sites(source: Source) -> tuple[ast.Call, ...]:
 
 
 @per_source
+def profiler_attributes(source: Source) -> set[str]:
+    """The attributes to which a new profiler is assigned, as in `self.tracer = profile(...)`."""
+    sites = profiler_sites(source)
+    assignments = (
+        [one for one in source.nodes if isinstance(one, ast.Assign) and one.value in sites] if sites else []
+    )
+    names = {one.attr for node in assignments for one in node.targets if isinstance(one, ast.Attribute)}
+    # Trainers and their modules inherit one by this name.
+    return names - {"profiler"}
+
+
+@per_source
 def makes_profiler(source: Source) -> set[ast.AST]:
     """The calls that make a profiler, and the places that derive from its class or hand it on."""
     if "rofile" not in source.text:

@@ -14,7 +14,7 @@ from ..machine import Request
 from ..messages import Json
 from ..output import simplify
 from ..output.script import ScriptWriter
-from ..output.trainer_job import write_trainer_job
+from ..output.trainer_job import obstacle, write_trainer_job
 from ..output.wording import Wording
 from ..project.makers import is_autograd_profiler, sites_in
 from ..project.route import route_to
@@ -106,18 +106,21 @@ def _settled(request: Request, plan: Plan, lengths: Lengths) -> SiteReading:
     return reading
 
 
-def _trainer_job(m: SteeredInterpreter, profiler: TrainerProfiler) -> TrainerJob:
+def _trainer_jobs(m: SteeredInterpreter, profiler: TrainerProfiler) -> list[TrainerJob]:
     """With its own Trainer where that is known in full, and else with a plain one."""
     jobs = [expect(one.value, TrainerJob) for one in m.events if isinstance(one, Mark)]
-    if jobs and jobs[0].is_settled:
-        return jobs[0]
+    if jobs and all(job.is_settled for job in jobs) and obstacle(m.events, jobs) is None:
+        return jobs
+    # What a validation alone does not record, a later fit may.
+    if jobs and jobs[0].is_settled and jobs[0].call in ("", "fit"):
+        return jobs[:1]
     host = "transformers" if getattr(profiler, "is_callback", False) else "lightning"
     job = TrainerJob(host, None, profiler, profiler.place)
     job.sections = {
         "data": {"train": "unknown"},
         **({"trainer": {"max_epochs": 1}} if host == "lightning" else {}),
     }
-    return job
+    return [job]
 
 
 def _script_scenario(reading: SiteReading, wording: Wording) -> dict[str, Json]:
@@ -172,8 +175,9 @@ def _read_site(request: Request, plan: Plan, lengths: Lengths) -> dict[str, Json
     if "schedule" in profiler.unread:
         return _unread(m, "its schedule depends on " + wording.subject(profiler.gaps[0]))
     if isinstance(profiler, TrainerProfiler):
-        job = _trainer_job(m, profiler)
-        answer, seen["is_usual_trainer"] = write_trainer_job([Mark(job)], wording), job.trainer is None
+        jobs = _trainer_jobs(m, profiler)
+        answer = write_trainer_job([Mark(job) for job in jobs], wording)
+        seen["is_usual_trainer"] = jobs[0].trainer is None
     else:
         answer = _script_scenario(reading, wording)
     if (end := m.window_end) and end.loop.is_open:
