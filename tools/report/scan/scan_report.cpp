@@ -131,8 +131,9 @@ std::string closing_lines(const TreeScan& scan) {
     parts.push_back("cannot tell for " + counted(counts.open - conditional, "job"));
   if (counts.off > 0) parts.push_back(grouped(counts.off) + " with profiling off");
   if (!scan.unread.empty()) parts.push_back(counted(std::ssize(scan.unread), "file") + " not read");
-  return text + fmt::format("{} and {} in {}: {}\n", counted(std::ssize(scan.sites), "profiler"),
-                            counted(std::ssize(scan.jobs), "job"),
+  // A config sets up its trainer's profiler, and is no site.
+  if (!scan.sites.empty()) text += counted(std::ssize(scan.sites), "profiler") + " and ";
+  return text + fmt::format("{} in {}: {}\n", counted(std::ssize(scan.jobs), "job"),
                             counted(static_cast<std::int64_t>(scan.file_count), "file"), joined(parts));
 }
 
