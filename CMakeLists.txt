@@ -7,6 +7,10 @@ option(PROFSIM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PROFSIM_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PROFSIM_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PROFSIM_UNITY "Compile each source folder as one unit, which is about three times as fast" ON)
+# ccache saves more than a precompiled header does, and cannot cache a unit that uses one.
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  option(PROFSIM_PRECOMPILE "Precompile the headers that most units include" ON)
+endif()
 option(PROFSIM_STATIC "Link every library but the C library statically, as a release does" OFF)
 option(PROFSIM_WERROR "Treat warnings as errors" OFF)
 

@@ -9,6 +9,12 @@ else()
   set(yaml_library $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 endif()
 
+if(PROFSIM_PRECOMPILE)
+  profsim_common_headers(profsim_sim_headers <fmt/format.h> <algorithm> <array> <filesystem> <functional> <map>
+                         <memory> <optional> <set> <span> <string> <variant> <vector>)
+  target_link_libraries(profsim_sim_headers PRIVATE ${fmt_library})
+endif()
+
 add_library(profsim_sim STATIC)
 target_include_directories(profsim_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api/include>)
 target_link_libraries(profsim_sim PUBLIC profsim_profiler PRIVATE ${fmt_library} ${yaml_library})

@@ -2,6 +2,13 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+if(PROFSIM_PRECOMPILE)
+  profsim_common_headers(profsim_test_headers <gmock/gmock.h> <gtest/gtest.h> <rapidcheck.h> <algorithm>
+                         <filesystem> <fstream>)
+  target_link_libraries(profsim_test_headers PRIVATE GTest::gmock_main rapidcheck)
+  target_compile_options(profsim_test_headers PRIVATE -O0)
+endif()
+
 # Builds the .cpp files under the current folder into a GoogleTest program that links the given libraries.
 function(profsim_test_program name)
   add_executable(${name})
@@ -11,6 +18,12 @@ function(profsim_test_program name)
   target_compile_definitions(${name} PRIVATE PROFSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising test code costs more time than it saves.
   target_compile_options(${name} PRIVATE -O0)
+  if(PROFSIM_PRECOMPILE)
+    # An executable is compiled with -fPIE by default, and the header was not.
+    target_compile_options(${name} PRIVATE -fPIC)
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    profsim_reuse_headers(${name} profsim_test_headers)
+  endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 600)
 endfunction()

@@ -21,6 +21,24 @@ function(profsim_sources target)
   endif()
 endfunction()
 
+# profsim_common_headers(<name> <header>...) precompiles what nearly every unit of some targets includes.
+# Those targets then call profsim_reuse_headers(), and must have the same options as <name>.
+function(profsim_common_headers name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL)
+  profsim_sources(${name})
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  target_sources(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_precompile_headers(${name} PRIVATE ${ARGN})
+endfunction()
+
+function(profsim_reuse_headers target name)
+  if(TARGET ${name})
+    target_precompile_headers(${target} REUSE_FROM ${name})
+    # Where its options differ after all, gcc reads the headers as text.
+    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
+  endif()
+endfunction()
+
 # Lets a target include "<folder's name>/header.hpp" and none of that folder's neighbours: its include root is a
 # folder in the build tree that holds one link.
 function(profsim_include_folder target scope folder)
@@ -42,6 +60,7 @@ function(profsim_layer library folder)
   target_link_libraries(profsim_${name} INTERFACE ${ARGN})
   add_library(profsim_${name}_objects OBJECT)
   profsim_sources(profsim_${name}_objects ${folder})
+  profsim_reuse_headers(profsim_${name}_objects profsim_sim_headers)
   target_link_libraries(profsim_${name}_objects PRIVATE profsim_${name})
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:profsim_${name}_objects>)
 endfunction()
@@ -52,6 +71,7 @@ function(profsim_library folder)
   cmake_path(GET path FILENAME name)
   add_library(profsim_${name} STATIC)
   profsim_sources(profsim_${name} ${folder})
+  profsim_reuse_headers(profsim_${name} profsim_sim_headers)
   profsim_include_folder(profsim_${name} PUBLIC ${folder})
   target_link_libraries(profsim_${name} PUBLIC ${ARGN})
 endfunction()
