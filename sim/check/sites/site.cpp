@@ -154,6 +154,13 @@ class SiteAnswerer {
       if (has_error || (!findings.empty() && lengths.passes != longest_run.passes))
         keep_shared(findings, with(lengths).findings);
     }
+    // Where the loop only steps, it is a long one that leaves a window with no batch.
+    if (find_code(findings, Code::no_trace) != nullptr &&
+        find_code(with({1, 1}).findings, Code::no_trace) == nullptr) {
+      std::erase_if(findings, [](const Finding& finding) {
+        return finding.code == Code::no_trace || finding.code == Code::empty_trace;
+      });
+    }
     for (Finding& finding : findings) {
       if (!finding.caused_by)
         finding.message += fmt::format(" (shown for a loop of {} passes; no other length cures it)",

@@ -171,6 +171,16 @@ class Lengths(Sites):
             self.site(self.loop("model(batch); index % 50_000 or prof.step()")), "250,001 times"
         )
 
+    def test_a_fault_that_only_a_short_loop_cures_is_no_error(self):
+        site = self.site("""
+            with MAKE as prof:
+                for batch in range(10):
+                    model(batch)
+                    for _ in range(int(torch.randint(3, ()))):
+                        prof.step()
+        """)
+        self.assertNotIn("no-trace", codes(site))
+
     def test_a_config_fails_for_an_error_that_no_length_cures(self):
         config = "host: lightning\ndata: {train: unknown}\n"
         config += "profiler:\n  schedule: {wait: 9, warmup: 1, active: 3, repeat: 1}\n"
